@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint e2e bench
+
+run: .venv/.installed
+	@exec $(BIN)/python manage.py serve $(ARGS)
+
+test: .venv/.installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+e2e: .venv/.installed-dev .cache/openwebui/.installed
+	$(BIN)/pytest -m e2e $(ARGS)
+
+bench: .venv/.installed-dev .cache/mem0/.installed
+	$(BIN)/python -m tests.benchmarks $(if $(LOCOMO),--locomo "$(LOCOMO)") $(ARGS)
+
+.venv/.installed: requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -r requirements.txt
+	touch $@
+
+.venv/.installed-dev: .venv/.installed pyproject.toml
+	$(BIN)/pip install --quiet 'pip>=25.1'
+	$(BIN)/pip install --quiet --group dev
+	touch $@
+
+# Open WebUI and Mem0 pin their own dependencies, so each gets a venv.
+.cache/openwebui/.installed: PACKAGES = open-webui==0.12.4
+.cache/mem0/.installed: PACKAGES = mem0ai==2.2.1 sentence-transformers 'psycopg[binary,pool]'
+.cache/%/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet torch==2.13.0
+	$(@D)/bin/pip install --quiet $(PACKAGES)
+	touch $@

@@ -1,0 +1,73 @@
+"""What the admin's pages share."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.template.response import TemplateResponse
+
+from memories.access import Caller
+from memories.errors import RefusedError
+
+if TYPE_CHECKING:
+    from memoryhub.accounts.models import User
+
+
+def caller(request: HttpRequest) -> Caller:
+    return Caller(cast("User", request.user), in_admin=True)
+
+
+class DomainAdmin(admin.ModelAdmin):
+    """Shows what the domain refuses as a message or a form's error."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().changelist_view(request, extra_context)
+        except RefusedError as error:
+            return self._go_back(request, error)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().delete_view(request, object_id, extra_context)
+        except RefusedError as error:
+            return self._go_back(request, error)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().changeform_view(request, *args, **kwargs)
+        except RefusedError as error:
+            # The save has been rolled back. A second pass shows the form with what was typed.
+            request.refusal = str(error)  # type: ignore[attr-defined]
+            return super().changeform_view(request, *args, **kwargs)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
+        if not (refusal := getattr(request, "refusal", "")):
+            return form
+        return type(form.__name__, (form,), {"clean": lambda bound: bound.add_error(None, refusal)})
+
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        # Django logs a deletion before it is made, and the domain may yet refuse it.
+        with transaction.atomic() if request.POST.get("action") == "delete_selected" else nullcontext():
+            return super().response_action(request, *args, **kwargs)
+
+    def ask(self, request: HttpRequest, title: str, items: Iterable[str], form: forms.Form) -> HttpResponse:
+        """The second step of an action. Its form posts the same selection back, with `confirmed`."""
+        kept = [(name, value) for name in ("action", "select_across") for value in request.POST.getlist(name)[:1]]
+        kept += [(ACTION_CHECKBOX_NAME, pk) for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)]
+        context = {"title": title, "opts": self.opts, "items": items, "form": form, "kept": kept}
+        return TemplateResponse(request, "admin/ask.html", self.admin_site.each_context(request) | context)
+
+    def _go_back(self, request: HttpRequest, error: RefusedError) -> HttpResponse:
+        messages.error(request, str(error))
+        return HttpResponseRedirect(request.get_full_path())
+
+
+def answers(request: HttpRequest) -> Any:
+    """The data for the form of `DomainAdmin.ask`, once it has been shown."""
+    return request.POST if "confirmed" in request.POST else None

@@ -1,0 +1,1 @@
+"""The agent memory protocol of cllama and claw: /recall, /retain and /forget."""

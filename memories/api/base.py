@@ -1,0 +1,84 @@
+"""What the API's views and serializers share."""
+
+from datetime import datetime
+from typing import Any, cast
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from memories import limits
+from memories.access import Caller
+from memories.errors import RefusedError
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "limit"
+    max_page_size = 1000
+
+
+class View(APIView):
+    @property
+    def caller(self) -> Caller:
+        return cast(Caller, self.request.auth)
+
+    def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
+        """The request's body, or `data`, as the serializer reads it."""
+        if data is None and "Transfer-Encoding" in self.request.headers:
+            raise RefusedError("Send the body with a Content-Length, not in chunks.")
+        reader = serializer(data=self.request.data if data is None else data)
+        _refuse_long_lists(reader, reader.initial_data)
+        reader.is_valid(raise_exception=True)
+        return dict(reader.validated_data)
+
+    def page(self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any]) -> Response:
+        pages = self.pagination_class()
+        return pages.get_paginated_response(serializer(pages.paginate_queryset(rows, self.request), many=True).data)
+
+    # Read by drf-spectacular, for replies that are declared with many=True.
+    pagination_class = Pages
+
+
+def _refuse_long_lists(field: Any, data: Any, path: str = "") -> None:
+    """DRF checks a list's length only after it has read, and perhaps faulted, every item."""
+    if isinstance(field, serializers.Serializer) and isinstance(data, dict):
+        for name in field.fields.keys() & data.keys():
+            _refuse_long_lists(field.fields[name], data[name], f"{path}.{name}".lstrip("."))
+    elif hasattr(field, "child") and isinstance(data, list | dict):
+        if len(data) > (most := getattr(field, "max_length", None) or limits.BATCH_ITEMS):
+            raise serializers.ValidationError({path: f"It takes up to {most:,} items, and has {len(data):,}."})
+        for index, item in enumerate(data if isinstance(field.child, serializers.Serializer) else ()):
+            _refuse_long_lists(field.child, item, f"{path}.{index}")
+
+
+class Name(serializers.CharField):
+    """An optional id, scope or model name."""
+
+    def __init__(self, **options: Any) -> None:
+        defaults: dict[str, Any] = {"max_length": limits.ID_CHARS, "allow_blank": True, "required": False}
+        super().__init__(**defaults | options)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        # Many clients send null for "none".
+        return super().run_validation("" if data is None else data)
+
+
+class Moment(serializers.DateTimeField):
+    """A time that keeps the UTC offset it was sent with."""
+
+    def enforce_timezone(self, value: datetime) -> datetime:
+        if not 1900 <= value.year <= 9000:
+            raise serializers.ValidationError("The year must be between 1900 and 9000.")
+        return value if value.tzinfo else super().enforce_timezone(value)
+
+
+class Messages(serializers.ListField):
+    child = serializers.DictField()
+
+    def __init__(self, **options: Any) -> None:
+        help_text = "The conversation, as {role, content} in OpenAI's or Anthropic's shape."
+        defaults: dict[str, Any] = {"max_length": limits.MESSAGES, "help_text": help_text}
+        super().__init__(**defaults | options)

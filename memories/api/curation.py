@@ -1,0 +1,148 @@
+"""Bulk actions, merges, links, revisions, restoring and suggesting."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import bulk, curate, limits, merge, moderation
+from memories.api.base import Name, View
+from memories.api.memories import FilterSerializer
+from memories.api.serializers import MemorySerializer, ResultSerializer
+from memories.browse import Filters, browse
+from memories.models import Link, Revision
+
+
+class BulkSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(bulk.ACTIONS, help_text="forget can't be undone.")
+    ids = serializers.ListField(child=serializers.UUIDField(), max_length=limits.FORGET_IDS, required=False)
+    filter = FilterSerializer(required=False, help_text="Everything that GET memories would list.")
+    tag = Name(help_text="For tag and untag.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if ("ids" in data) == ("filter" in data):
+            raise serializers.ValidationError("Give either ids or a filter.")
+        # A mistyped filter would otherwise select everything.
+        if unknown := set(self.initial_data.get("filter", ())) - set(FilterSerializer().fields):
+            raise serializers.ValidationError({"filter": f"There is no filter called {min(unknown)}."})
+        return data
+
+
+class BatchSerializer(serializers.Serializer):
+    changed = serializers.ListField(child=serializers.UUIDField())
+    refused = serializers.DictField(child=serializers.CharField(), help_text="The reason, by id.")
+
+
+class MergeSerializer(serializers.Serializer):
+    ids = serializers.ListField(
+        source="memory_ids", child=serializers.UUIDField(), min_length=2, max_length=limits.MERGE_MEMORIES
+    )
+    content = Name(max_length=limits.CONTENT_CHARS, help_text="By default, their texts one after the other.")
+    title = Name(max_length=limits.TITLE_CHARS)
+    kind = Name(max_length=20)
+
+
+class SuggestSerializer(serializers.Serializer):
+    content = Name(max_length=limits.CONTENT_CHARS, help_text="By default, the memory's own text.")
+    title = Name(max_length=limits.TITLE_CHARS)
+    kind = Name(max_length=20)
+
+
+class PartsSerializer(serializers.Serializer):
+    parts = MemorySerializer(many=True)
+
+
+class LinkSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Link
+        fields = read_only_fields = ("id", "origin", "target", "kind", "automatic", "created_at")
+
+
+class NewLinkSerializer(serializers.Serializer):
+    origin = serializers.UUIDField(source="origin_id")
+    target = serializers.UUIDField(source="target_id")
+    kind = serializers.ChoiceField(curate.HAND_MADE_LINKS, default=Link.Kind.RELATED)
+
+
+class RevisionSerializer(serializers.ModelSerializer):
+    actor = serializers.CharField(allow_null=True, help_text="Null if MemoryHub did it.")
+
+    class Meta:
+        model = Revision
+        fields = ("version", "action", "actor", "content", "title", "kind", "tags", "status", "created_at")
+
+
+class BulkView(View):
+    @extend_schema(request=BulkSerializer, responses=BatchSerializer)
+    def post(self, request: Request) -> Response:
+        """Does one thing to many memories of one layer."""
+        data, caller = self.valid(BulkSerializer), self.caller
+        memories = bulk.by_id(caller, data["ids"]) if "ids" in data else browse(caller, Filters(**data["filter"]))
+        return Response(BatchSerializer(bulk.apply(caller, data["action"], memories, data.get("tag", ""))).data)
+
+
+class MergeView(View):
+    @extend_schema(request=MergeSerializer, responses=MemorySerializer)
+    def post(self, request: Request) -> Response:
+        """Makes one memory of several, with all their tags, links and sources."""
+        return Response(MemorySerializer(merge.merge(self.caller, **self.valid(MergeSerializer))).data)
+
+
+class UnmergeView(View):
+    @extend_schema(request=None, responses=PartsSerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Undoes a merge: the parts come back, and the merged memory goes to the trash."""
+        return Response(PartsSerializer({"parts": merge.unmerge(self.caller, memory_id)}).data)
+
+
+class RestoreView(View):
+    @extend_schema(request=None, responses=MemorySerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Brings back a memory that was trashed, replaced or expired."""
+        return Response(MemorySerializer(curate.restore(self.caller, memory_id)).data)
+
+
+class SuggestView(View):
+    @extend_schema(request=SuggestSerializer, responses=ResultSerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Sends the moderators a copy, perhaps reworded, for the public layer."""
+        return Response(moderation.suggest(self.caller, memory_id, **self.valid(SuggestSerializer)).as_json())
+
+
+class RevisionsView(View):
+    @extend_schema(responses=RevisionSerializer(many=True))
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        """Its history, newest first."""
+        return self.page(RevisionSerializer, curate.revisions_of(self.caller, self.caller.memory(memory_id)))
+
+
+class RestoreRevisionView(View):
+    @extend_schema(request=None, responses=MemorySerializer)
+    def post(self, request: Request, memory_id: UUID, version: int) -> Response:
+        """Brings back an earlier wording, as a new revision."""
+        return Response(MemorySerializer(curate.restore_revision(self.caller, memory_id, version)).data)
+
+
+class LinksView(View):
+    @extend_schema(responses=LinkSerializer(many=True))
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        """The links to and from it."""
+        return self.page(LinkSerializer, curate.links_of(self.caller, self.caller.memory(memory_id)))
+
+
+class NewLinkView(View):
+    @extend_schema(request=NewLinkSerializer, responses=LinkSerializer)
+    def post(self, request: Request) -> Response:
+        """Links two memories of one layer. A repeat returns the same link."""
+        return Response(LinkSerializer(curate.link(self.caller, **self.valid(NewLinkSerializer))).data)
+
+
+class LinkView(View):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, link_id: int) -> Response:
+        """Removes a link."""
+        curate.unlink(self.caller, link_id)
+        return Response(status=204)

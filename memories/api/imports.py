@@ -1,0 +1,138 @@
+from typing import IO, Any
+from uuid import UUID
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.reverse import reverse
+
+from memories import export, limits
+from memories.api.base import Name, View
+from memories.imports import intake, undo
+from memories.imports.entry import DATE_ORDERS
+from memories.imports.report import Report
+from memories.models import Import, ImportRow
+from policies.models import Layer
+
+
+class UploadParser(MultiPartParser):
+    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+        # Before any of it is read. The form's own framing is not held against the file.
+        intake.check_size(int(parser_context["request"].META["CONTENT_LENGTH"]) - limits.MIB)
+        return super().parse(stream, media_type, parser_context)
+
+
+class UploadSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
+    preview = serializers.BooleanField(default=False, help_text="Only reads the file, until the import is started.")
+    date_order = serializers.ChoiceField(DATE_ORDERS, required=False, help_text="For dates such as 01/02/2024.")
+    user_id = Name(help_text="Whose rows to take, from a file that holds several people's.")
+
+
+class RowSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="memory_id", allow_null=True, help_text="The memory that it became or repeats.")
+    outcome = serializers.CharField(allow_blank=True, help_text="stored, pending, duplicate or rejected, once judged.")
+    waiting = serializers.DictField(source="data", help_text="What was understood of it, until it is judged.")
+
+    class Meta:
+        model = ImportRow
+        fields = ("place", "outcome", "reason", "id", "waiting")
+
+
+class ImportSerializer(serializers.Serializer):
+    id = serializers.UUIDField(source="job.pk")
+    status = serializers.ChoiceField(Import.Stage.choices)
+    status_url = serializers.SerializerMethodField()
+    name = serializers.CharField(source="job.name")
+    format = serializers.CharField(source="job.format")
+    layer = serializers.ChoiceField(Layer.choices, source="job.layer")
+    created_at = serializers.DateTimeField(source="job.created_at")
+    total = serializers.IntegerField(help_text="Rows or, for chats, turns.")
+    done = serializers.IntegerField()
+    stored = serializers.IntegerField()
+    duplicates = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    failed_turns = serializers.IntegerField()
+    left_out = serializers.SerializerMethodField(help_text="The first hundred. The rows route has all of them.")
+    error = serializers.CharField(source="job.error", allow_blank=True)
+
+    def get_status_url(self, report: Report) -> str:
+        return reverse("api:import", [report.job.pk], request=self.context["request"])
+
+    @extend_schema_field(RowSerializer(many=True))
+    def get_left_out(self, report: Report) -> Any:
+        return RowSerializer(report.left_out[: limits.BATCH_ITEMS], many=True).data
+
+
+class ExportSerializer(serializers.Serializer):
+    format = serializers.ChoiceField(list(export.MEDIA_TYPES), default="json")
+    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
+
+
+class ReportView(View):
+    def describe(self, job: Import) -> Any:
+        return ImportSerializer(Report(job), context={"request": self.request}).data
+
+
+class ImportsView(ReportView):
+    parser_classes = [UploadParser]
+
+    @extend_schema(responses=ImportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The caller's imports, newest first."""
+        pages = self.pagination_class()
+        jobs = pages.paginate_queryset(intake.imports_of(self.caller), request) or []
+        return pages.get_paginated_response([self.describe(job) for job in jobs])
+
+    @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
+    def post(self, request: Request) -> Response:
+        """Accepts a file of memories or chats, to import in the background."""
+        options = self.valid(UploadSerializer)
+        file, preview = options.pop("file"), options.pop("preview")
+        intake.check_size(file.size)
+        job = intake.receive(self.caller, file.name, file.read(), **options)
+        return Response(self.describe(job if preview else intake.start(self.caller, job.pk)), 202)
+
+
+class ImportView(ReportView):
+    @extend_schema(responses=ImportSerializer)
+    def get(self, request: Request, import_id: UUID) -> Response:
+        """How far an import has got, and what it left out."""
+        return Response(self.describe(intake.get(self.caller, import_id)))
+
+
+class RowsView(View):
+    @extend_schema(responses=RowSerializer(many=True))
+    def get(self, request: Request, import_id: UUID) -> Response:
+        """Every row of the file, with what became of it."""
+        return self.page(RowSerializer, intake.get(self.caller, import_id).rows.all())
+
+
+class StartView(ReportView):
+    @extend_schema(request=None, responses={202: ImportSerializer})
+    def post(self, request: Request, import_id: UUID) -> Response:
+        """Starts a preview, or takes up a failed import where it stopped."""
+        return Response(self.describe(intake.start(self.caller, import_id)), 202)
+
+
+class UndoView(ReportView):
+    @extend_schema(request=None, responses=ImportSerializer)
+    def post(self, request: Request, import_id: UUID) -> Response:
+        """Stops an import, and erases the memories that only it brought."""
+        return Response(self.describe(undo.undo(self.caller, import_id)))
+
+
+class ExportView(View):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # The query chooses the file's type, and errors are JSON whatever is accepted.
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(parameters=[ExportSerializer], responses={(200, "application/json"): dict, (200, "text/csv"): str})
+    def get(self, request: Request) -> HttpResponseBase:
+        """The caller's memories, as a file that can be imported. The public layer's takes a moderator."""
+        options = self.valid(ExportSerializer, request.query_params.dict())
+        return export.download(self.caller, options["layer"], options["format"])

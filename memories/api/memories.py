@@ -1,0 +1,98 @@
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import curate, gate, limits
+from memories.api.base import Moment, Name, View
+from memories.api.serializers import EvidenceSerializer, MemorySerializer, ResultSerializer
+from memories.browse import CURRENT, QUERY_CHARS, Filters, browse
+from memories.candidate import Candidate
+from memories.models import Status
+from policies.models import Layer
+
+
+class ItemSerializer(serializers.Serializer):
+    content = serializers.CharField(max_length=limits.CONTENT_CHARS)
+    title = Name(max_length=limits.TITLE_CHARS)
+    kind = Name(max_length=20)
+    tags = serializers.ListField(child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False)
+    at = Moment(required=False, help_text="When it was said.")
+    pinned = serializers.BooleanField(required=False)
+    scope = Name()
+    local_only = serializers.BooleanField(required=False)
+    expires_at = Moment(required=False, allow_null=True)
+
+
+class AddSerializer(serializers.Serializer):
+    items = serializers.ListField(child=ItemSerializer(), allow_empty=False, max_length=limits.BATCH_ITEMS)
+    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
+
+
+class AddedSerializer(serializers.Serializer):
+    results = ResultSerializer(many=True)
+
+
+class ChangeSerializer(ItemSerializer):
+    content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
+    status = serializers.ChoiceField(curate.SWITCHABLE, required=False)
+    version = serializers.IntegerField(required=False, help_text="If the memory has moved past it, the reply is 409.")
+
+
+class FilterSerializer(serializers.Serializer):
+    layer = serializers.ChoiceField(Layer.choices, required=False)
+    status = serializers.ChoiceField([*Status.values, CURRENT], required=False, help_text="current: active or paused.")
+    q = Name(max_length=QUERY_CHARS, help_text="Searches by meaning and keyword.")
+    kind = Name()
+    tag = Name()
+    scope = Name()
+    pinned = serializers.BooleanField(required=False)
+    since = serializers.DateField(required=False)
+    until = serializers.DateField(required=False)
+
+
+class MemoryDetailSerializer(MemorySerializer):
+    sources = EvidenceSerializer(many=True)
+    recalled_at = serializers.DateTimeField(allow_null=True)
+
+    class Meta(MemorySerializer.Meta):
+        fields = (*MemorySerializer.Meta.fields, "sources", "recalled_at")
+
+
+class MemoriesView(View):
+    @extend_schema(parameters=[FilterSerializer], responses=MemorySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Lists memories: by default the caller's active personal ones, newest first."""
+        filters = Filters(**self.valid(FilterSerializer, request.query_params.dict()))
+        return self.page(MemorySerializer, browse(self.caller, filters))
+
+    @extend_schema(request=AddSerializer, responses=AddedSerializer)
+    def post(self, request: Request) -> Response:
+        """Adds memories through the gate. They can be recalled at once."""
+        data = self.valid(AddSerializer)
+        candidates = [Candidate(**item, reason="Added through the API.") for item in data["items"]]
+        results = gate.admit(self.caller, self.caller.namespace(data["layer"]), candidates)
+        return Response({"results": [result.as_json() for result in results]})
+
+
+class MemoryView(View):
+    @extend_schema(responses=MemoryDetailSerializer)
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        """One memory, with the words that it came from."""
+        memory = self.caller.memory(memory_id)
+        sources = EvidenceSerializer(curate.sources_of(self.caller, memory), many=True).data
+        recalled_at = memory.usage.recalled_at if hasattr(memory, "usage") else None
+        return Response(MemorySerializer(memory).data | {"sources": sources, "recalled_at": recalled_at})
+
+    @extend_schema(request=ChangeSerializer, responses=MemorySerializer)
+    def patch(self, request: Request, memory_id: UUID) -> Response:
+        """Edits, pins, pauses or resumes it."""
+        return Response(MemorySerializer(curate.edit(self.caller, memory_id, **self.valid(ChangeSerializer))).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, memory_id: UUID) -> Response:
+        """Moves it to the trash."""
+        curate.trash(self.caller, memory_id)
+        return Response(status=204)

@@ -1,0 +1,180 @@
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import limits, moderation, review
+from memories.api.base import Name, View
+from memories.api.serializers import MemorySerializer
+from memories.models import AuditEntry, Memory, Review
+from policies.models import Layer
+
+
+class NeighbourSerializer(serializers.Serializer):
+    memory = MemorySerializer()
+    similarity = serializers.FloatField()
+
+
+class CandidateSerializer(MemorySerializer):
+    author = serializers.CharField(allow_null=True)
+    nearest = serializers.SerializerMethodField(help_text="The approved entries that are most like it.")
+
+    class Meta(MemorySerializer.Meta):
+        fields = (*MemorySerializer.Meta.fields, "author", "nearest")
+
+    @extend_schema_field(NeighbourSerializer(many=True))
+    def get_nearest(self, candidate: Memory) -> Any:
+        pairs = [{"memory": memory, "similarity": near} for memory, near in moderation.nearest_approved(candidate)]
+        return NeighbourSerializer(pairs, many=True).data
+
+
+class ApprovalSerializer(serializers.Serializer):
+    content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
+    title = Name(max_length=limits.TITLE_CHARS)
+    kind = Name(max_length=20)
+    tags = serializers.ListField(child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False)
+    version = serializers.IntegerField(required=False, help_text="If it has moved past this, the reply is 409.")
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=moderation.NOTE_CHARS)
+
+
+class MergeIntoSerializer(serializers.Serializer):
+    into = serializers.UUIDField(help_text="The approved entry.")
+    content = Name(max_length=limits.CONTENT_CHARS, help_text="That entry's new text.")
+    version = serializers.IntegerField(required=False, help_text="If that entry has moved past this, the reply is 409.")
+
+
+class DecisionsSerializer(serializers.Serializer):
+    ids = serializers.ListField(child=serializers.UUIDField(), allow_empty=False, max_length=limits.BATCH_ITEMS)
+    decision = serializers.ChoiceField(["approve", "reject"])
+    reason = Name(max_length=moderation.NOTE_CHARS, help_text="Needed to reject.")
+
+
+class DecidedSerializer(serializers.Serializer):
+    decided = serializers.ListField(child=serializers.UUIDField())
+    left = serializers.DictField(child=serializers.CharField(), help_text="The other ids, each with why.")
+
+
+class ReportSerializer(serializers.ModelSerializer):
+    kind = serializers.CharField(help_text="report, or MemoryHub's own conflict or duplicate.")
+    memory = MemorySerializer()
+    other = MemorySerializer(allow_null=True)
+    reporter = serializers.CharField(allow_null=True)
+    answers = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Review
+        fields = ("id", "kind", "memory", "other", "reporter", "note", "answers", "created_at")
+
+    def get_answers(self, report: Review) -> list[str]:
+        return list(review.ANSWERS[report.kind])
+
+
+class ReportAnswerSerializer(serializers.Serializer):
+    answer = serializers.CharField(help_text="One of the report's `answers`.")
+
+
+class AuditEntrySerializer(serializers.ModelSerializer):
+    actor = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = AuditEntry
+        fields = ("id", "action", "actor", "memory", "created_at")
+
+
+class SuggestionsView(View):
+    @extend_schema(responses=MemorySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """What the caller has suggested for the public layer. A rejected one has the moderator's reason."""
+        return self.page(MemorySerializer, moderation.suggestions(self.caller))
+
+
+class SuggestionView(View):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, memory_id: UUID) -> Response:
+        """Erases one's own suggestion, unless it has been approved."""
+        moderation.withdraw(self.caller, memory_id)
+        return Response(status=204)
+
+
+class ReportView(View):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Tells the moderators what is wrong with a public entry."""
+        moderation.report(self.caller, memory_id, self.valid(ReasonSerializer)["reason"])
+        return Response(status=204)
+
+
+class ModeratorView(View):
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        self.caller.require_moderator()
+
+
+class CandidatesView(ModeratorView):
+    @extend_schema(responses=CandidateSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The candidates that wait, oldest first."""
+        return self.page(CandidateSerializer, moderation.queue(self.caller))
+
+
+class ApproveView(ModeratorView):
+    @extend_schema(request=ApprovalSerializer, responses=MemorySerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Approves a candidate, with any edits. If it has been decided already, the reply is 409."""
+        approved = moderation.approve(self.caller, memory_id, **self.valid(ApprovalSerializer))
+        return Response(MemorySerializer(approved).data)
+
+
+class RejectView(ModeratorView):
+    @extend_schema(request=ReasonSerializer, responses=MemorySerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Rejects a candidate. Its author sees the reason."""
+        rejected = moderation.reject(self.caller, memory_id, **self.valid(ReasonSerializer))
+        return Response(MemorySerializer(rejected).data)
+
+
+class MergeIntoView(ModeratorView):
+    @extend_schema(request=MergeIntoSerializer, responses=MemorySerializer)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """Folds a candidate into an approved entry, and replies with that entry."""
+        entry = moderation.merge_into(self.caller, memory_id, **self.valid(MergeIntoSerializer))
+        return Response(MemorySerializer(entry).data)
+
+
+class DecisionsView(ModeratorView):
+    @extend_schema(request=DecisionsSerializer, responses=DecidedSerializer)
+    def post(self, request: Request) -> Response:
+        """Approves or rejects many candidates, and leaves those that have been decided meanwhile."""
+        options = self.valid(DecisionsSerializer)
+        ids = dict.fromkeys(options.pop("ids"))
+        left = moderation.decide_all(self.caller, ids, **options)
+        return Response(DecidedSerializer({"decided": [id_ for id_ in ids if id_ not in left], "left": left}).data)
+
+
+class ReportsView(ModeratorView):
+    @extend_schema(responses=ReportSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The open reports, and MemoryHub's own questions about public entries."""
+        reports = review.open_reviews(self.caller, Layer.PUBLIC)
+        return self.page(ReportSerializer, reports.select_related("reporter", "memory__namespace", "other__namespace"))
+
+
+class ReportAnswerView(ModeratorView):
+    @extend_schema(request=ReportAnswerSerializer, responses={204: None})
+    def post(self, request: Request, review_id: int) -> Response:
+        """Settles a report: `keep` leaves the entry, and `discard` moves it to the trash."""
+        review.answer(self.caller, review_id, self.valid(ReportAnswerSerializer)["answer"])
+        return Response(status=204)
+
+
+class AuditView(ModeratorView):
+    @extend_schema(responses=AuditEntrySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Every action in the public layer, newest first."""
+        return self.page(AuditEntrySerializer, moderation.audit_trail(self.caller))

@@ -1,0 +1,178 @@
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import preview, tuning
+from memories.api.base import Name, View
+from memories.models import Namespace
+from policies.models import TUNED, PolicyChange, PolicyProfile
+
+PROFILE = OpenApiParameter(
+    "profile_id", str, OpenApiParameter.PATH, description="`mine` or, for an admin, a shared profile's id."
+)
+
+
+class ProfileSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = PolicyProfile
+        fields = ("id", "name", "layer", "is_default", "tunable", "copy_of", *TUNED)
+
+
+class ProfileChangeSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(max_length=100, required=False)
+
+    class Meta:
+        model = PolicyProfile
+        fields: tuple[str, ...] = ("name", "tunable", *TUNED)
+        extra_kwargs = {name: {"required": False} for name in TUNED}
+
+    def validate(self, data: dict[str, object]) -> dict[str, object]:
+        # A misspelt threshold would otherwise look saved.
+        if unknown := self.initial_data.keys() - {*ProfileSerializer.Meta.fields}:
+            raise serializers.ValidationError({min(unknown): "A profile has no such field."})
+        return data
+
+
+class NewProfileSerializer(ProfileChangeSerializer):
+    name = serializers.CharField(max_length=100)
+
+    class Meta(ProfileChangeSerializer.Meta):
+        fields = ("layer", *ProfileChangeSerializer.Meta.fields)
+        validators: list[object] = []
+
+
+class PolicyChangeSerializer(serializers.ModelSerializer):
+    actor = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = PolicyChange
+        fields = ("id", "action", "actor", "before", "after", "created_at")
+
+
+class NamespaceSerializer(serializers.ModelSerializer):
+    owner = serializers.CharField(allow_null=True)
+    service = serializers.CharField(source="owner.service", allow_null=True)
+
+    class Meta:
+        model = Namespace
+        fields = ("id", "layer", "owner", "service", "policy")
+
+
+class NamespaceFilterSerializer(serializers.Serializer):
+    q = Name(help_text="Part of the owner's name or id.")
+
+
+class AssignSerializer(serializers.Serializer):
+    namespace_id = serializers.IntegerField()
+
+
+class ThresholdSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    saved = serializers.FloatField()
+    proposed = serializers.FloatField()
+
+
+class HistogramSerializer(serializers.Serializer):
+    score = serializers.CharField()
+    counts = serializers.ListField(child=serializers.IntegerField(), help_text="Of equal bins from 0 to 1.")
+    thresholds = ThresholdSerializer(many=True)
+
+
+class VerdictsSerializer(serializers.Serializer):
+    before = serializers.CharField(help_text="store, duplicate, skip or reject")
+    after = serializers.CharField()
+
+
+class FlipSerializer(VerdictsSerializer):
+    count = serializers.IntegerField()
+
+
+class FlipExampleSerializer(VerdictsSerializer):
+    content = serializers.CharField(allow_blank=True, help_text="Blank for a duplicate, whose words are not kept.")
+    nearest = serializers.CharField(allow_blank=True)
+
+
+class PolicyPreviewSerializer(serializers.Serializer):
+    decisions = serializers.IntegerField(help_text="How many were judged again.")
+    flipped = serializers.IntegerField(help_text="How many of them go another way than under the saved values.")
+    flips = FlipSerializer(many=True)
+    examples = FlipExampleSerializer(many=True, help_text="Only from what the caller may read.")
+    histograms = HistogramSerializer(many=True)
+
+
+class NamespacesView(View):
+    @extend_schema(parameters=[NamespaceFilterSerializer], responses=NamespaceSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """For admins: the namespaces, and the profile of each."""
+        filters = self.valid(NamespaceFilterSerializer, request.query_params.dict())
+        return self.page(NamespaceSerializer, tuning.namespaces(self.caller, **filters))
+
+
+class ProfilesView(View):
+    @extend_schema(responses=ProfileSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """For admins: the shared profiles."""
+        return self.page(ProfileSerializer, tuning.shared(self.caller))
+
+    @extend_schema(request=NewProfileSerializer, responses={201: ProfileSerializer})
+    def post(self, request: Request) -> Response:
+        """For admins: makes a shared profile. What is left out takes the layer's default."""
+        return Response(ProfileSerializer(tuning.create(self.caller, **self.valid(NewProfileSerializer))).data, 201)
+
+
+@extend_schema(parameters=[PROFILE])
+class ProfileView(View):
+    @extend_schema(responses=ProfileSerializer)
+    def get(self, request: Request, profile_id: int | None) -> Response:
+        """A profile. `mine` is the one in force for the caller's own layer."""
+        return Response(ProfileSerializer(tuning.profile(self.caller, profile_id)).data)
+
+    @extend_schema(request=ProfileChangeSerializer, responses=ProfileSerializer)
+    def patch(self, request: Request, profile_id: int | None) -> Response:
+        """Changes it at once. Changing `mine` makes the caller a copy of their own."""
+        changed = tuning.change(self.caller, profile_id, **self.valid(ProfileChangeSerializer))
+        return Response(ProfileSerializer(changed).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, profile_id: int | None) -> Response:
+        """Deletes a shared profile that nothing uses."""
+        tuning.delete(self.caller, profile_id)
+        return Response(status=204)
+
+
+class PreviewView(View):
+    @extend_schema(parameters=[PROFILE], request=ProfileChangeSerializer, responses=PolicyPreviewSerializer)
+    def post(self, request: Request, profile_id: int | None) -> Response:
+        """What these values would have made of recent decisions. Saves nothing."""
+        effect = preview.preview(self.caller, profile_id, **self.valid(ProfileChangeSerializer))
+        return Response(PolicyPreviewSerializer(effect).data)
+
+
+class ResetView(View):
+    @extend_schema(parameters=[PROFILE], request=None, responses=ProfileSerializer)
+    def post(self, request: Request, profile_id: int | None) -> Response:
+        """Returns a shared profile to the defaults, or drops the caller's own copy."""
+        return Response(ProfileSerializer(tuning.reset(self.caller, profile_id)).data)
+
+
+class HistoryView(View):
+    @extend_schema(parameters=[PROFILE], responses=PolicyChangeSerializer(many=True))
+    def get(self, request: Request, profile_id: int | None) -> Response:
+        """Its changes, newest first."""
+        return self.page(PolicyChangeSerializer, tuning.history(self.caller, profile_id))
+
+
+class UndoView(View):
+    @extend_schema(parameters=[PROFILE], request=None, responses=ProfileSerializer)
+    def post(self, request: Request, profile_id: int | None, change_id: int) -> Response:
+        """Puts back the values that one change replaced."""
+        return Response(ProfileSerializer(tuning.undo(self.caller, profile_id, change_id)).data)
+
+
+class AssignView(View):
+    @extend_schema(parameters=[PROFILE], request=AssignSerializer, responses=NamespaceSerializer)
+    def post(self, request: Request, profile_id: int | None) -> Response:
+        """For admins: puts a namespace under this profile, in place of any copy of its owner's."""
+        namespace = tuning.assign(self.caller, profile_id, **self.valid(AssignSerializer))
+        return Response(NamespaceSerializer(namespace).data)

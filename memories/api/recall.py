@@ -1,0 +1,72 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import limits, recall, usage
+from memories.api.base import Messages, Name, View
+from memories.api.serializers import MemorySerializer
+from memories.ranking import Match
+from policies.models import Layer
+
+
+class RecallSerializer(serializers.Serializer):
+    query = serializers.CharField(required=False, allow_blank=True)
+    messages = Messages(required=False)
+    layers = serializers.ListField(child=serializers.ChoiceField(Layer.choices), required=False)
+    k = serializers.IntegerField(min_value=0, max_value=limits.RECALL_K, required=False, help_text="For each layer.")
+    scopes = serializers.ListField(child=Name(), max_length=limits.BATCH_ITEMS, required=False)
+    model = Name(help_text="The model that will read the result. Local-only memories need a trusted one.")
+    max_chars = serializers.IntegerField(min_value=0, max_value=limits.CONTEXT_CHARS, default=recall.MAX_CHARS)
+    explain = serializers.BooleanField(default=False, help_text="Adds the near misses, and counts as no recall.")
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if "query" not in data and "messages" not in data:
+            raise serializers.ValidationError("Give a query or messages.")
+        return data
+
+
+class MatchSerializer(MemorySerializer):
+    score = serializers.FloatField(help_text="meaning + keywords")
+    meaning = serializers.FloatField()
+    keywords = serializers.FloatField()
+    floor = serializers.FloatField(help_text="The score needed for this message.")
+
+    class Meta(MemorySerializer.Meta):
+        fields = (*MemorySerializer.Meta.fields, "score", "meaning", "keywords", "floor")
+
+
+class RecollectionSerializer(serializers.Serializer):
+    memories = MatchSerializer(many=True, help_text="The pinned ones, then the best first.")
+    context = serializers.CharField(allow_blank=True, help_text="The block to inject.")  # type: ignore[assignment]
+    pinned_context = serializers.CharField(allow_blank=True, help_text="Its pinned part, which rarely changes.")
+    relevant_context = serializers.CharField(allow_blank=True, help_text="The rest.")
+    near_misses = MatchSerializer(many=True, required=False)
+
+
+class RecallView(View):
+    @extend_schema(request=RecallSerializer, responses=RecollectionSerializer)
+    def post(self, request: Request) -> Response:
+        """What the assistant should know for a message."""
+        options = self.valid(RecallSerializer)
+        query, chat, explain = options.pop("query", ""), options.pop("messages", []), options.pop("explain")
+        found = recall.recall(self.caller, query or chat, **options)
+        reply = {
+            "memories": [_as_json(match) for match in found.matches],
+            "context": found.context,
+            "pinned_context": found.pinned_context,
+            "relevant_context": found.relevant_context,
+        }
+        if explain:
+            reply["near_misses"] = [_as_json(match) for match in found.near_misses]
+        else:
+            usage.note(match.memory for match in found.matches)
+        return Response(reply)
+
+
+def _as_json(match: Match) -> dict[str, Any]:
+    # MatchSerializer's shape, by hand: building a ModelSerializer takes as long as the search.
+    scores = {name: round(getattr(match, name), 4) for name in ("score", "meaning", "keywords", "floor")}
+    return {name: getattr(match.memory, name) for name in MemorySerializer.Meta.fields} | scores

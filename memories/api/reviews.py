@@ -1,0 +1,70 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from memories import review
+from memories.api.base import View
+from memories.api.serializers import MemorySerializer, ResultSerializer
+from memories.models import Decision, Review
+from policies.models import Layer
+
+
+class ReviewFilterSerializer(serializers.Serializer):
+    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL, help_text="public is for moderators.")
+
+
+class ReviewSerializer(serializers.ModelSerializer):
+    memory = MemorySerializer()
+    other = MemorySerializer(allow_null=True, help_text="The older one of a pair.")
+    answers = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Review
+        fields = ("id", "kind", "memory", "other", "note", "answers", "created_at")
+
+    def get_answers(self, question: Review) -> list[str]:
+        return list(review.ANSWERS[question.kind])
+
+
+class AnswerSerializer(serializers.Serializer):
+    answer = serializers.CharField(help_text="One of the question's answers.")
+
+
+class SkippedSerializer(serializers.ModelSerializer):
+    content = serializers.CharField(source="candidate.content")
+    quote = serializers.CharField(source="candidate.quote")
+
+    class Meta:
+        model = Decision
+        fields = ("id", "content", "quote", "reason", "memory", "created_at")
+
+
+class ReviewsView(View):
+    @extend_schema(parameters=[ReviewFilterSerializer], responses=ReviewSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The open questions, oldest first."""
+        layer = self.valid(ReviewFilterSerializer, request.query_params)["layer"]
+        return self.page(ReviewSerializer, review.open_reviews(self.caller, layer))
+
+
+class AnswerView(View):
+    @extend_schema(request=AnswerSerializer, responses=MemorySerializer)
+    def post(self, request: Request, review_id: int) -> Response:
+        """Answers a question, and returns the memory that it was about or, of a pair, the one that stays."""
+        memory = review.answer(self.caller, review_id, self.valid(AnswerSerializer)["answer"])
+        return Response(MemorySerializer(memory).data)
+
+
+class SkippedView(View):
+    @extend_schema(responses=SkippedSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """What recent chats said that added too little to be kept."""
+        return self.page(SkippedSerializer, review.skipped(self.caller))
+
+
+class KeepSkippedView(View):
+    @extend_schema(request=None, responses=ResultSerializer)
+    def post(self, request: Request, decision_id: int) -> Response:
+        """Keeps it after all."""
+        return Response(review.keep_skipped(self.caller, decision_id).as_json())

@@ -1,0 +1,32 @@
+"""The shapes that several routes reply with."""
+
+from rest_framework import serializers
+
+from memories.models import Evidence, Memory, Outcome
+from policies.models import Layer
+
+
+class MemorySerializer(serializers.ModelSerializer):
+    layer = serializers.ChoiceField(Layer.choices)
+
+    class Meta:
+        model = Memory
+        fields: tuple[str, ...] = (
+            *("id", "layer", "content", "title", "kind", "tags", "status", "pinned", "scope", "local_only"),
+            *("expires_at", "at", "created_at", "updated_at", "version", "reason"),
+        )
+
+
+class EvidenceSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="source.external_id", allow_null=True, help_text="As given to retain.")
+    chat_id = serializers.CharField(source="source.chat_id", allow_null=True)
+
+    class Meta:
+        model = Evidence
+        fields = ("id", "chat_id", "channel", "quote", "at")
+
+
+class ResultSerializer(serializers.Serializer):
+    outcome = serializers.ChoiceField(Outcome.choices)
+    id = serializers.UUIDField(allow_null=True)
+    reason = serializers.CharField()

@@ -1,0 +1,44 @@
+"""What goes into the gate, and what comes out."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from memories.models import Memory, Outcome, Status
+
+
+@dataclass
+class Candidate:
+    content: str
+    title: str = ""
+    kind: str = ""  # Blank takes the layer's plain kind.
+    tags: list[str] = field(default_factory=list)
+    at: datetime | None = None
+    pinned: bool = False
+    scope: str = ""
+    local_only: bool = False
+    expires_at: datetime | None = None
+
+    quote: str = ""
+    status: Status = Status.ACTIVE  # PENDING asks the owner first, and DRAFT is a public candidate.
+    automatic: bool = False  # Drawn from a chat without being asked for.
+    verbatim: bool = False  # Only the very same words make it a duplicate.
+    replaces: list[UUID] = field(default_factory=list)
+    merges: list[UUID] = field(default_factory=list)
+    suggested_from: Memory | None = None
+    reason: str = ""  # How it came to be a candidate. Never holds its text.
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome
+    reason: str
+    memory: Memory | None = None
+
+    @property
+    def id(self) -> UUID | None:
+        return self.memory.pk if self.memory else None
+
+    def as_json(self) -> dict[str, Any]:
+        return {"outcome": self.outcome.value, "id": self.id and str(self.id), "reason": self.reason}

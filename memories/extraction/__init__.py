@@ -1,0 +1,26 @@
+"""Draws candidate memories from the latest user message of a turn, with an LLM or without."""
+
+from memories.extraction import dates, endpoints, explicit, llm, plain
+from memories.extraction.findings import ExtractionError, Findings
+from memories.extraction.turn import Turn
+from memories.models import Source, Status
+
+
+def extract(source: Source, connection: endpoints.Connection | None = None) -> Findings:
+    """By default with the LLM, if any, that is set for the source's owner."""
+    if not source.messages:
+        return Findings()
+    turn = Turn(source)
+    requests = explicit.find(turn)
+    try:
+        connection = connection or endpoints.for_source(source)
+        findings = llm.extract(turn, connection) if connection else plain.extract(turn)
+    except ExtractionError as error:
+        findings = Findings(error=error)
+    explicit.honour(requests, turn, findings)
+    for candidate in findings.candidates:
+        candidate.content = dates.resolve(candidate.content, source.local_time.date())
+        candidate.at, candidate.scope = source.at, source.scope
+        if source.namespace.ask_first and candidate.automatic and candidate.status == Status.ACTIVE:
+            candidate.status = Status.PENDING
+    return findings

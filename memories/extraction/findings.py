@@ -1,0 +1,30 @@
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from memories.candidate import Candidate
+
+
+class ExtractionError(Exception):
+    """Its message is shown to the person, so it names the cause and quotes nothing."""
+
+    def __init__(self, message: str, *, retry: bool = True, wait: float = 0) -> None:
+        super().__init__(message)
+        self.retry, self.wait = retry, wait
+
+
+@dataclass(frozen=True)
+class Retirement:
+    memory_id: UUID
+    quote: str
+    sure: bool
+    asked: bool = False  # The owner told us in so many words to forget it.
+
+
+@dataclass
+class Findings:
+    """What one turn yields."""
+
+    candidates: list[Candidate] = field(default_factory=list)
+    retirements: list[Retirement] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # Why each of the LLM's other proposals was dropped.
+    error: ExtractionError | None = None

@@ -1,0 +1,76 @@
+"""Extraction with no LLM: keeps, word for word, the clauses in which a person says something lasting of themselves."""
+
+import regex
+
+from memories.candidate import Candidate
+from memories.extraction import explicit
+from memories.extraction.findings import Findings
+from memories.extraction.turn import Turn
+from memories.language import embedder, probe, secrets, sentences, words
+from memories.models import Status
+
+SURE_CHANCE = 0.65
+POSSIBLE_CHANCE = 0.45
+MAX_CLAUSE_CHARS = 300
+SHORT_ANSWER_WORDS = 8
+
+# Where a statement gives way to another, or to a request.
+CLAUSE_BREAK = regex.compile(
+    r",? (?:and|but) (?=(?:i|my|we)\b)"
+    r"|[,;] (?=(?:so|what|how|which|where|can|could|would|should|is|are|do|any|please)\b)"
+    r"|，(?=[帮请])|(?:, |，)(?=[^,，]*[?？]$)",
+    regex.IGNORECASE,
+)
+FILLER = regex.compile(r"^(?:(?:anyway|btw|by the way|fyi|also|oh|well|ok|okay|so|honestly)\b[,:]?\s+)+", regex.I)
+STANDING_ORDER = regex.compile(
+    r"^(?:please )?(?:(?P<lasts>from now on|going forward|in future)|always|never)\b", regex.IGNORECASE
+)
+CONDITION = regex.compile(r"^(?:if|unless|wenn|falls|si|если)\b|^(?:如果|假如|要是|もし)", regex.IGNORECASE)
+ABOUT_YOU = regex.compile(r"\byour?\b", regex.IGNORECASE)
+
+
+def extract(turn: Turn) -> Findings:
+    said = [sentence for sentence in turn.sentences if not explicit.is_request(sentence)]
+    clauses = [FILLER.sub("", clause) for sentence in said for clause in CLAUSE_BREAK.split(sentence)]
+    statements = [clause for clause in clauses if _could_be_kept(clause)]
+    found = [_judge(turn, statement, statement) for statement in statements]
+    if not any(found) and (question := _question_answered(turn)):
+        found = [_judge(turn, f"{question} {turn.text}", turn.text)]
+    return Findings([candidate for candidate in found if candidate])
+
+
+def _could_be_kept(clause: str) -> bool:
+    return (
+        len(clause) <= MAX_CLAUSE_CHARS
+        and bool(words.stems(clause))
+        and secrets.MASK not in clause
+        and not sentences.is_question(clause)
+        and not CONDITION.search(clause)
+    )
+
+
+def _question_answered(turn: Turn) -> str:
+    """The assistant's question about the person, if this message is a short answer to it."""
+    last = "".join(sentences.split(turn.previous)[-1:])
+    short = len(turn.text.split()) <= SHORT_ANSWER_WORDS and turn.sentences and _could_be_kept(turn.text)
+    return last if short and sentences.is_question(last) and ABOUT_YOU.search(last) else ""
+
+
+def _judge(turn: Turn, statement: str, quote: str) -> Candidate | None:
+    chances = probe.load("statements").chances(embedder.current().queries([statement])[0])
+    lasting = 1 - chances.pop("passing")
+    if (order := STANDING_ORDER.search(quote)) and order["lasts"]:
+        lasting = chances["preference"] = 1
+    about_speaker = sentences.is_first_person(quote) or bool(order) or statement != quote
+    # Without an "I" it may be about anything, so it must be plainly lasting even to be worth a question.
+    if lasting < (POSSIBLE_CHANCE if about_speaker else SURE_CHANCE):
+        return None
+    sure = lasting >= SURE_CHANCE and about_speaker and not turn.is_role_play
+    return Candidate(
+        statement[0].upper() + statement[1:],
+        kind=max(chances, key=lambda kind: chances[kind]),
+        quote=quote,
+        status=Status.ACTIVE if sure else Status.PENDING,
+        automatic=True,
+        reason="It reads as something lasting about you." if sure else "It may be something lasting about you.",
+    )

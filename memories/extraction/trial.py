@@ -1,0 +1,60 @@
+"""Tries extraction on chats whose right result is known. The chats are invented, model-written and model-labelled."""
+
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from django.contrib.auth import get_user_model
+from django.db import transaction
+from pydantic import BaseModel, TypeAdapter
+
+from memories import extraction, messages
+from memories.extraction.endpoints import Connection
+from memories.extraction.findings import Findings
+from memories.language import secrets
+from memories.models import Namespace, Source, Status
+
+CHATS = Path(__file__).parent / "trial_chats.json"
+
+
+class Chat(BaseModel):
+    messages: list[dict[str, object]]
+    at: datetime
+    keep: list[list[str]]  # For each lasting fact, the words of which one must be stored.
+    never: list[str]
+    why: str = ""
+
+    def kept(self, stored: Iterable[str]) -> list[bool]:
+        text = "\n".join(stored).lower()
+        return [any(word in text for word in spellings) for spellings in self.keep]
+
+    def junk(self, stored: Iterable[str]) -> list[str]:
+        return [text for text in stored if not self.keep or any(word in text.lower() for word in self.never)]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    chat: Chat
+    findings: Findings
+
+    def contents(self, status: Status = Status.ACTIVE) -> list[str]:
+        proposed = [candidate.content for candidate in self.findings.candidates if candidate.status == status]
+        # The gate, which a trial skips, would reject these.
+        return [content for content in proposed if not secrets.is_only_a_secret(content)]
+
+
+def read(path: Path = CHATS) -> list[Chat]:
+    return TypeAdapter(list[Chat]).validate_json(path.read_bytes())
+
+
+def run(chats: Iterable[Chat], connection: Connection) -> Iterator[Attempt]:
+    """Each chat is a new person's first, and nothing of it is saved."""
+    for chat in chats:
+        with transaction.atomic():
+            namespace = Namespace.objects.personal(get_user_model().objects.create_user(uuid.uuid4().hex).pk)
+            said = messages.masked(messages.read(chat.messages, earlier=namespace.context_messages))
+            findings = extraction.extract(Source(namespace=namespace, at=chat.at, messages=said), connection)
+            transaction.set_rollback(True)
+        yield Attempt(chat, findings)

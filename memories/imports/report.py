@@ -1,0 +1,78 @@
+"""How far an import has got, and what it left out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Count, QuerySet
+
+from memories.models import Evidence, Import, ImportRow, Outcome, Progress
+
+LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
+
+
+@dataclass
+class Report:
+    job: Import
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(self.job.rows.order_by().values_list("outcome").annotate(Count("pk")))
+
+    @cached_property
+    def _turns(self) -> dict[str, int]:
+        return dict(self.job.sources.values_list("status").annotate(Count("pk"))) if self.is_chats else {}
+
+    @property
+    def is_chats(self) -> bool:
+        return self.job.format == Import.Format.CHATS
+
+    @property
+    def status(self) -> str:
+        """Chats are done once their turns are."""
+        mining = self.job.status == Import.Stage.DONE and self.done < self.total
+        return Import.Stage.RUNNING if mining else self.job.status
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in (Import.Stage.QUEUED, Import.Stage.RUNNING)
+
+    @property
+    def waiting(self) -> int:
+        return self._rows.get("", 0)
+
+    @property
+    def total(self) -> int:
+        """Rows or, for chats, turns."""
+        return sum(self._turns.values()) + self.waiting if self.is_chats else sum(self._rows.values())
+
+    @property
+    def done(self) -> int:
+        return self.total - self.waiting - self._turns.get(Progress.QUEUED, 0) - self._turns.get(Progress.RUNNING, 0)
+
+    @cached_property
+    def stored(self) -> int:
+        """The memories that it added or, for chats, added or confirmed."""
+        if self.is_chats:
+            return Evidence.objects.filter(source__imported_by=self.job).values("memory").distinct().count()
+        return self._rows.get(Outcome.STORED, 0) + self._rows.get(Outcome.PENDING, 0)
+
+    @property
+    def duplicates(self) -> int:
+        return self._rows.get(Outcome.DUPLICATE, 0)
+
+    @property
+    def rejected(self) -> int:
+        return self._rows.get(Outcome.REJECTED, 0)
+
+    @property
+    def failed_turns(self) -> int:
+        return self._turns.get(Progress.FAILED, 0)
+
+    @property
+    def left_out(self) -> QuerySet[ImportRow]:
+        """What could not be read comes before what was already known."""
+        return self.job.rows.filter(outcome__in=LEFT_OUT).order_by("-outcome", "pk")
+
+    @property
+    def upcoming(self) -> QuerySet[ImportRow]:
+        return self.job.rows.filter(outcome="")

@@ -1,0 +1,92 @@
+"""Works through a person's imports. A batch commits together with its outcomes, so any step is safe to repeat."""
+
+import logging
+import time
+from datetime import timedelta
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from memories import locks
+from memories.access import Caller
+from memories.errors import RefusedError
+from memories.imports import admitting, mining, restoring
+from memories.models import Import
+
+logger = logging.getLogger(__name__)
+
+BATCH = 50
+SLICE_SECONDS = 10
+MAX_ATTEMPTS = 5
+PREVIEW_LIFE = timedelta(days=1)
+
+
+def due() -> QuerySet[Import]:
+    """With those that are running, since their worker may have died."""
+    return Import.objects.filter(status__in=[Import.Stage.QUEUED, Import.Stage.RUNNING])
+
+
+def drop_old_previews() -> None:
+    Import.objects.filter(status=Import.Stage.PREVIEW, created_at__lt=timezone.now() - PREVIEW_LIFE).delete()
+
+
+def run_slice(namespace_id: int) -> bool:
+    """Works for some seconds, so that other jobs get their turn, and tells whether to come back."""
+    waiting = due().filter(namespace=namespace_id).select_related("namespace__owner").order_by("created_at")
+    deadline = time.monotonic() + SLICE_SECONDS
+    with locks.if_free(f"import {namespace_id}") as taken:
+        while taken and (job := waiting.first()):
+            _attempt(job)
+            if time.monotonic() > deadline:
+                return waiting.exists()
+    return False
+
+
+def _attempt(job: Import) -> None:
+    if job.attempts >= MAX_ATTEMPTS:
+        _fail(job, "The worker was interrupted each time it tried the same rows.")
+        return
+    _update(job, status=Import.Stage.RUNNING, attempts=F("attempts") + 1)
+    try:
+        _run_batch(job)
+    except (OperationalError, InterfaceError):
+        raise  # The database is away. The sweep brings this import back.
+    except RefusedError as error:
+        _fail(job, str(error))
+    except Exception as error:
+        logger.exception("Import %s could not be run", job.pk)
+        _fail(job, f"MemoryHub hit a fault ({type(error).__name__}). The admin's log has more.")
+
+
+@transaction.atomic
+def _run_batch(job: Import) -> None:
+    caller = Caller(job.namespace.owner)
+    target = caller.namespace(job.layer)
+    # Forget, wipe and undo take these locks too, so the rows that are read next are still wanted.
+    job.namespace.lock()
+    if target.is_public:
+        caller.require_moderator()
+        target.lock()
+    if not _update(job, attempts=0):
+        return
+    if not (rows := list(job.rows.filter(outcome="")[:BATCH])):
+        restoring.tie_together(job, target)
+        _update(job, status=Import.Stage.DONE)
+        return
+    if job.format == Import.Format.CHATS:
+        mining.queue_turns(job, rows)
+    else:
+        admitting.admit(caller, job, rows)
+    for row in rows:
+        row.data, row.key = {}, row.key if row.memory_id else ""
+    job.rows.bulk_update(rows, ["outcome", "reason", "memory", "key", "data"])
+
+
+def _fail(job: Import, error: str) -> None:
+    _update(job, status=Import.Stage.FAILED, error=error)
+
+
+def _update(job: Import, **changes: object) -> bool:
+    """Does nothing to an import that has been undone or wiped meanwhile."""
+    return bool(due().filter(pk=job.pk).update(**changes))

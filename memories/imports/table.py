@@ -1,0 +1,87 @@
+"""Reads a spreadsheet saved as text, whatever its delimiter and wherever its header."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from operator import eq
+
+import regex
+
+from memories import archive
+from memories.errors import RefusedError
+from memories.imports import records
+from memories.imports.entry import Entry, Hints
+
+DELIMITERS = ",;\t|"
+HEAD_CHARS = 20_000
+HEAD_ROWS = 30
+GUARD = regex.compile(rf"^'(?={archive.FORMULA})")
+
+
+@dataclass(frozen=True)
+class Header:
+    known: int  # How many of its columns we have a use for.
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def find_header(text: str) -> Header | None:
+    """Among the first rows, the one that names a content column and the most others."""
+    found = []
+    for delimiter in DELIMITERS:
+        with suppress(RefusedError):
+            for line, cells in islice(_rows(text[:HEAD_CHARS], delimiter), HEAD_ROWS):
+                names = [records.plain_name(cell) for cell in cells]
+                if "content" in (fields := {records.FIELDS[name] for name in names if name in records.FIELDS}):
+                    found.append(Header(len(fields), line, delimiter, names))
+    # A title such as "Memories" may stand above a header that has a single column we know.
+    return max(found, key=lambda one: (one.known, _width(one.names), "content" in one.names, -one.line), default=None)
+
+
+def read(text: str, header: Header | None, hints: Hints) -> list[Entry]:
+    header = header or _implied_header(text)
+    if twice := [name for name in header.names if name in records.FIELDS and header.names.count(name) > 1]:
+        raise RefusedError(f"Line {header.line}: two columns are named {twice[0]}. Rename one.")
+    lines = text.split("\n")
+    left_out, found = {}, {}
+    for line, cells in _rows(text, header.delimiter):
+        if len(header.names) == 1 and _width(cells) > 1:
+            cells = [lines[line - 1]]  # With a single column, a comma is part of the text.
+        if line < header.line:
+            left_out[line] = "It stands above the header."
+        elif _width(cells) > len(header.names):
+            left_out[line] = "It has more cells than the header. Text that holds the delimiter needs quotes around it."
+        elif not all(map(eq, map(records.plain_name, cells), header.names)):
+            found[line] = {name: GUARD.sub("", cell) for name, cell in zip(header.names, cells, strict=False)}
+    return records.read_lines(found, left_out, hints)
+
+
+def _implied_header(text: str) -> Header:
+    """A single column needs no name."""
+    first = text.lstrip().partition("\n")[0]
+    if not regex.fullmatch(rf'"(?:[^"]|"")*"?\s*|[^{DELIMITERS}]*', first):
+        raise RefusedError('No column is named "content". Put a header above the rows, with that name over the text.')
+    return Header(1, 0, ",", ["content"])
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not blank, each with the line that it starts on."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if _width(cells):
+                yield line, [cell.strip() for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise RefusedError(
+            f"Line {line}: a cell's quotation marks don't pair up, or it is too long ({error})."
+        ) from None
+
+
+def _width(cells: list[str]) -> int:
+    return max((number for number, cell in enumerate(cells, 1) if cell.strip()), default=0)

@@ -1,0 +1,49 @@
+"""What a memory is found by: its fingerprint, its terms and its embedding."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from memories.language import embedder, words
+from memories.models import Memory
+
+FIELDS = ("fingerprint", "terms", "embedding", "embedder")
+MAX_WORDS = 400
+
+
+def prepare(memories: Sequence[Memory]) -> None:
+    """Sets FIELDS from each memory's wording."""
+    vectors = embedder.current().documents([memory.content for memory in memories])
+    for memory, vector in zip(memories, vectors, strict=True):
+        memory.fingerprint = fingerprint(memory.content)
+        memory.terms = terms(memory.namespace_id, keywords(memory))
+        memory.embedding, memory.embedder = vector, embedder.current_id()
+
+
+def fingerprint(content: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFC", content).casefold().split()).rstrip(".!。")
+    return hashlib.blake2b(plain.encode(), digest_size=16).hexdigest()
+
+
+def with_pairs(stems: Sequence[str]) -> list[str]:
+    """Neighbouring words count once more as a pair, which tells WO-58231 from any other WO."""
+    return [*stems, *(f"{first} {second}" for first, second in pairwise(stems))]
+
+
+def terms(namespace_id: int, found: Iterable[str]) -> list[int]:
+    """Hashed with the namespace, so that one index serves all and a look-up never meets another's rows."""
+    digests = (hashlib.blake2b(f"{namespace_id} {word}".encode(), digest_size=8).digest() for word in found)
+    return list(dict.fromkeys(int.from_bytes(digest, signed=True) for digest in digests))
+
+
+def keywords(memory: Memory) -> list[str]:
+    month = words.stems(f"{memory.at:%B}")[0]
+    day, year = memory.at.day, memory.at.year
+    return [
+        *with_pairs(words.stems(memory.content)[:MAX_WORDS]),
+        *words.ideographs(memory.content)[:MAX_WORDS],
+        *words.stems(" ".join([memory.title, *memory.tags])),
+        # The day alone would match any small number.
+        *(month, str(year), f"{month} {year}", f"{day} {month}", f"{month} {day}"),
+    ]

@@ -1,0 +1,18 @@
+"""Working with text: the local models, words, sentences and secrets. Nothing here touches the database."""
+
+from django.conf import settings
+
+from memories.language import entailment, occasions, onnx_model, probe
+
+
+def models_are_fetched() -> bool:
+    names = [settings.ENTAILMENT_MODEL] if settings.EMBEDDER_URL else [settings.ENTAILMENT_MODEL, settings.EMBEDDER]
+    return all(onnx_model.folder_of(name).exists() for name in names)
+
+
+def load_models() -> None:
+    entailment.load()
+    if not settings.EMBEDDER_URL:
+        occasions.load()
+        for name in ("requests", "statements", "frames"):
+            probe.load(name)

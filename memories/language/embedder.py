@@ -1,0 +1,94 @@
+"""Turns text into unit vectors, with a local model or through an embeddings endpoint."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+
+from memories.errors import UnavailableError
+from memories.language import speaker
+from memories.language.onnx_model import OnnxModel, Vector, fetched
+
+READ_CHARS = 2_000  # More than the models read, and it spares tokenizing the rest.
+ENDPOINT_BATCH = 100
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Embedder:
+    encode: Callable[[Sequence[str]], Vector]
+    query_prefix: str = ""
+    document_prefix: str = ""
+
+    def queries(self, texts: Sequence[str]) -> Vector:
+        return self._embed(self.query_prefix, texts)
+
+    def documents(self, texts: Sequence[str]) -> Vector:
+        return self._embed(self.document_prefix, texts)
+
+    def _embed(self, prefix: str, texts: Sequence[str]) -> Vector:
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        return unit(self.encode([prefix + speaker.as_i(text[:READ_CHARS]) for text in texts]))
+
+
+def unit(vectors: Vector) -> Vector:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def current_id() -> str:
+    """Stored with each vector, so that two models' vectors are never compared."""
+    name = f"{'endpoint' if settings.EMBEDDER_URL else 'local'}:{settings.EMBEDDER}"
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
+
+
+def current() -> Embedder:
+    with _loading:
+        return _load(settings.EMBEDDER, settings.EMBEDDER_URL)
+
+
+@cache
+def _load(name: str, url: str) -> Embedder:
+    if url:
+        return Embedder(_endpoint(name, url))
+    folder = fetched(name, _export)
+    prompts = json.loads((folder / "prompts.json").read_text())
+    encode = OnnxModel(folder) if (folder / "model.onnx").exists() else _original(folder)
+    return Embedder(encode, prompts["query"], prompts["document"])
+
+
+def _export(name: str, folder: Path) -> None:
+    from memories.language.export import export_embedder
+
+    export_embedder(name, folder)
+
+
+def _original(folder: Path) -> Callable[[Sequence[str]], Vector]:
+    import torch
+    from sentence_transformers import SentenceTransformer
+
+    torch.set_num_threads(1)  # Its thread pool would hang after gunicorn's fork.
+    return partial(SentenceTransformer(str(folder / "original")).encode, prompt="", show_progress_bar=False)
+
+
+def _endpoint(name: str, url: str) -> Callable[[Sequence[str]], Vector]:
+    import openai  # Takes a second and 50 MB, and most web processes never need it.
+
+    client = openai.OpenAI(base_url=url, api_key=settings.EMBEDDER_KEY or "none", timeout=30, max_retries=1)
+
+    def encode(texts: Sequence[str]) -> Vector:
+        batches = (list(texts[start : start + ENDPOINT_BATCH]) for start in range(0, len(texts), ENDPOINT_BATCH))
+        try:
+            replies = [client.embeddings.create(model=name, input=batch, encoding_format="float") for batch in batches]
+        except openai.OpenAIError as error:
+            raise UnavailableError(f"The embeddings endpoint failed ({type(error).__name__}).") from error
+        return np.array([row.embedding for reply in replies for row in reply.data], np.float32)
+
+    return encode

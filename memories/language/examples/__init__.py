@@ -1,0 +1,36 @@
+"""Example sentences, from which the embedder learns what it was not trained for."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock
+
+from memories.language import embedder, speaker
+from memories.language.onnx_model import Vector
+
+
+def read(name: str) -> dict[str, list[str]]:
+    """The lines under each [heading]."""
+    groups: dict[str, list[str]] = {}
+    for line in (Path(__file__).parent / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            group = groups[line.strip("[]")] = []
+        elif line and not line.startswith("#"):
+            group.append(line)
+    return groups
+
+
+def embedded(groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vector]) -> list[Vector]:
+    """Each group's vectors. They take seconds to make, so they are kept on disk."""
+    lines = [line for group in groups for line in group]
+    digest = hashlib.sha256("\n".join(map(speaker.as_i, lines)).encode()).hexdigest()[:16]
+    path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{digest}.npy"
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            draft = path.with_suffix(".new.npy")
+            np.save(draft, embed(lines))
+            draft.rename(path)
+    return np.split(np.load(path), np.cumsum([len(group) for group in groups[:-1]]))

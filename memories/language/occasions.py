@@ -1,0 +1,64 @@
+"""Which facts matter to a request that doesn't mention them, as an allergy does to a recipe.
+
+The embedder puts the two far apart. So a request is matched with occasions, and a memory counts by how much it
+resembles a fact that matters on those.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from memories.language import embedder, examples
+from memories.language.onnx_model import Vector
+from memories.language.probe import softmax
+
+SHARPNESS = 12
+
+
+@dataclass(frozen=True)
+class Occasions:
+    """The vectors are centred, which removes what all requests, or all facts, have in common."""
+
+    request_centre: Vector
+    fact_centre: Vector
+    typical_requests: Vector  # One for each occasion.
+    typical_facts: Vector
+    facts: Vector
+    starts: list[int]  # Where each occasion's facts begin.
+
+    def direction(self, request: Vector) -> Vector:
+        """Added to a request, it leads a vector search to the memories that `relevance` favours."""
+        return self._chances(request) @ self.typical_facts
+
+    def relevance(self, request: Vector, memories: Vector) -> Vector:
+        """For each memory: how much better it suits this request's occasions than the average one."""
+        likeness = np.maximum.reduceat((memories - self.fact_centre) @ self.facts.T, self.starts, axis=1)
+        return likeness @ self._chances(request) - likeness.mean(axis=1)
+
+    def _chances(self, request: Vector) -> Vector:
+        return softmax(SHARPNESS * self.typical_requests @ embedder.unit(request - self.request_centre))
+
+
+def load() -> Occasions:
+    return _load(embedder.current_id())
+
+
+@cache
+def _load(embedder_id: str) -> Occasions:
+    requests = examples.embedded(_lines("? "), embedder.current().queries)
+    facts = examples.embedded(_lines("- "), embedder.current().documents)
+    request_centre, fact_centre = np.concatenate(requests).mean(axis=0), np.concatenate(facts).mean(axis=0)
+    return Occasions(
+        request_centre,
+        fact_centre,
+        typical_requests=embedder.unit(np.array([group.mean(axis=0) for group in requests]) - request_centre),
+        typical_facts=np.array([group.mean(axis=0) for group in facts]) - fact_centre,
+        facts=np.concatenate(facts) - fact_centre,
+        starts=np.cumsum([0, *map(len, facts[:-1])]).tolist(),
+    )
+
+
+def _lines(mark: str) -> list[list[str]]:
+    groups = examples.read("occasions").values()
+    return [[line.removeprefix(mark) for line in group if line.startswith(mark)] for group in groups]

@@ -1,0 +1,67 @@
+"""Runs a model that was exported to int8 ONNX, without loading PyTorch."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from django.conf import settings
+from filelock import FileLock
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer
+
+Vector = NDArray[np.float32]
+Text = str | tuple[str, str]
+
+THREADS = min(os.cpu_count() or 1, 4)
+BATCH = 16
+INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+
+
+def folder_of(name: str) -> Path:
+    return settings.CACHE_DIR / "models" / f"{Path(name).name}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def fetched(name: str, export: Callable[[str, Path], None]) -> Path:
+    """The model's folder, which `export` fills the first time."""
+    folder = folder_of(name)
+    if not folder.exists():
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                draft = Path(f"{folder}.new")
+                draft.mkdir(exist_ok=True)
+                export(name, draft)
+                draft.rename(folder)
+    return folder
+
+
+class OnnxModel:
+    def __init__(self, folder: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        # Requests bring their own parallelism, and with no threads of its own the session survives gunicorn's fork.
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.inputs = [node.name for node in self.session.get_inputs()]
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+    def __call__(self, texts: Sequence[Text]) -> Vector:
+        encodings = [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
+        if len(encodings) == 1:
+            return self._run(encodings)
+        # Texts of like length share a run, which then wastes little on padding.
+        order = np.argsort([len(encoding) for encoding in encodings], kind="stable")
+        # int8 scales are set for a whole run. A few texts go singly, so that each gets just the vector it would alone.
+        parts = np.array_split(order, len(order) if len(order) <= BATCH else -(-len(order) // BATCH))
+        with ThreadPoolExecutor(THREADS) as threads:
+            outputs = threads.map(self._run, ([encodings[index] for index in part] for part in parts))
+            return np.concatenate(list(outputs))[np.argsort(order)]
+
+    def _run(self, encodings: list[Encoding]) -> Vector:
+        longest = max(map(len, encodings))
+        for encoding in encodings:
+            encoding.pad(longest)
+        feed = {name: np.array([getattr(encoding, INPUTS[name]) for encoding in encodings]) for name in self.inputs}
+        return self.session.run(None, feed)[0]

@@ -1,0 +1,52 @@
+"""Small classifiers on top of the embedder, fitted at first use to the sentences in `examples/`.
+
+They carry over to the languages that the embedder knows, and need no training step when it is changed.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from memories.language import embedder, examples
+from memories.language.onnx_model import Vector
+
+FALL_OFF = 2  # How quickly an example's vote fades with its distance.
+RIDGE = 0.2
+SHARPNESS = 4.5
+
+
+class Probe:
+    """Kernel ridge regression on the labels."""
+
+    def __init__(self, groups: Mapping[str, Vector]) -> None:
+        self.labels = list(groups)
+        self.examples = np.concatenate(list(groups.values()))
+        centre = self.examples.mean(axis=0)
+        # The cosine of two unrelated texts, which is near 0 for some embedders and 0.8 for others.
+        self.baseline = float(centre @ centre)
+        truth = np.repeat(np.eye(len(groups)), [len(group) for group in groups.values()], axis=0)
+        self.prior = truth.mean(axis=0)
+        self.votes = np.linalg.solve(self._kernel(self.examples) + RIDGE * np.eye(len(truth)), truth - self.prior)
+
+    def chances(self, vector: Vector) -> dict[str, float]:
+        scores = self._kernel(vector) @ self.votes + self.prior
+        return dict(zip(self.labels, softmax(SHARPNESS * scores).tolist(), strict=True))
+
+    def _kernel(self, vectors: Vector) -> Vector:
+        return np.exp(FALL_OFF * (vectors @ self.examples.T - 1) / (1 - self.baseline))
+
+
+def load(name: str) -> Probe:
+    return _load(name, embedder.current_id())
+
+
+@cache
+def _load(name: str, embedder_id: str) -> Probe:
+    groups = examples.read(name)
+    return Probe(dict(zip(groups, examples.embedded(list(groups.values()), embedder.current().queries), strict=True)))
+
+
+def softmax(scores: Vector) -> Vector:
+    powers = np.exp(scores - scores.max())
+    return powers / powers.sum()

@@ -1,0 +1,42 @@
+"""Splits a chat message into sentences, and tells some things from their surface."""
+
+import regex
+
+BOUNDARY = regex.compile(
+    r"(?<=[.!?])(?<!\b(?:Dr|Mr|Mrs|Ms|St|Prof|vs|e\.g|i\.e|\p{Lu}|[ap]\.m)\.)"
+    r"(?<!\b\d\d?\.(?= \p{Lu}\p{Ll}{2,8} \d{4}))\s+"
+    r"|(?<=[。！？])|\n+"
+)
+FIRST_PERSON = regex.compile(
+    r"\b(?:i|im|ive|my|mine|me|myself|we|our|ours|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2}"
+    r"|yo|mis?|soy|tengo|vivo|estoy|trabajo|nuestr[oa]s?|je|j(?=['’])|mon|ma|mes|moi|nous|notre"
+    r"|eu|meus?|minhas?|sou|tenho|moro|io|mi[oa]|sono|ik|mijn|я|меня|мне|мо[йяиёею]\w{0,2}|мы|наш\w{0,3})\b"
+    r"|我|私|僕|うち|저는|나는",
+    regex.IGNORECASE,
+)
+QUESTION = regex.compile(
+    r"[?？]\W*$|^\W*(?:what|whats|who|where|why|how|which|(?:when|do|does|did|can|could|would|should|will|is|are|am|have)"
+    r" (?:i|you|we|it|there|my|is|do|does|did))\b",
+    regex.IGNORECASE,
+)
+OTHER_LANGUAGE = regex.compile(
+    r"[\p{L}--\p{Latin}]|(?-i:[ßñ¿¡ãõ])|\b(?:ich|der|das|ist|und|nicht|mein\w*|nutzer\w*|el|la|una|que|yo|soy|tengo|usuari[oa]"
+    r"|je|le|les|est|une|eu|uma|il|sono|ik|het|een)\b",
+    regex.IGNORECASE | regex.V1,
+)
+
+
+def split(text: str) -> list[str]:
+    return [sentence for piece in BOUNDARY.split(text) if (sentence := piece.strip())]
+
+
+def is_first_person(text: str) -> bool:
+    return bool(FIRST_PERSON.search(text))
+
+
+def is_question(sentence: str) -> bool:
+    return bool(QUESTION.search(sentence))
+
+
+def look_english(*texts: str) -> bool:
+    return not any(map(OTHER_LANGUAGE.search, texts))

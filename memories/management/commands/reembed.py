@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from tqdm import tqdm
+
+from memories import reembed, vector_index
+from memories.errors import UnavailableError
+
+
+class Command(BaseCommand):
+    help = "Embeds again the memories that another embedder made. It can be stopped and resumed."
+
+    def handle(self, **options: Any) -> None:
+        with tqdm(total=reembed.outdated().count(), unit=" memories") as progress:
+            try:
+                for size in reembed.batches():
+                    progress.update(size)
+            except UnavailableError as error:
+                raise CommandError(f"{error} Run this again to resume.") from error
+        vector_index.maintain()
+        self.stdout.write(f"Every memory is embedded with {settings.EMBEDDER}.")

@@ -1,0 +1,79 @@
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from memories import limits
+from memories.models.memory import Memory, Status
+from memories.models.namespace import Namespace
+from memories.models.source import Source
+
+
+class Revision(models.Model):
+    """A memory as it stood after one change."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="revisions", db_index=False)
+    version = models.PositiveIntegerField()
+    action = models.CharField(max_length=30)
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    content = models.TextField()
+    title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
+    kind = models.CharField(max_length=20)
+    tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
+    status = models.CharField(max_length=10, choices=Status)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["memory", "version"], name="one_revision_per_version")]
+
+    def __str__(self) -> str:
+        return f"Revision {self.version}"
+
+
+class Outcome(models.TextChoices):
+    STORED = "stored"
+    DUPLICATE = "duplicate"
+    REPLACED = "replaced"
+    PENDING = "pending"
+    REJECTED = "rejected"
+    # Only for what is drawn from a chat:
+    SKIPPED = "skipped"
+    RETIRED = "retired"
+
+
+class Decision(models.Model):
+    """What the gate did with one candidate, and why. Kept for a limited time."""
+
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="decisions", db_index=False)
+    source = models.ForeignKey(Source, models.CASCADE, null=True, blank=True, related_name="decisions")
+    # What the candidate became or, if skipped, nearly repeated. Erasing that erases this copy of its words.
+    memory = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="decisions")
+    nearest = models.ForeignKey(Memory, models.SET_NULL, null=True, blank=True, related_name="+")
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    reason = models.TextField()
+    scores = models.JSONField(default=dict, help_text="The fields of `policies.rules.Scores`, if it got that far.")
+    candidate = models.JSONField(default=dict, help_text="Its words, if it was skipped.")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["namespace", "-created_at"], name="decision_listing")]
+
+    def __str__(self) -> str:
+        return f"Decision {self.pk} ({self.outcome})"
+
+
+class AuditEntry(models.Model):
+    """One action in the public layer. It holds no text, so it can outlive the memory."""
+
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    action = models.CharField(max_length=30)
+    memory = models.ForeignKey(Memory, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name_plural = "audit trail"
+        ordering = ["-created_at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"Audit entry {self.pk} ({self.action})"

@@ -1,0 +1,70 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from memories import limits
+from memories.models.history import Outcome
+from memories.models.memory import Memory
+from memories.models.namespace import Namespace
+from policies.models import Layer
+
+
+class Import(models.Model):
+    """One file that a person brought. It belongs to their namespace, whichever layer it fills."""
+
+    class Stage(models.TextChoices):
+        PREVIEW = "preview"
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        UNDONE = "undone"
+
+    class Format(models.TextChoices):
+        EXPORT = "export", "a MemoryHub export"
+        CHATS = "chats", "Open WebUI chats"
+        JSON = "json", "a JSON list of memories"
+        CSV = "csv", "a spreadsheet"
+        TEXT = "text", "text with one memory a line"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="imports")
+    layer = models.CharField(max_length=10, choices=Layer)
+    name = models.CharField(max_length=limits.ID_CHARS)
+    format = models.CharField(max_length=10, choices=Format)
+    status = models.CharField(max_length=10, choices=Stage, default=Stage.PREVIEW)
+    attempts = models.PositiveSmallIntegerField(default=0, help_text="At the current batch.")
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return f"Import {str(self.pk)[:8]}"
+
+
+class ImportRow(models.Model):
+    """One memory or chat of a file. Its words are dropped once it has an outcome."""
+
+    job = models.ForeignKey(Import, models.CASCADE, related_name="rows")
+    place = models.CharField(max_length=30, help_text='Where it is in the file, such as "Line 3".')
+    key = models.CharField(max_length=limits.ID_CHARS, blank=True, help_text="Its fingerprint, or its chat's id.")
+    data = models.JSONField(default=dict, blank=True)
+    ties = models.JSONField(default=dict, blank=True, help_text="Its id and links, in a MemoryHub export.")
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
+    reason = models.TextField(blank=True)
+    memory = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="import_rows")
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [
+            models.Index(fields=["job", "id"], condition=Q(outcome=""), name="import_row_waiting"),
+            models.Index(fields=["key"], name="import_row_key"),
+        ]
+        constraints = [models.CheckConstraint(condition=Q(outcome="") | Q(data={}), name="judged_row_holds_no_text")]
+
+    def __str__(self) -> str:
+        return self.place

@@ -1,0 +1,138 @@
+import uuid
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from pgvector.django import HalfVectorField
+
+from memories import limits
+from memories.models.namespace import Namespace
+
+
+class Status(models.TextChoices):
+    ACTIVE = "active"  # The only status that is recalled.
+    PAUSED = "paused"
+    PENDING = "pending"  # Waits for its owner or, in the public layer, for a moderator.
+    DRAFT = "draft"  # A public candidate that waits with its author.
+    REJECTED = "rejected"
+    REPLACED = "replaced"
+    MERGED = "merged"
+    EXPIRED = "expired"
+    TRASHED = "trashed"
+
+
+# A namespace holds a statement once among these.
+LIVE = (Status.ACTIVE, Status.PAUSED, Status.PENDING, Status.DRAFT)
+
+
+class MemoryManager(models.Manager["Memory"]):
+    def get_queryset(self) -> models.QuerySet["Memory"]:
+        # Only the database's own searches read these, and they are most of a row.
+        return super().get_queryset().defer("embedding", "terms")
+
+
+class Memory(models.Model):
+    """Made only by `gate.admit`, and changed only through `history.save`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="memories", db_index=False)
+    content = models.TextField(max_length=limits.CONTENT_CHARS)
+    title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
+    kind = models.CharField(max_length=20)
+    tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    pinned = models.BooleanField(default=False, help_text="Always recalled.")
+    scope = models.CharField(max_length=limits.ID_CHARS, blank=True, help_text="Recalled only there. Blank: anywhere.")
+    local_only = models.BooleanField(default=False, help_text="Reaches only the models that the admin trusts.")
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    at = models.DateTimeField("said at", default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    updated_at = models.DateTimeField(default=timezone.now, editable=False)
+    version = models.PositiveIntegerField(default=1, editable=False)
+    hand_edited = models.BooleanField(default=False, editable=False)
+    reason = models.TextField(blank=True, help_text="Why it was kept, or why a moderator turned it down.")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, help_text="Who suggested a public memory."
+    )
+    suggested_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="suggestions")
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
+
+    fingerprint = models.CharField(max_length=32, editable=False)
+    terms = ArrayField(models.BigIntegerField(), editable=False)
+    embedding = HalfVectorField(editable=False)
+    embedder = models.CharField(max_length=16, editable=False, help_text="Identifies the model behind the embedding.")
+
+    objects = MemoryManager()
+
+    class Meta:
+        verbose_name_plural = "memories"
+        permissions = [("moderate", "Can moderate the public layer")]
+        indexes = [
+            models.Index(fields=["namespace", "status", "-at"], name="memory_listing"),
+            models.Index(fields=["namespace"], condition=Q(pinned=True), name="memory_pinned"),
+            models.Index(fields=["expires_at"], condition=Q(expires_at__isnull=False), name="memory_expiry"),
+            models.Index(fields=["updated_at"], condition=Q(status=Status.TRASHED), name="memory_trash"),
+            models.Index(fields=["embedder"], name="memory_embedder"),
+            # Every search would have to read a list of pending updates.
+            GinIndex(fields=["terms"], fastupdate=False, name="memory_terms"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["fingerprint", "namespace", "scope"], condition=Q(status__in=LIVE), name="one_live_statement"
+            ),
+            models.UniqueConstraint(fields=["id", "namespace"], name="memory_as_link_end"),
+            models.CheckConstraint(condition=~Q(content=""), name="memory_has_content"),
+            models.CheckConstraint(condition=Q(status__in=Status.values), name="memory_status_is_known"),
+        ]
+
+    def __str__(self) -> str:
+        # No text: this appears in the admin, its log and its delete confirmations.
+        return f"Memory {str(self.pk)[:8]}"
+
+    @property
+    def layer(self) -> str:
+        return self.namespace.layer
+
+    @property
+    def is_protected(self) -> bool:
+        """Whether it changes only with its owner's say."""
+        return self.pinned or self.hand_edited
+
+
+class Link(models.Model):
+    """An edge between two memories. Composite foreign keys, added in the migration, keep it inside one namespace."""
+
+    class Kind(models.TextChoices):
+        RELATED = "related"
+        REPLACES = "replaces"
+        CONFLICTS = "conflicts"
+
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="links")
+    origin = models.ForeignKey(Memory, models.CASCADE, related_name="links_out", db_index=False)
+    target = models.ForeignKey(Memory, models.CASCADE, related_name="links_in")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RELATED)
+    automatic = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["origin", "target", "kind"], name="one_link_of_a_kind"),
+            models.CheckConstraint(condition=~Q(origin=F("target")), name="no_link_to_itself"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Link {self.pk} ({self.kind})"
+
+
+class Usage(models.Model):
+    """Apart from the memory, because rewriting that row would touch its search indexes."""
+
+    memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True)
+    recalled_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Usage of {self.pk}"

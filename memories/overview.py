@@ -1,0 +1,42 @@
+"""The state of the whole site, for its admins. Counts only: no memory's text."""
+
+from typing import Any
+
+from django.db.models import Count, Max, Min, Q
+from django.utils import timezone
+
+from memories.access import Caller
+from memories.models import UNFINISHED, Memory, Namespace, Progress, Review, Source, Status
+
+CAUSES = 5
+
+
+def overview(caller: Caller) -> dict[str, Any]:
+    caller.require_admin()
+    public, active, waiting = Q(namespace=caller.public), Q(status=Status.ACTIVE), ~Q(status=Progress.FAILED)
+    unfinished = Source.objects.filter(status__in=UNFINISHED)
+    causes = unfinished.filter(~waiting).values("error").annotate(count=Count("pk"), latest=Max("due_at"))
+    return {
+        **Namespace.objects.aggregate(
+            people=Count("pk", filter=Q(owner__is_agent=False)), agents=Count("pk", filter=Q(owner__is_agent=True))
+        ),
+        **Memory.objects.aggregate(
+            personal=Count("pk", filter=active & ~public),
+            public=Count("pk", filter=active & public),
+            candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
+        ),
+        **unfinished.aggregate(
+            queued=Count("pk", filter=waiting),
+            oldest=Min("created_at", filter=waiting),
+            failed=Count("pk", filter=~waiting),
+        ),
+        "reports": Review.objects.filter(public, closed_at=None).count(),
+        "causes": causes.order_by("-count", "error")[:CAUSES],
+    }
+
+
+def retry_failed(caller: Caller) -> int:
+    """Queues everyone's failed turns again, for the next sweep. Returns how many."""
+    caller.require_admin()
+    failed = Source.objects.filter(status=Progress.FAILED)
+    return failed.update(status=Progress.QUEUED, attempts=0, due_at=timezone.now())

@@ -1,0 +1,1 @@
+"""The web pages: thin doors onto the domain's functions."""

@@ -1,0 +1,52 @@
+"""What changed from one revision to the next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+import regex
+
+from memories.models import Revision
+
+# A word with the space after it. Scripts that use no spaces are compared by the character.
+TOKEN = regex.compile(r"(?:\p{Han}|[^\W\p{Han}]+(?:['’]\p{L}+)?|\X)\s*")
+
+Pieces = list[tuple[str, str]]  # Each is an HTML element's name (span, del or ins), and its text.
+
+
+@dataclass(frozen=True)
+class Change:
+    revision: Revision
+    fields: dict[str, Pieces]
+    restorable: bool
+
+
+def describe(revision: Revision, before: Revision | None, latest: Revision) -> Change:
+    now, then = _wording(revision), _wording(before) if before else {}
+    fields = {
+        name: list(pieces(then.get(name, text), text))
+        for name, text in now.items()
+        if (text != then[name] if before else name == "Text")
+    }
+    return Change(revision, fields, restorable=bool(fields) and now != _wording(latest))
+
+
+def pieces(old: str, new: str) -> Iterator[tuple[str, str]]:
+    before, after = TOKEN.findall(old), TOKEN.findall(new)
+    matcher = SequenceMatcher(None, [token.strip() for token in before], [token.strip() for token in after])
+    for operation, start, end, new_start, new_end in matcher.get_opcodes():
+        if operation in ("replace", "delete"):
+            yield from _marked("del", before[start:end])
+        if operation != "delete":
+            yield from _marked("span" if operation == "equal" else "ins", after[new_start:new_end])
+
+
+def _marked(element: str, tokens: list[str]) -> Pieces:
+    """The space after the last word stays outside the mark."""
+    text = "".join(tokens)
+    return [(element, text.rstrip()), ("span", text[len(text.rstrip()) :])]
+
+
+def _wording(revision: Revision) -> dict[str, str]:
+    kind = revision.kind.replace("_", " ")
+    return {"Text": revision.content, "Title": revision.title, "Kind": kind, "Tags": ", ".join(revision.tags)}

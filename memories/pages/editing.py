@@ -1,0 +1,123 @@
+"""Adding, editing, merging and suggesting. A refusal comes back in the form, with all that was typed."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django_htmx.http import push_url, reswap, retarget
+
+from memories import curate, gate, indexing, merge, moderation, wording
+from memories.candidate import Candidate
+from memories.errors import ForbiddenError, RefusedError
+from memories.models import Channel, Memory, Outcome, Status
+from memories.pages.base import Page
+from memories.pages.forms import IdsForm, MemoryForm, WordingForm
+
+
+class Editor(Page):
+    """A form that opens in place or, without htmx, as a page."""
+
+    def editor(self, form: MemoryForm, **context: Any) -> HttpResponse:
+        if not self.htmx.boosted:
+            return self.show("memories/edit.html", {"form": form, **context}, partial="memories/editor.html")
+        response = render(self.request, "memories/editor.html", {"form": form, **context})
+        return push_url(reswap(retarget(response, "this"), "outerHTML"), False)
+
+
+class Add(Editor):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.editor(MemoryForm(self.caller.personal))
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = MemoryForm(self.caller.personal, request.POST)
+        if not form.is_valid():
+            return self.editor(form)
+        candidate = Candidate(**form.changes(), verbatim="both" in request.POST, reason="Added by hand.")
+        [result] = gate.admit(self.caller, self.caller.personal, [candidate], channel=Channel.PAGE)
+        if not result.memory:
+            form.add_error(None, result.reason)
+            return self.editor(form)
+        if result.outcome != Outcome.DUPLICATE:
+            return self.done("Remembered.", to="/")
+        if result.memory.fingerprint == indexing.fingerprint(wording.clean_text(candidate.content)):
+            return self.done("You already have this memory.", to=reverse("memory", args=[result.id]))
+        return self.editor(form, twin=result.memory)
+
+
+class Edit(Editor):
+    def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        memory = self._memory(memory_id)
+        return self.editor(MemoryForm(memory.namespace, memory=memory), memory=memory)
+
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        memory = self._memory(memory_id)
+        form = MemoryForm(memory.namespace, request.POST.dict(), memory)
+        if not form.is_valid():
+            return self.editor(form, memory=memory)
+        version = form.cleaned_data["version"]
+        try:
+            curate.edit(self.caller, memory_id, version=version, **form.changes())
+        except RefusedError as error:
+            form.add_error(None, str(error))
+            # They now see what it has become, so saving again is their choice.
+            form.data = {**form.data, "version": memory.version}
+            return self.editor(form, memory=memory, is_stale=version not in (None, memory.version))
+        return self.done("Saved.", to="" if self.htmx else reverse("memory", args=[memory_id]))
+
+    def _memory(self, memory_id: UUID) -> Memory:
+        if not self.caller.may_change(memory := self.caller.memory(memory_id)):
+            raise ForbiddenError("Only moderators can change the public layer.")
+        return memory
+
+
+class Merge(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.post(request)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        parts = merge.parts_of(self.caller, self.valid(IdsForm(request.GET)).cleaned_data["ids"])
+        title = next((part.title for part in parts if part.title), "")
+        initial = {"content": merge.joined(parts), "title": title, "kind": parts[0].kind}
+        form = WordingForm(parts[0].namespace, request.POST or None, initial=initial)
+        if form.is_valid():
+            try:
+                whole = merge.merge(self.caller, [part.pk for part in parts], **form.cleaned_data)
+            except RefusedError as error:
+                form.add_error(None, str(error))
+            else:
+                to, undo = (reverse(name, args=[whole.pk]) for name in ("memory", "unmerge"))
+                return self.done(f"Merged {len(parts)} memories into this one.", to=to, undo=undo)
+        tags = wording.united(*(part.tags for part in parts))
+        return self.show("memories/merge.html", {"form": form, "parts": parts, "tags": tags})
+
+
+class Unmerge(Page):
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        parts = merge.unmerge(self.caller, memory_id)
+        home = "/public" if parts[0].namespace.is_public else "/"
+        to = home if self.came_from(reverse("memory", args=[memory_id])) else ""
+        return self.done(f"The merge is undone, and its {len(parts)} memories are back.", to=to)
+
+
+class Suggest(Page):
+    def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        return self.post(request, memory_id)
+
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        memory, public = self.caller.memory(memory_id), self.caller.public
+        is_draft = memory.status == Status.DRAFT
+        kind = memory.kind if memory.kind in public.policy.allowed_kinds else gate.PLAIN_KIND[public.layer]
+        initial = {"content": memory.content, "title": memory.title if is_draft else "", "kind": kind}
+        form = WordingForm(public, request.POST or None, initial=initial)
+        if form.is_valid():
+            try:
+                result = moderation.suggest(self.caller, memory_id, **form.cleaned_data)
+            except RefusedError as error:
+                form.add_error(None, str(error))
+            else:
+                known = result.outcome == Outcome.DUPLICATE
+                message = "This is already public, or waiting for a moderator." if known else "Sent to the moderators."
+                return self.done(message, to=reverse("review") if is_draft else reverse("memory", args=[memory_id]))
+        return self.show("memories/suggest.html", {"form": form, "memory": memory})

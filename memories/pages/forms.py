@@ -1,0 +1,106 @@
+"""The forms in which a person chooses and words memories."""
+
+import re
+from datetime import date, datetime, time
+from typing import Any, cast
+
+from django import forms
+from django.utils import timezone
+
+from memories import limits
+from memories.models import Memory, Namespace
+
+
+class Text(forms.CharField):
+    widget = forms.Textarea({"rows": 3, "autofocus": True, "dir": "auto"})
+
+    def __init__(self, max_length: int = limits.CONTENT_CHARS, **options: Any) -> None:
+        super().__init__(max_length=max_length, **options)
+        # With this, a browser would cut a long paste short without a word.
+        del self.widget.attrs["maxlength"]
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Tags(forms.CharField):
+    """Reads "food, health" and "#food #health" alike."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return re.split(r"[,;，、]|\s#", super().clean(value))
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+
+class Day(forms.DateField):
+    widget = forms.DateInput({"type": "date", "max": "9000-12-31"}, "%Y-%m-%d")
+
+    def validate(self, value: date | None) -> None:
+        if value and not 1900 <= value.year <= 9000:
+            raise forms.ValidationError("The year must be between 1900 and 9000.")
+
+
+class Ids(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[Any]:
+        return [forms.UUIDField().clean(one) for one in value or []]
+
+
+class IdsForm(forms.Form):
+    ids = Ids(label="Memories", required=False)
+
+
+class ChoicesForm(forms.Form):
+    def offer(self, name: str, choices: dict[str, str]) -> None:
+        """Sets a field's choices, and hides it if there is nothing to choose."""
+        field = cast(forms.ChoiceField, self.fields[name])
+        field.choices = list(choices.items())
+        if list(choices) == [""]:
+            field.widget = forms.HiddenInput()
+
+
+class WordingForm(ChoicesForm):
+    content = Text(label="Memory")
+    title = forms.CharField(required=False, max_length=limits.TITLE_CHARS)
+    kind = forms.ChoiceField()
+
+    def __init__(self, namespace: Namespace, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        kinds = dict.fromkeys([*namespace.policy.in_force.allowed_kinds, self.initial.get("kind")])
+        self.offer("kind", {kind: kind.replace("_", " ").capitalize() for kind in kinds if kind})
+
+
+class MemoryForm(WordingForm):
+    tags = Tags(required=False, widget=forms.TextInput({"placeholder": "food, travel"}))
+    expires_at = Day(label="Holds until", required=False)
+    scope = forms.ChoiceField(label="Recalled in", required=False)
+    local_only = forms.BooleanField(
+        label="Local models only", required=False, help_text="Only the models that your admin trusts will see it."
+    )
+    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, namespace: Namespace, data: Any = None, memory: Memory | None = None) -> None:
+        initial = {name: getattr(memory, name) for name in self.base_fields} if memory else {}
+        if memory and memory.expires_at:
+            initial["expires_at"] = timezone.localdate(memory.expires_at)
+        super().__init__(namespace, data, initial=initial, auto_id=f"%s-{memory.pk if memory else 'new'}")
+        scopes = {scope.name: scope.label or scope.name for scope in namespace.scopes.order_by("label")}
+        if memory and memory.scope:
+            scopes.setdefault(memory.scope, memory.scope)
+        self.offer("scope", {"": "Every chat"} | scopes)
+
+    def clean_expires_at(self) -> datetime | None:
+        if not (day := self.cleaned_data["expires_at"]):
+            return None
+        if day < timezone.localdate() and "expires_at" in self.changed_data:
+            raise forms.ValidationError("Choose today or a later day.")
+        return timezone.make_aware(datetime.combine(day, time(23, 59, 59)))
+
+    def changes(self) -> dict[str, Any]:
+        """Only what was touched, since a form holds less than a memory: an expiry, for one, has a time of day."""
+        return {name: self.cleaned_data[name] for name in self.changed_data if name != "version"}

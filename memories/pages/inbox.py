@@ -1,0 +1,66 @@
+"""Review: everything that waits for the person's say."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from memories import retain, review, upkeep
+from memories.models import Outcome
+from memories.pages.base import Page
+
+FAILURES_SHOWN = 10
+REPORTS = {
+    "keep": "Kept.",
+    "discard": "Moved to the trash.",
+    "new": "Kept the newer one. The older is under Replaced.",
+    "old": "Kept the older one. The newer is under Replaced.",
+    "both": "Kept both.",
+    "merge": "Merged into one.",
+    "send": "Sent to the moderators.",
+}
+
+
+class Inbox(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        failed = retain.failed(self.caller)
+        context = {
+            "page": self.paged(review.open_reviews(self.caller).prefetch_related("memory__evidence")),
+            "failed": failed[:FAILURES_SHOWN],
+            "failures": failed.count(),
+        }
+        return self.show("review/inbox.html", context)
+
+
+class Answer(Page):
+    def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
+        choice = request.POST.get("answer", "")
+        memory = review.answer(self.caller, review_id, choice)
+        undo = {"merge": "unmerge", "discard": "restore"}.get(choice)
+        return self.done(REPORTS[choice], undo=reverse(undo, args=[memory.pk]) if undo else "")
+
+
+class Retry(Page):
+    def post(self, request: HttpRequest, source_id: UUID | None = None) -> HttpResponse:
+        """One failed turn, or all."""
+        for failed in [source_id] if source_id else retain.failed(self.caller).values_list("pk", flat=True):
+            retain.retry(self.caller, failed)
+        return self.done("Trying again in the background.")
+
+
+class Dismiss(Page):
+    def post(self, request: HttpRequest, source_id: UUID) -> HttpResponse:
+        retain.dismiss(self.caller, source_id)
+        return self.done("Dismissed, and its words are erased.")
+
+
+class Skipped(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        skipped = review.skipped(self.caller).select_related("memory").defer("memory__embedding", "memory__terms")
+        return self.show("review/skipped.html", {"page": self.paged(skipped), "days": upkeep.DECISION_DAYS})
+
+
+class KeepSkipped(Page):
+    def post(self, request: HttpRequest, decision_id: int) -> HttpResponse:
+        result = review.keep_skipped(self.caller, decision_id)
+        return self.done("Kept." if result.outcome == Outcome.STORED else result.reason)

@@ -1,0 +1,155 @@
+"""My memories: the list, and what can be done to a selection from it."""
+
+from urllib.parse import urlencode
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from memories import bulk, limits, upkeep
+from memories.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
+from memories.errors import ConflictError, RefusedError
+from memories.models import Status
+from memories.pages.base import Page
+from memories.pages.forms import Day, IdsForm
+from policies.models import Layer
+
+TAGS_SHOWN = 30
+SHELVES = {Status.PAUSED: "Paused", Status.REPLACED: "Replaced", Status.EXPIRED: "Expired", Status.TRASHED: "Trash"}
+REPORTS = {
+    "pin": "Pinned {}.",
+    "unpin": "Unpinned {}.",
+    "pause": "Paused {}.",
+    "resume": "Resumed {}.",
+    "trash": "Moved {} to the trash.",
+    "restore": "Restored {}.",
+    "tag": "Tagged {}.",
+    "untag": "Took the tag off {}.",
+    "forget": "Erased {} for good.",
+}
+OPPOSITES = {"pin": "unpin", "unpin": "pin", "pause": "resume", "resume": "pause", "tag": "untag", "untag": "tag"}
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(label="Search", required=False, max_length=QUERY_CHARS)
+    status = forms.ChoiceField(choices=Status.choices, required=False)
+    pinned = forms.NullBooleanField()
+    kind = forms.CharField(required=False)
+    tag = forms.CharField(required=False)
+    scope = forms.CharField(required=False)
+    since = Day(label="From", required=False)
+    until = Day(label="To", required=False)
+
+    def clean_status(self) -> str:
+        return self.cleaned_data["status"] or CURRENT
+
+    def filters(self) -> Filters:
+        return Filters(**self.cleaned_data)
+
+
+class ActionForm(forms.Form):
+    action = forms.ChoiceField(choices=[(action, action) for action in bulk.ACTIONS])
+    tag = forms.CharField(required=False, max_length=limits.TAG_CHARS)
+
+
+class SelectionForm(ActionForm, IdsForm):
+    everything = forms.IntegerField(required=False, help_text="How many results the person saw, and chose.")
+
+
+class UndoForm(ActionForm):
+    layer = forms.ChoiceField(choices=Layer.choices)
+    began = forms.DateTimeField()
+    ended = forms.DateTimeField()
+
+
+class Memories(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        form = self.valid(FilterForm(request.GET))
+        filters = form.filters()
+        mine = self.caller.personal.memories
+        statuses = counts(mine.all(), "status")
+        shelf = browse(self.caller, Filters(status=filters.status))
+        context = {
+            "form": form,
+            "filters": filters,
+            "narrowed": filters != Filters(status=filters.status),
+            "chips": [(label, self._without(name)) for name, label in _labels(filters).items()],
+            "page": self.paged(browse(self.caller, filters)),
+            "current": statuses.get(Status.ACTIVE, 0) + statuses.get(Status.PAUSED, 0),
+            "pinned": browse(self.caller, Filters(status=CURRENT, pinned=True)).count(),
+            "shelves": [(status.value, label, statuses.get(status, 0)) for status, label in SHELVES.items()],
+            "kinds": counts(shelf, "kind").items(),
+            "tags": sorted(list(counts(shelf, "tags"))[:TAGS_SHOWN]),
+            "admins_read": settings.ADMINS_READ_PERSONAL,
+            "trash_days": upkeep.TRASH_DAYS,
+        }
+        return self.show("memories/list.html", context, partial="memories/results.html")
+
+    def _without(self, name: str) -> str:
+        return "/?" + urlencode({key: value for key, value in self.request.GET.items() if key not in (name, "page")})
+
+
+class Act(Page):
+    """On one memory, on those that are ticked, or on all that the filters in the query string find."""
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        chosen = self.valid(SelectionForm(request.POST)).cleaned_data
+        if chosen["everything"]:
+            memories = browse(self.caller, self.valid(FilterForm(request.GET)).filters())
+            if memories.count() != chosen["everything"]:
+                raise ConflictError("The list has changed since you opened it. Look at it again, then choose.")
+        elif chosen["ids"]:
+            memories = bulk.by_id(self.caller, chosen["ids"])
+        else:
+            raise RefusedError("Tick some memories first.")
+        action = chosen["action"]
+        batch = bulk.apply(self.caller, action, memories, chosen["tag"])
+        page_is_gone = action == "forget" and any(self.came_from(reverse("memory", args=[pk])) for pk in chosen["ids"])
+        to = "/" if page_is_gone else ""
+        return self.report(batch, action, to=to, undo=_undo_url(batch, action, chosen["tag"]))
+
+    def report(self, batch: bulk.Batch, action: str, **options: str) -> HttpResponse:
+        if batch.refused:
+            reasons = " ".join(dict.fromkeys(batch.refused.values()))
+            messages.error(self.request, f"Left {_some(len(batch.refused))} unchanged. {reasons}")
+        if not batch.changed:
+            return self.done("" if batch.refused else "There was nothing to change.")
+        return self.done(REPORTS[action].format(_some(len(batch.changed))), **options)
+
+
+class Undo(Act):
+    def post(self, request: HttpRequest) -> HttpResponse:
+        asked = self.valid(UndoForm(request.GET)).cleaned_data
+        memories = self.caller.memories().filter(
+            namespace=self.caller.namespace(asked["layer"]), updated_at__range=(asked["began"], asked["ended"])
+        )
+        return self.report(bulk.apply(self.caller, asked["action"], memories, asked["tag"]), asked["action"])
+
+
+def _labels(filters: Filters) -> dict[str, str]:
+    """The filters in force, in words."""
+    labels = {
+        "status": filters.status != CURRENT and SHELVES.get(Status(filters.status), filters.status.capitalize()),
+        "pinned": filters.pinned is not None and ("Pinned" if filters.pinned else "Not pinned"),
+        "kind": filters.kind.replace("_", " ").capitalize(),
+        "tag": filters.tag and f"#{filters.tag}",
+        "scope": filters.scope,
+        "since": filters.since and f"From {filters.since:%-d %b %Y}",
+        "until": filters.until and f"To {filters.until:%-d %b %Y}",
+    }
+    return {name: label for name, label in labels.items() if label}
+
+
+def _undo_url(batch: bulk.Batch, action: str, tag: str) -> str:
+    """It names the batch's time rather than its memories, which may be thousands. Any changed since are left out."""
+    opposite = "restore" if action == "trash" else len(batch.changed) > 1 and OPPOSITES.get(action)
+    times = {"began": batch.began.isoformat(), "ended": batch.ended.isoformat()}
+    query = urlencode({"action": opposite, "tag": tag, "layer": batch.namespace.layer, **times})
+    return f"{reverse('undo')}?{query}" if opposite else ""
+
+
+def _some(count: int) -> str:
+    return f"{count:,} memor{pluralize(count, 'y,ies')}"

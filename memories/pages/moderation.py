@@ -1,0 +1,148 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from memories import history, merge, moderation, review
+from memories.errors import NotFoundError
+from memories.models import Memory
+from memories.pages.base import Page
+from memories.pages.forms import Ids, Text
+from memories.pages.public import EntryForm
+from memories.pages.refusals import refusals_on
+from policies.models import Layer
+
+CANDIDATES = 20
+DECIDED = {"approve": "Approved", "reject": "Rejected"}
+# The audit trail's actions that don't read well as they are stored.
+ACTIONS = {
+    "created": "submitted",
+    "confirmed": "repeated",
+    "forgotten": "erased",
+    "united": "united tags and links in",
+    "report: keep": "dismissed a report on",
+    "report: discard": "upheld a report on",
+    "conflict: new": "settled a conflict for",
+    "conflict: old": "settled a conflict against",
+    "conflict: both": "saw no conflict in",
+    "duplicate: merge": "confirmed a duplicate in",
+    "duplicate: both": "saw no duplicate in",
+}
+
+
+class VersionForm(forms.Form):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ApprovalForm(EntryForm, VersionForm):
+    pass
+
+
+class MergeForm(VersionForm):
+    content = Text(label="The entry’s text after the merge", help_text="It also gets the candidate’s tags.")
+
+
+class BulkForm(forms.Form):
+    ids = Ids(label="Selection")
+    decision = forms.ChoiceField(choices=DECIDED)
+    reason = forms.CharField(required=False)
+
+
+class ModeratorPage(Page):
+    def show(self, template: str, context: dict[str, Any] | None = None, *, partial: str = "") -> HttpResponse:
+        waiting = {
+            "candidate_count": moderation.queue(self.caller).count(),
+            "report_count": review.open_reviews(self.caller, Layer.PUBLIC).count(),
+        }
+        return super().show(template, waiting | (context or {}), partial=partial)
+
+    def entry(self, memory_id: UUID) -> Memory:
+        self.caller.require_moderator()
+        if not (memory := self.caller.memory(memory_id)).namespace.is_public:
+            raise NotFoundError("There is no such entry.")
+        return memory
+
+
+class Candidates(ModeratorPage):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        page = self.paged(moderation.queue(self.caller), CANDIDATES)
+        rows = [(candidate, moderation.nearest_approved(candidate)) for candidate in page]
+        return self.show("moderation/candidates.html", {"page": page, "rows": rows})
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        self.caller.require_moderator()
+        options = self.valid(BulkForm(request.POST)).cleaned_data
+        ids = set(options.pop("ids"))
+        if left := moderation.decide_all(self.caller, ids, **options):
+            messages.warning(request, f"{len(left)} had already been decided or withdrawn.")
+        done = len(ids) - len(left)
+        return self.done(f"{DECIDED[options['decision']]} {done} candidate{pluralize(done)}." if done else "")
+
+
+class Approve(ModeratorPage):
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        self.entry(memory_id)
+        moderation.approve(self.caller, memory_id, **self.valid(VersionForm(request.POST)).cleaned_data)
+        return self.done("Approved.")
+
+
+class Reject(ModeratorPage):
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        moderation.reject(self.caller, memory_id, request.POST.get("reason", ""))
+        return self.done("Rejected. Its author can read why.")
+
+
+class EditAndApprove(ModeratorPage):
+    def get(self, request: HttpRequest, memory_id: UUID, form: ApprovalForm | None = None) -> HttpResponse:
+        candidate = self.entry(memory_id)
+        initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
+        context = {"memory": candidate, "form": form or ApprovalForm(self.caller.public, initial=initial)}
+        return self.show("moderation/edit.html", context | {"nearest": moderation.nearest_approved(candidate)})
+
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        form = ApprovalForm(self.caller.public, request.POST, initial={"kind": self.entry(memory_id).kind})
+        if form.is_valid():
+            with refusals_on(form):
+                moderation.approve(self.caller, memory_id, **form.cleaned_data)
+                return self.done("Approved.", to=reverse("moderation"))
+        return self.get(request, memory_id, form)
+
+
+class MergeInto(ModeratorPage):
+    def get(self, request: HttpRequest, memory_id: UUID, into: UUID, form: MergeForm | None = None) -> HttpResponse:
+        candidate, entry = self.entry(memory_id), self.entry(into)
+        form = form or MergeForm(initial={"content": merge.joined([entry, candidate]), "version": entry.version})
+        return self.show("moderation/merge.html", {"candidate": candidate, "entry": entry, "form": form})
+
+    def post(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
+        if (form := MergeForm(request.POST)).is_valid():
+            with refusals_on(form):
+                moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
+                return self.done("Merged into the approved entry.", to=reverse("moderation"))
+        return self.get(request, memory_id, into, form)
+
+
+class Reports(ModeratorPage):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        reports = review.open_reviews(self.caller, Layer.PUBLIC).select_related(
+            "reporter", "memory__namespace", "other__namespace"
+        )
+        return self.show("moderation/reports.html", {"page": self.paged(reports)})
+
+
+class AnswerReport(ModeratorPage):
+    def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
+        self.caller.require_moderator()
+        review.answer(self.caller, review_id, request.POST.get("answer", ""))
+        return self.done("Settled.")
+
+
+class AuditTrail(ModeratorPage):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        page = self.paged(moderation.audit_trail(self.caller))
+        rows = [(entry, ACTIONS.get(entry.action, entry.action)) for entry in page]
+        return self.show("moderation/audit.html", {"page": page, "rows": rows})

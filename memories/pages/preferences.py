@@ -1,0 +1,113 @@
+"""Settings."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from memories import forget, limits, preferences
+from memories.errors import RefusedError
+from memories.extraction import endpoints
+from memories.messages import storable
+from memories.models import Namespace
+from memories.pages.base import Page
+
+CONFIRMATION = "erase everything"
+
+
+class ChatsForm(forms.ModelForm):
+    class Meta:
+        model = Namespace
+        fields = preferences.CHOICES
+        labels = {
+            "capture": "Learn from my chats",
+            "recall": "Use memories in my chats",
+            "ask_first": "Ask me before keeping anything",
+            "always_share": "Share general knowledge without asking me",
+            "forget_with_chat": "Forget when I delete a chat",
+            "context_messages": "Messages to consider",
+        }
+        help_texts = {
+            "capture": "When off, nothing that you say is stored. What is already here stays.",
+            "recall": "When off, the assistant sees none of your memories, and no public ones.",
+            "ask_first": "What is learnt waits in Review, and is not used until you keep it.",
+            "always_share": "What looks useful to everyone goes straight to the moderators, not to Review first.",
+            "forget_with_chat": "Memories that came only from that chat are erased with it.",
+            "context_messages": "How many earlier messages are read to understand your latest one.",
+        }
+
+
+class OwnLLMForm(forms.Form):
+    url = forms.CharField(
+        label="URL",
+        required=False,
+        max_length=500,
+        widget=forms.URLInput({"placeholder": "https://llm.example.com/v1"}),
+        help_text="Any OpenAI-compatible service. Your messages will be sent there.",
+    )
+    model = forms.CharField(
+        required=False, max_length=limits.ID_CHARS, help_text="With no URL, it names one of this site’s models."
+    )
+    key = forms.CharField(
+        label="API key",
+        required=False,
+        empty_value=None,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="Stored encrypted. Leave it blank to keep the one that is saved for this URL.",
+    )
+
+
+class Settings(Page):
+    def get(self, request: HttpRequest, **bound: Any) -> HttpResponse:
+        namespace, llm = self.caller.personal, preferences.own_llm(self.caller)
+        context = {
+            "chats": ChatsForm(instance=namespace),
+            "scopes": namespace.scopes.order_by("label", "name"),
+            "llm": llm,
+            "llm_form": OwnLLMForm(initial={"url": llm.url, "model": llm.model}),
+            "total": namespace.memories.count(),
+            "confirmation": CONFIRMATION,
+            "admins_read": settings.ADMINS_READ_PERSONAL,
+        }
+        return self.show("settings/page.html", context | bound)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        # Every form posts here, so that one with an error comes back within the page.
+        savers = {"chats": self._chats, "scopes": self._scopes, "llm": self._llm, "no-llm": self._no_llm}
+        if not (save := savers.get(request.POST.get("save", ""))):
+            raise RefusedError("Nothing was saved. Reload the page and try again.")
+        return save(request) or self.done("Saved.", to=request.path)
+
+    def _chats(self, request: HttpRequest) -> HttpResponse | None:
+        if not (form := ChatsForm(request.POST)).is_valid():
+            return self.get(request, chats=form)
+        preferences.choose(self.caller, **form.cleaned_data)
+        return None
+
+    def _scopes(self, request: HttpRequest) -> None:
+        preferences.keep_apart(self.caller, [storable(name) for name in request.POST.getlist("apart")])
+
+    def _llm(self, request: HttpRequest) -> HttpResponse | None:
+        if (form := OwnLLMForm(request.POST)).is_valid():
+            try:
+                endpoints.set_own(self.caller.personal, **form.cleaned_data)
+            except RefusedError as error:
+                form.add_error(None, str(error))
+        return self.get(request, llm_form=form) if form.errors else None
+
+    def _no_llm(self, request: HttpRequest) -> None:
+        endpoints.set_own(self.caller.personal, "", "")
+
+
+class CheckLLM(Page):
+    def post(self, request: HttpRequest) -> HttpResponse:
+        return self.done(f"The connection works: {preferences.check_llm(self.caller)} answered.")
+
+
+class Wipe(Page):
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if request.POST.get("confirm", "").casefold().split() != CONFIRMATION.split():
+            raise RefusedError(f"Nothing was erased. Type “{CONFIRMATION}” to confirm.")
+        forget.wipe(self.caller, self.caller.personal)
+        return self.done("All your memories are erased.", to="/")

@@ -1,0 +1,70 @@
+"""What would the assistant see?"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+
+from memories import context, limits, recall
+from memories.models import Namespace, SiteSettings
+from memories.pages.base import Page
+from memories.pages.forms import ChoicesForm, Text
+from memories.ranking import Match
+
+
+class MessageForm(ChoicesForm):
+    message = Text(label="Your message", required=False, max_length=limits.CONTEXT_CHARS)
+    scope = forms.ChoiceField(label="Sent in", required=False)
+    model = forms.ChoiceField(label="Sent to", required=False)
+
+    def __init__(self, namespace: Namespace, data: Any) -> None:
+        super().__init__(data)
+        self.fields["message"].widget.attrs["placeholder"] = "What should I cook tonight?"
+        labels = dict(namespace.scopes.values_list("name", "label"))
+        scopes = namespace.memories.exclude(scope="").values_list("scope", flat=True).distinct().order_by("scope")
+        self.offer("scope", {"": "Any chat"} | {scope: labels.get(scope) or scope for scope in scopes})
+        trusted = SiteSettings.objects.get().trusted_models
+        self.offer("model", {"": "Any model"} | {model: f"{model} (trusted)" for model in trusted})
+
+
+@dataclass(frozen=True)
+class Verdict:
+    match: Match
+    why: str
+
+
+class Preview(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show("memories/preview.html", {"form": MessageForm(self.caller.personal, None)})
+
+    # A POST, because a message may be too long and too private for an address.
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = MessageForm(self.caller.personal, request.POST)
+        shown: dict[str, Any] = {"form": form}
+        if form.is_valid() and (asked := form.cleaned_data)["message"]:
+            found = recall.recall(self.caller, asked["message"], scopes=[asked["scope"]], model=asked["model"])
+            shown |= {"found": found, **_explain(found)}
+        return self.show("memories/preview.html", shown, partial="memories/previewed.html")
+
+
+def _explain(found: recall.Recollection) -> dict[str, list[Verdict]]:
+    recalled: list[Verdict] = []
+    missed: list[Verdict] = []
+    block = ""
+    for match in found.matches:
+        longer = context.block([*(verdict.match.memory for verdict in recalled), match.memory], found.max_chars)
+        if longer == block:
+            missed.append(Verdict(match, "There was no room left for it"))
+        else:
+            recalled.append(Verdict(match, _why_recalled(match)))
+            block = longer
+    for match in sorted(found.near_misses, key=lambda match: match.floor - match.score)[: recall.NEAR_MISSES]:
+        missed.append(Verdict(match, "It fits, but others fit better" if match.is_relevant else "Not close enough"))
+    return {"recalled": recalled, "missed": missed}
+
+
+def _why_recalled(match: Match) -> str:
+    if match.memory.pinned:
+        return "Pinned, so it is always recalled"
+    return "Shares words with your message" if match.keywords else "Among the closest in meaning"

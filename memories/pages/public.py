@@ -1,0 +1,94 @@
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from memories import gate, moderation
+from memories.browse import Filters, browse
+from memories.errors import NotFoundError
+from memories.models import Outcome, Status
+from memories.pages.base import Page
+from memories.pages.forms import Tags, Text, WordingForm
+from memories.pages.refusals import refusals_on
+from policies.models import Layer
+
+STATUSES = {
+    Status.ACTIVE: "Approved",
+    Status.PAUSED: "Paused",
+    Status.REJECTED: "Rejected",
+    Status.REPLACED: "Replaced",
+    Status.EXPIRED: "Expired",
+    Status.TRASHED: "In the trash",
+}
+ADDED = {
+    Outcome.STORED: "Added. It is recalled for everyone from now on.",
+    Outcome.PENDING: "Sent to the moderators.",
+    Outcome.DUPLICATE: "The public layer has this already, or it is waiting for a moderator.",
+}
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(required=False, max_length=1000, label="Search")
+    kind = forms.CharField(required=False)
+    tag = forms.CharField(required=False)
+    status = forms.TypedChoiceField(choices=STATUSES, required=False, empty_value=Status.ACTIVE)
+
+
+class EntryForm(WordingForm):
+    tags = Tags(required=False, help_text="With commas between them.")
+
+
+class ReportForm(forms.Form):
+    note = Text(
+        label="What is wrong with it?",
+        max_length=moderation.NOTE_CHARS,
+        help_text="The moderators see this, with your name.",
+    )
+
+
+class Entries(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        search = self.valid(SearchForm(request.GET)).cleaned_data
+        context = {"page": self.paged(browse(self.caller, Filters(Layer.PUBLIC, **search))), "search": search}
+        return self.show("public/entries.html", context | {"statuses": STATUSES}, partial="public/results.html")
+
+
+class Suggestions(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show("public/suggestions.html", {"page": self.paged(moderation.suggestions(self.caller))})
+
+
+class Withdraw(Page):
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        moderation.withdraw(self.caller, memory_id)
+        return self.done("Your suggestion is erased.")
+
+
+class Add(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        kind = gate.PLAIN_KIND[Layer.PUBLIC]
+        plain = {"kind": kind} if kind in self.caller.public.policy.allowed_kinds else {}
+        return self.show("public/add.html", {"form": EntryForm(self.caller.public, initial=plain)})
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = EntryForm(self.caller.public, request.POST)
+        if form.is_valid():
+            with refusals_on(form):
+                outcome = moderation.add(self.caller, **form.cleaned_data).outcome
+                return self.done(ADDED[outcome], to=reverse("suggestions" if outcome == Outcome.PENDING else "public"))
+        return self.show("public/add.html", {"form": form})
+
+
+class Report(Page):
+    def get(self, request: HttpRequest, memory_id: UUID, form: ReportForm | None = None) -> HttpResponse:
+        if not (memory := self.caller.memory(memory_id)).namespace.is_public:
+            raise NotFoundError("There is no such entry.")
+        return self.show("public/report.html", {"memory": memory, "form": form or ReportForm()})
+
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        if (form := ReportForm(request.POST)).is_valid():
+            with refusals_on(form):
+                moderation.report(self.caller, memory_id, **form.cleaned_data)
+                return self.done("Thank you. The moderators will look at it.", to=reverse("public"))
+        return self.get(request, memory_id, form)

@@ -1,0 +1,147 @@
+// Keys, bulk selection and announcements. Pages opt in with data- attributes.
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const on = (type, selector, act) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) act(element, event);
+  });
+
+document.cookie = `memoryhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone};path=/;max-age=31536000;samesite=lax`;
+
+// Keys: j and k move between [data-row]s. Another key presses the [data-key] of that row, or else of the page.
+
+const currentRow = () => document.activeElement.closest("[data-row]");
+const keysAreOn = () => !localStorage.getItem("memoryhub-keys-off");
+
+function move(step) {
+  const rows = all("[data-row]");
+  rows[currentRow() ? rows.indexOf(currentRow()) + step : 0]?.focus();
+}
+
+function press(key, event) {
+  const keyed = all("[data-key]").filter((element) => element.dataset.key === key && element.checkVisibility());
+  const inRow = (row) => keyed.find((element) => element.closest("[data-row]") === row);
+  const target = inRow(currentRow()) ?? inRow(null);
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("textarea, input:not([type=checkbox])")) target.focus();
+  else target.click();
+}
+
+document.addEventListener("keydown", (event) => {
+  const field = event.target.closest("textarea, select, input:not([type=checkbox])");
+  if (event.isComposing || one("dialog[open]")) return;
+  if (event.key === "Escape") {
+    const cancel = event.target.closest("form")?.querySelector("[data-cancel]");
+    return cancel ? cancel.click() : field?.blur();
+  }
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return field?.form?.requestSubmit();
+  if (field || event.ctrlKey || event.metaKey || event.altKey || !keysAreOn()) return;
+  if (event.key === "j" || event.key === "k") move(event.key === "j" ? 1 : -1);
+  // A held key, or one pressed before the last answer is in, must not decide the next row unseen.
+  else if (!event.repeat && !one("form[method=post].htmx-request")) press(event.key, event);
+});
+
+on("click", "[data-show-keys]", () => {
+  const keys = new Map(one("[data-row]") ? [["j", "Next"], ["k", "Previous"]] : []);
+  for (const element of [...all("[data-key]", currentRow() ?? document), ...all("[data-key]")]) {
+    const name = element.dataset.keyName ?? element.ariaLabel ?? element.firstChild.textContent;
+    if (!keys.has(element.dataset.key)) keys.set(element.dataset.key, name.trim());
+  }
+  const cell = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  one("#keys dl").replaceChildren(...[...keys].flatMap(([key, name]) => [cell("dt", key), cell("dd", name)]));
+  one("#keys-on").checked = keysAreOn();
+  one("#keys").showModal();
+});
+
+on("change", "#keys-on", (box) => localStorage.setItem("memoryhub-keys-off", box.checked ? "" : "yes"));
+
+// Bulk selection: [data-select] in each row; in the bar, [data-select-page] and the optional [data-select-all].
+
+function showSelection() {
+  const boxes = all("[data-select]");
+  const count = boxes.filter((box) => box.checked).length;
+  const [page, everything] = [one("[data-select-page]"), one("[data-select-all]")];
+  if (!page) return;
+  page.checked = count > 0 && count === boxes.length;
+  page.indeterminate = count > 0 && !page.checked;
+  if (everything) {
+    everything.checked &&= page.checked;
+    everything.closest("label").hidden = !page.checked;
+  }
+  for (const element of all("[data-if-selected]")) element.hidden = !count;
+  for (const element of all("[data-unless-selected]")) element.hidden = count > 0;
+  for (const link of all("[data-with-selection]")) {
+    link.search = new URLSearchParams(boxes.filter((box) => box.checked).map((box) => [box.name, box.value]));
+    link.hidden = count < 2 || everything?.checked;
+  }
+  for (const element of all("[data-selected-count]")) {
+    element.textContent = everything?.checked ? everything.dataset.selectAll : count;
+  }
+}
+
+on("change", "[data-select-page]", (page) => all("[data-select]").forEach((box) => (box.checked = page.checked)));
+on("change", "[data-select], [data-select-page], [data-select-all]", showSelection);
+
+// Editing in place
+
+on("focusin", "textarea[autofocus]", (area) => area.selectionEnd || area.setSelectionRange(area.textLength, area.textLength));
+on("input", ".editor", (form) => (form.dataset.changed = ""));
+on("click", "[data-cancel]", (button) => {
+  const place = button.form.parentElement;
+  button.form.remove();
+  (one("[data-key=e]", place) ?? one("#add")).focus();
+});
+
+// Any other request may redraw the page, and an open form with it.
+document.addEventListener("htmx:confirm", (event) => {
+  const unsaved = all(".editor[data-changed]").some((form) => form !== event.detail.elt);
+  if (unsaved && !event.target.matches("[data-key=e]") && !confirm("Discard what you have typed?")) event.preventDefault();
+});
+
+// Small behaviours
+
+on("click", "[data-confirm]", (button, event) => confirm(button.dataset.confirm) || event.preventDefault());
+on("click", "[data-dismiss]", (button) => button.closest(".toast").remove());
+on("focusin", "input[readonly]", (input) => input.select());
+
+function announce() {
+  const said = all("[data-announce]");
+  if (said.length) one("#announcer").textContent = said.map((element) => element.textContent).join(" ");
+  said.forEach((element) => delete element.dataset.announce);
+  // One that offers an undo, or tells of an error, stays until it is dismissed.
+  for (const toast of all(".toast.success:not(:has(form))")) setTimeout(() => toast.remove(), 6000);
+}
+
+function complain(text) {
+  const toast = Object.assign(document.createElement("div"), { className: "toast error", textContent: text });
+  toast.role = "alert";
+  one("#toasts").replaceChildren(toast);
+}
+
+document.addEventListener("htmx:sendError", () => complain("MemoryHub can’t be reached. Nothing was changed."));
+document.addEventListener("htmx:responseError", () => complain("That didn’t work. Reload the page and try again."));
+
+// After an action in place, the focus goes to the same row, or to the one that took its place.
+
+let place = null;
+
+document.addEventListener("htmx:beforeSwap", () => {
+  place = currentRow() && { id: currentRow().id, index: all("[data-row]").indexOf(currentRow()) };
+});
+
+document.addEventListener("htmx:afterSettle", () => {
+  if (document.activeElement === document.body) {
+    const rows = all("[data-row]");
+    const row = place && (document.getElementById(place.id) ?? rows[place.index] ?? rows.at(-1));
+    (row ?? one("main")).focus({ preventScroll: !row });
+  }
+  document.activeElement.closest(".editor")?.scrollIntoView({ block: "nearest" });
+  showSelection();
+  announce();
+});
+
+showSelection();
+announce();

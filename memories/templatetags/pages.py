@@ -1,0 +1,40 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from memories import review
+from memories.access import Caller
+from memories.models import Status
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    url: str
+    waiting: int = 0
+
+
+@register.inclusion_tag("parts/navigation.html", takes_context=True)
+def navigation(context: Context) -> dict[str, Any]:
+    request = context["request"]
+    caller = context.get("caller") or Caller(request.user)
+    tabs = [Tab("Memories", "/"), Tab("Review", "/review", review.waiting(caller)), Tab("Public", "/public")]
+    if caller.is_moderator:
+        candidates = caller.public.memories.filter(status=Status.PENDING).count()
+        reports = review.open_reviews(caller, caller.public.layer).count()
+        tabs.append(Tab("Moderation", "/moderation", candidates + reports))
+    tabs += [Tab("Policies", "/policies"), Tab("Settings", "/settings")]
+    if request.user.is_staff:
+        tabs.append(Tab("Admin", "/admin/"))
+    path = context.get("section") or request.path
+    return {"tabs": tabs, "current": next((tab for tab in reversed(tabs) if path.startswith(tab.url)), None)}
+
+
+@register.filter
+def spaced(name: str) -> str:
+    """A kind as people write it: "open_question" becomes "open question"."""
+    return name.replace("_", " ")

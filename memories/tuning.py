@@ -1,0 +1,141 @@
+"""Changes policy profiles. Nothing caches one, so a change applies at once in every process.
+
+A `profile_id` names a shared profile, which is the admins' to change. None stands for the caller's own layer.
+"""
+
+from copy import copy
+from typing import Any
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from memories.access import Caller
+from memories.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
+from memories.models import Namespace
+from policies.models import DEFAULTS, TUNED, PolicyChange, PolicyProfile
+
+
+def shared(caller: Caller) -> QuerySet[PolicyProfile]:
+    caller.require_admin()
+    return PolicyProfile.objects.filter(copy_of=None).order_by("-is_default", "name")
+
+
+def profile(caller: Caller, profile_id: int | None) -> PolicyProfile:
+    if profile_id is None:
+        return caller.personal.policy.in_force
+    if not (found := shared(caller).filter(pk=profile_id).first()):
+        raise NotFoundError("There is no such profile.")
+    return found
+
+
+def history(caller: Caller, profile_id: int | None) -> QuerySet[PolicyChange]:
+    return profile(caller, profile_id).changes.select_related("actor")
+
+
+def proposed(saved: PolicyProfile, **changes: Any) -> PolicyProfile:
+    """A checked, unsaved version of the profile."""
+    draft = copy(saved)
+    for name, value in changes.items():
+        setattr(draft, name, list(dict.fromkeys(value)) if name == "allowed_kinds" else value)
+    try:
+        draft.full_clean()
+    except ValidationError as error:
+        name, [message, *_] = next(iter(error.message_dict.items()))
+        raise RefusedError(message if name == NON_FIELD_ERRORS else f"{name}: {message}") from None
+    return draft
+
+
+@transaction.atomic
+def create(caller: Caller, name: str, layer: str, **values: Any) -> PolicyProfile:
+    caller.require_admin()
+    created = proposed(PolicyProfile(name=name, layer=layer, **DEFAULTS[layer]), **values)
+    created.save()
+    created.changes.create(actor=caller.person, action="created")
+    return created
+
+
+@transaction.atomic
+def change(caller: Caller, profile_id: int | None, action: str = "edited", **changes: Any) -> PolicyProfile:
+    """A person's first change to their own layer makes them a copy of its profile."""
+    saved = _locked(caller, profile_id)
+    draft = proposed(saved, **changes)
+    if not (after := {name: getattr(draft, name) for name in changes if getattr(draft, name) != getattr(saved, name)}):
+        return saved
+    if profile_id is None and after.keys() - set(TUNED):
+        raise RefusedError("Only a shared profile has a name, or says who may tune it.")
+    if profile_id is None and not saved.copy_of:
+        draft = PolicyProfile.objects.create(name="Own copy", layer=saved.layer, copy_of=saved, **draft.values)
+        _switch(caller.personal, draft)
+    else:
+        draft.save(update_fields=after)
+    before = {name: getattr(saved, name) for name in after}
+    draft.changes.create(actor=caller.person, action=action, before=before, after=after)
+    return draft
+
+
+def undo(caller: Caller, profile_id: int | None, change_id: int) -> PolicyProfile:
+    """Puts back the values that one change replaced."""
+    if not (undone := history(caller, profile_id).filter(pk=change_id).first()):
+        raise NotFoundError("There is no such change.")
+    return change(caller, profile_id, "undone", **undone.before)
+
+
+@transaction.atomic
+def reset(caller: Caller, profile_id: int | None) -> PolicyProfile:
+    """A shared profile returns to MemoryHub's defaults. A person's copy is dropped, for the profile it came from."""
+    saved = _locked(caller, profile_id)
+    if profile_id is not None:
+        return change(caller, profile_id, "reset", **DEFAULTS[saved.layer])
+    return _switch(caller.personal, saved.copy_of or saved)
+
+
+@transaction.atomic
+def delete(caller: Caller, profile_id: int | None) -> None:
+    caller.require_admin()
+    doomed = _locked(caller, profile_id)
+    if doomed.is_default or doomed.namespaces.exists() or doomed.copies.exists():
+        raise ConflictError("A default profile, or one that is in use, can't be deleted.")
+    doomed.delete()
+
+
+def namespaces(caller: Caller, q: str = "") -> QuerySet[Namespace]:
+    """Those that an admin can assign a profile to, by their owner's name or id."""
+    caller.require_admin()
+    found = Namespace.objects.select_related("owner__service", "policy__copy_of").order_by("pk")
+    for word in q.split():
+        names = ("username", "first_name", "last_name", "email", "external_id")
+        found = found.filter(Q(*((f"owner__{name}__icontains", word) for name in names), _connector=Q.OR))
+    return found
+
+
+@transaction.atomic
+def assign(caller: Caller, profile_id: int | None, namespace_id: int) -> Namespace:
+    """It takes the place of the owner's own copy too."""
+    if not (namespace := namespaces(caller).filter(pk=namespace_id).first()):
+        raise NotFoundError("There is no such namespace.")
+    namespace.lock()
+    chosen = profile(caller, profile_id)
+    if chosen.copy_of or chosen.layer != namespace.layer:
+        raise RefusedError(f"This namespace needs a shared profile of the {namespace.layer} layer.")
+    namespace.refresh_from_db(fields=["policy"])
+    _switch(namespace, chosen)
+    return namespace
+
+
+def _locked(caller: Caller, profile_id: int | None) -> PolicyProfile:
+    if profile_id is not None:
+        return shared(caller).select_for_update(no_key=True).get(pk=profile(caller, profile_id).pk)
+    caller.personal.lock()
+    caller.personal.policy = PolicyProfile.objects.get(namespaces=caller.personal)
+    if not (own := profile(caller, None)).tunable:
+        raise ForbiddenError("The admin has fixed this policy, so it can't be tuned.")
+    return own
+
+
+def _switch(namespace: Namespace, new: PolicyProfile) -> PolicyProfile:
+    old, namespace.policy = namespace.policy, new
+    namespace.save(update_fields=["policy"])
+    if old.copy_of_id:
+        old.delete()
+    return new

@@ -1,0 +1,1 @@
+"""The site: settings, processes, accounts and the ways of connecting."""

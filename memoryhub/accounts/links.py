@@ -1,0 +1,50 @@
+"""Sign-in links, by which a service sends one of its people to the pages without a password."""
+
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from memories.access import PERSON_HEADER, Caller
+from memories.errors import ForbiddenError, NoPersonError
+from memoryhub.accounts.models import SignInLink, User, digest
+
+LIFETIME = timedelta(minutes=5)
+NAME_CHARS = 150
+
+
+def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
+    """The link's URL. `name` becomes what the pages call the person."""
+    if not caller.service:
+        raise ForbiddenError("Only a service key can ask for a sign-in link.")
+    if not (person := caller.person):
+        raise NoPersonError(f"Name the person in the {PERSON_HEADER} header.")
+    if person.is_superuser or person.is_staff:
+        raise ForbiddenError("An admin signs in with a password, never by a link.")
+    if name and name != person.get_full_name():
+        User.objects.filter(pk=person.pk).update(first_name=name[:NAME_CHARS], last_name="")
+    SignInLink.objects.filter(expires_at__lte=timezone.now()).delete()
+    token = secrets.token_urlsafe(32)
+    SignInLink.objects.create(user=person, digest=digest(token), expires_at=timezone.now() + LIFETIME)
+    path = reverse("sign-in-link", args=[token])
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def holder(token: str) -> User | None:
+    link = _usable(token).select_related("user").first()
+    return link.user if link else None
+
+
+def use_up(token: str) -> bool:
+    """True for only one of those who try, even at the same moment."""
+    return _usable(token).delete()[0] > 0
+
+
+def _usable(token: str) -> QuerySet[SignInLink]:
+    # The account may have changed since the link was made.
+    ordinary = User.objects.filter(is_active=True, is_superuser=False, is_staff=False)
+    return SignInLink.objects.filter(digest=digest(token), expires_at__gt=timezone.now(), user__in=ordinary)

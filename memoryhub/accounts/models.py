@@ -1,0 +1,105 @@
+"""Who may call: people, the services that act for them, and their keys."""
+
+import hashlib
+import secrets
+import uuid
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Service(models.Model):
+    """A program that acts for many people, such as one Open WebUI."""
+
+    name = models.CharField(max_length=100, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def person(self, external_id: str, *, is_agent: bool = False) -> "User":
+        """The person or agent that this service knows by `external_id`, created on first sight."""
+        defaults = {"username": lambda: uuid.uuid4().hex, "password": "!"}  # "!" is Django's unusable password.
+        return User.objects.get_or_create(service=self, external_id=external_id, is_agent=is_agent, defaults=defaults)[
+            0
+        ]
+
+
+class User(AbstractUser):
+    """The owner of one personal layer: a person, or an agent."""
+
+    service = models.ForeignKey(Service, models.PROTECT, null=True, blank=True, related_name="people")
+    external_id = models.CharField(max_length=255, blank=True, help_text="The id by which the service knows them.")
+    is_agent = models.BooleanField(default=False)
+
+    class Meta:
+        verbose_name = "person"
+        verbose_name_plural = "people"
+        constraints = [
+            models.UniqueConstraint(fields=["service", "external_id", "is_agent"], name="one_person_per_service_id"),
+            models.CheckConstraint(
+                condition=Q(service=None, external_id="") | (Q(service__isnull=False) & ~Q(external_id="")),
+                name="external_id_belongs_to_a_service",
+                violation_error_message="Give both a service and an external id, or neither.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.get_full_name() or self.external_id or self.username
+
+
+def digest(secret: str) -> str:
+    # The secrets are long and random, so a fast hash is enough.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class KeyQuerySet(models.QuerySet["Key"]):
+    def issue(self, holder: Service | User, name: str = "") -> str:
+        """Makes a key and returns its secret, which is kept nowhere."""
+        secret = f"mh_{secrets.token_urlsafe(32)}"
+        service, user = (holder, None) if isinstance(holder, Service) else (None, holder)
+        self.create(service=service, user=user, name=name, prefix=secret[:9], digest=digest(secret))
+        return secret
+
+    def usable(self) -> "KeyQuerySet":
+        return self.filter(revoked_at=None)
+
+    def revoke(self) -> int:
+        return self.usable().update(revoked_at=timezone.now())
+
+
+class Key(models.Model):
+    service = models.ForeignKey(Service, models.CASCADE, null=True, blank=True, related_name="keys")
+    user = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="keys")
+    name = models.CharField(max_length=100, blank=True)
+    prefix = models.CharField(max_length=9, editable=False)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    objects = KeyQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(service=None) ^ Q(user=None),
+                name="key_has_one_holder",
+                violation_error_message="A key belongs to either a service or a person.",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.prefix}…"
+
+
+class SignInLink(models.Model):
+    """Lets one person into the pages, once."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Sign-in link {self.pk}"

@@ -1,0 +1,16 @@
+from django.db import transaction
+
+from memories import forget
+from memories.models import Namespace
+from memoryhub.accounts.models import User
+
+
+@transaction.atomic
+def delete_person(person: User) -> None:
+    """Erases their layer first: the rows that a deletion cascades to leave out their unapproved suggestions."""
+    namespace = Namespace.objects.personal(person.pk)
+    forget.erase_namespace(namespace)
+    policy = namespace.policy
+    person.delete()
+    if policy.copy_of_id:
+        policy.delete()

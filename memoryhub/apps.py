@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.contrib.admin import apps as admin
+
+
+class MemoryHubConfig(AppConfig):
+    name = "memoryhub"
+    verbose_name = "MemoryHub"
+
+    def ready(self) -> None:
+        # Importing the Celery app binds every shared task to it.
+        from memoryhub import celery  # noqa: F401
+
+
+class AdminConfig(admin.AdminConfig):
+    default = False
+    default_site = "memoryhub.admin_site.Site"

@@ -1,0 +1,53 @@
+"""Invented people and memories, for looking around. They go through the same functions as real ones."""
+
+import secrets
+import tomllib
+from importlib.resources import files
+
+from django.contrib.auth.models import Group
+from django.db import transaction
+
+from memories import forget
+from memories.access import Caller
+from memories.errors import ConflictError
+from memories.models import AuditEntry, Memory, Namespace
+from memoryhub.accounts.models import User
+from memoryhub.accounts.removal import delete_person
+from memoryhub.demo import story
+
+# Membership marks an account as the demo's, so a real one of the same name is never touched.
+GROUP = "Demo accounts"
+
+
+@transaction.atomic
+def load() -> dict[str, str]:
+    """Replaces any earlier demo data. Returns the new passwords by username."""
+    data = tomllib.loads(files(__name__).joinpath("data.toml").read_text(encoding="utf-8"))
+    remove()
+    if taken := User.objects.filter(username__in=data["accounts"]).first():
+        raise ConflictError(f"The demo needs the username {taken.username}, which a real account has.")
+    passwords = {username: secrets.token_urlsafe(12) for username in data["accounts"]}
+    people = {
+        username: User.objects.create_user(username, password=passwords[username], **fields)
+        for username, fields in data["accounts"].items()
+    }
+    Group.objects.create(name=GROUP).user_set.add(*people.values())
+    people["demo-moderator"].groups.add(Group.objects.get(name="Moderators"))
+    callers = {username: Caller(person) for username, person in people.items()}
+    story.tell_personal(callers["demo"], data)
+    story.tell_public(callers, data)
+    return passwords
+
+
+@transaction.atomic
+def remove() -> bool:
+    """Erases the demo accounts and all that they added. Tells whether there were any."""
+    people = list(User.objects.filter(groups__name=GROUP))
+    entries = Memory.objects.filter(author__in=people)
+    AuditEntry.objects.filter(memory__in=entries).delete()
+    forget.begin_erasure(Namespace.objects.public())
+    forget.erase(entries)
+    for person in people:
+        delete_person(person)
+    Group.objects.filter(name=GROUP).delete()
+    return bool(people)

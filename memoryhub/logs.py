@@ -1,0 +1,18 @@
+"""Keeps memory text out of the logs."""
+
+import logging
+import traceback
+from typing import Any
+
+
+class PrivateFormatter(logging.Formatter):
+    """Logs where an exception came from and its type, but not its message, which may quote a row or a request."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if record.exc_info and record.name.startswith("celery") and isinstance(record.args, dict):
+            record.args = record.args | {"exc": type(record.exc_info[1]).__name__}
+        return super().format(record)
+
+    def formatException(self, exc_info: Any) -> str:  # noqa: N802
+        kind, _, trace = exc_info
+        return f"{''.join(traceback.format_tb(trace))}{kind.__module__}.{kind.__qualname__}"

@@ -1,0 +1,139 @@
+import secrets
+import signal
+import socket
+import sys
+import time
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import httpx2
+import psutil
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection, transaction
+
+from memories.language import models_are_fetched
+from memories.models import Namespace
+from memoryhub import environment, metrics
+from memoryhub.accounts.models import User
+from memoryhub.postgres import schema
+from memoryhub.postgres.cluster import Cluster
+from memoryhub.supervisor import Supervisor, run_module
+
+WEB_THREADS = 8
+
+
+class Command(BaseCommand):
+    help = "Starts everything: the database, the models, the web server, the worker and its schedule."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
+        parser.add_argument("--port", default=8000, type=int, help="port to listen on (default: %(default)s)")
+        parser.add_argument("--only", choices=["web", "worker"], help="run one part, when scaling out")
+
+    def handle(self, *, host: str, port: int, only: str | None, **options: Any) -> None:
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(stop, interrupt)
+        with suppress(KeyboardInterrupt), ExitStack() as stack:
+            stack.enter_context(environment.sole_use())
+            supervisor = stack.enter_context(Supervisor(settings.DATA_DIR / "serve.json"))
+            listener = None if only == "worker" else stack.enter_context(listen(host, port))
+            schema.migrate()
+            fetch_models()
+            if only != "web":
+                start_worker(supervisor)
+            if listener:
+                address = start_web(supervisor, listener)
+                (settings.DATA_DIR / "address").write_text(address)  # For `connect`.
+                self.greet(address)
+            else:
+                self.stdout.write("MemoryHub's worker is running. Ctrl-C stops it.")
+            self.stdout.flush()
+            connection.close()
+            watch(supervisor)
+        self.stdout.write("MemoryHub has stopped.")
+
+    @transaction.atomic
+    def greet(self, address: str) -> None:
+        # Of several machines that start at once, one makes the admin.
+        Namespace.objects.public().lock()
+        if admin := User.objects.filter(is_superuser=True).order_by("pk").first():
+            sign_in = f"as {admin.username}. For a new password: {program()} changepassword {admin.username}"
+        else:
+            password = secrets.token_urlsafe(15)
+            User.objects.create_superuser("admin", password=password)
+            sign_in = f"as admin with the password {password} (shown only this once)"
+        self.stdout.write(
+            f"\nMemoryHub is running at {settings.PUBLIC_URL or address}\n"
+            f"  Sign in  {sign_in}\n"
+            f"  Next     {program()} connect http://localhost:3000  (your Open WebUI's address)\n"
+            f"  Data     {settings.DATA_DIR}\n"
+            "Ctrl-C stops it.\n"
+        )
+
+
+def interrupt(*signal_and_frame: object) -> None:
+    # A second Ctrl-C must not cut the clean-up short.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, lambda *_: None)
+    raise KeyboardInterrupt
+
+
+def program() -> str:
+    return ".venv/bin/python manage.py" if sys.argv[0].endswith("manage.py") else "memoryhub"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Can't listen on {host}:{port}: {error}. Choose another with --port or --host.") from error
+
+
+def fetch_models() -> None:
+    if models_are_fetched():
+        return
+    # In a process of its own, which gives PyTorch's memory back when it ends.
+    fetching = run_module("memoryhub", "fetchmodels")
+    try:
+        if fetching.wait():
+            sys.exit(1)
+    except KeyboardInterrupt:
+        with suppress(psutil.NoSuchProcess):
+            fetching.kill()
+        raise
+
+
+def start_worker(supervisor: Supervisor) -> None:
+    # Threads share one copy of the models, and mostly wait for an LLM.
+    options = f"--beat --pool threads --concurrency {settings.WORKER_THREADS} --without-gossip --without-mingle"
+    supervisor.start("worker", "celery", "--quiet", "--app", "memoryhub.celery", "worker", *options.split())
+
+
+def start_web(supervisor: Supervisor, listener: socket.socket) -> str:
+    """Returns the address once it answers."""
+    options = (
+        f"--bind fd://{listener.fileno()} --workers {settings.WEB_PROCESSES} --threads {WEB_THREADS} "
+        "--preload --timeout 120 --graceful-timeout 5 --keep-alive 75 --log-level warning --no-control-socket"
+    )
+    metrics.share_between_processes()
+    supervisor.start("web server", "gunicorn", "memoryhub.wsgi", *options.split(), pass_fds=(listener.fileno(),))
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = str(httpx2.URL(scheme="http", host=host, port=port))
+    while True:
+        supervisor.check()
+        with suppress(httpx2.TransportError):
+            httpx2.get(f"{address}/health", timeout=2, trust_env=False)
+            return address
+
+
+def watch(supervisor: Supervisor) -> None:
+    cluster, database_seen = Cluster(settings.DATA_DIR), time.monotonic()
+    while True:
+        supervisor.check()
+        if not settings.EMBEDDED_DATABASE or cluster.is_running():
+            database_seen = time.monotonic()
+        elif time.monotonic() - database_seen > 5:  # Long enough for a restart by hand.
+            raise CommandError(f"Postgres stopped, so MemoryHub stops too. See {cluster.folder / 'log'}.")
+        time.sleep(0.5)

@@ -1,0 +1,78 @@
+"""An admin's session with Open WebUI's REST API."""
+
+from typing import Any, Self
+
+import httpx2
+
+from memories.errors import RefusedError
+
+
+class OpenWebUIError(RefusedError):
+    def __init__(self, message: str, answer: int | None = None) -> None:
+        """`answer` is the status that Open WebUI replied with, if it did."""
+        super().__init__(message)
+        self.answer = answer
+
+
+def clean_url(text: str) -> str:
+    """As people type or paste it: with or without the scheme and the last slash."""
+    text = text.strip()
+    try:
+        url = httpx2.URL(text if "://" in text else f"http://{text}")
+    except httpx2.InvalidURL as error:
+        raise OpenWebUIError(f"{text!r} is not an address: {error}") from None
+    if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+        raise OpenWebUIError("An address looks like http://localhost:3000, and holds no password.")
+    return str(url.copy_with(query=None, fragment=None)).rstrip("/")
+
+
+class Session:
+    def __init__(self, url: str, token: str = "") -> None:
+        self.url, self.token = url, token
+
+    @classmethod
+    def open(cls, url: str) -> Self:
+        session = cls(clean_url(url))
+        try:
+            session.call("GET", "/api/version")["version"]
+        except (OpenWebUIError, LookupError, TypeError) as error:
+            if isinstance(error, OpenWebUIError) and error.answer is None:
+                raise
+            raise OpenWebUIError(f"{session.url} is not an Open WebUI. Give the address of its home page.") from None
+        return session
+
+    def sign_in(self, email: str, password: str) -> None:
+        reply = self.call("POST", "/api/v1/auths/signin", {"email": email, "password": password})
+        if not reply.get("token"):
+            raise OpenWebUIError("This account needs a second step to sign in. Use a token instead.")
+        self.use_token(reply["token"])
+
+    def use_token(self, token: str) -> None:
+        self.token = token.strip().strip("\"'").removeprefix("Bearer ")
+        if not (self.token.isascii() and self.token.isprintable() and self.token):
+            raise OpenWebUIError("That is not a token. Copy it from Settings > Account > API keys in Open WebUI.")
+        try:
+            role = self.call("GET", "/api/v1/auths/")["role"]
+        except OpenWebUIError as error:
+            if error.answer == 401:
+                raise OpenWebUIError("Open WebUI does not accept that token. It may have expired.") from None
+            raise
+        if role != "admin":
+            raise OpenWebUIError("That account is not an admin of Open WebUI.")
+
+    def call(self, method: str, route: str, body: Any = None) -> Any:
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        try:
+            reply = httpx2.request(method, self.url + route, json=body, headers=headers, timeout=120)
+        except httpx2.TransportError as error:
+            raise OpenWebUIError(f"Can't reach Open WebUI at {self.url}: {error}") from None
+        if reply.has_redirect_location:
+            raise OpenWebUIError(f"{self.url} redirects to {reply.headers['Location']}. Give its final address.")
+        try:
+            answer = reply.json()
+        except ValueError:
+            raise OpenWebUIError(f"{reply.url} answered {reply.status_code}, not JSON.", reply.status_code) from None
+        if not reply.is_success:
+            detail = answer.get("detail", answer) if isinstance(answer, dict) else answer
+            raise OpenWebUIError(f"Open WebUI refused {route}: {detail}", reply.status_code)
+        return answer

@@ -1,0 +1,1 @@
+"""The private Postgres that runs when no outside one is set."""

@@ -1,0 +1,75 @@
+"""The backup file: a zip of every table's rows, with the migrations that shaped them.
+
+Unlike pg_dump's output, it needs no client programs, and goes into an older Postgres as well as a newer one.
+"""
+
+import json
+import shutil
+from typing import IO, Any
+from zipfile import ZipFile
+
+from django.apps import apps
+from django.core.management import CommandError
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+
+MIGRATIONS = "migrations.json"
+SECRET_KEY = "secret_key"
+# A session's row is enough to sign in with.
+LEFT_OUT = {"django_migrations", "django_session"}
+
+quote = connection.ops.quote_name
+
+
+def tables() -> list[str]:
+    """MemoryHub's tables as they stand, which may be an earlier version's. The broker's hold nothing to keep."""
+    prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
+    return [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
+
+
+@transaction.atomic
+def write(archive: ZipFile) -> None:
+    """One consistent snapshot, while others go on writing."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        archive.writestr(MIGRATIONS, json.dumps(sorted(MigrationRecorder(connection).applied_migrations())))
+        for table in sorted(set(tables()) - LEFT_OUT):
+            with (
+                archive.open(f"{table}.tsv", "w", force_zip64=True) as file,
+                cursor.copy(f"COPY {quote(table)} TO STDOUT WITH (HEADER)") as rows,
+            ):
+                file.writelines(rows)
+
+
+@transaction.atomic
+def load(archive: ZipFile) -> None:
+    """Replaces everything with the archive's schema and rows or, if anything fails, changes nothing."""
+    migrations = [(app, name) for app, name in json.loads(archive.read(MIGRATIONS))]
+    with connection.cursor() as cursor:
+        for table in tables():
+            cursor.execute(f"DROP TABLE {quote(table)} CASCADE")
+        executor = MigrationExecutor(connection)
+        if not set(migrations) <= executor.loader.graph.nodes.keys():
+            raise CommandError("A newer MemoryHub made this backup. Upgrade, then restore it.")
+        models = executor.migrate(_latest(migrations)).apps.get_models(include_auto_created=True)
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")
+        for name in archive.namelist():
+            if name.endswith(".tsv"):
+                with archive.open(name) as file:
+                    _fill(cursor, name.removesuffix(".tsv"), file)
+        connection.check_constraints()
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models)):
+            cursor.execute(statement)
+        cursor.execute("ANALYZE " + ", ".join(map(quote, tables())))
+
+
+def _latest(migrations: list[tuple[str, str]]) -> list[tuple[str, str | None]]:
+    return list(dict(sorted(migrations)).items())
+
+
+def _fill(cursor: Any, table: str, file: IO[bytes]) -> None:
+    columns = ", ".join(map(quote, file.readline().decode().split()))
+    with connection.wrap_database_errors, cursor.copy(f"COPY {quote(table)} ({columns}) FROM STDIN") as rows:
+        shutil.copyfileobj(file, rows)

@@ -1,0 +1,137 @@
+"""A Postgres cluster in the data folder, shared by `serve` and any other command."""
+
+import fcntl
+import hashlib
+import os
+import pwd
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+import psutil
+from django.core.management import CommandError
+from filelock import FileLock
+
+from memoryhub.environment import IS_ROOT
+from memoryhub.postgres.programs import find_programs
+
+OPTIONS = {
+    "listen_addresses": "''",
+    "port": "5432",
+    "max_connections": "200",
+    "shared_buffers": "256MB",
+    "maintenance_work_mem": "256MB",
+    "random_page_cost": "1.1",
+    # A failed statement, or the row that broke a constraint, would put memory text in the log.
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+}
+
+
+class Cluster:
+    def __init__(self, data_dir: Path) -> None:
+        self.data_dir = data_dir
+        self.folder = data_dir / "postgres"
+        # A socket's path holds about 100 characters, which a data folder can exceed.
+        self.socket_dir = Path("/tmp", f"memoryhub-{hashlib.sha256(bytes(data_dir)).hexdigest()[:16]}")
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://memoryhub@/postgres?host={quote(str(self.socket_dir))}&port=5432"
+
+    @cached_property
+    def programs(self) -> Path:
+        version = self.folder / "PG_VERSION"
+        return find_programs(version.read_text().strip() if version.exists() else None)
+
+    @contextmanager
+    def in_use(self) -> Iterator[bool]:
+        """Keeps the cluster running, and tells whether it had to be started. The last user to leave stops it."""
+        turn = FileLock(self.data_dir / "postgres.lock")
+        with (self.data_dir / "postgres.users").open("w") as users:
+            with turn:
+                fcntl.flock(users, fcntl.LOCK_SH)
+                if started := not self.is_running():
+                    self.start()
+            try:
+                yield started
+            finally:
+                with turn, suppress(BlockingIOError):
+                    fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    self.stop()
+
+    def is_running(self) -> bool:
+        try:
+            process = psutil.Process(int((self.folder / "postmaster.pid").read_text().split()[0]))
+            return process.name() == "postgres" and Path(process.cwd()) == self.folder
+        except (OSError, IndexError, psutil.Error):
+            return False
+
+    def start(self) -> None:
+        if not self.folder.exists():
+            self._create()
+        self._own(self.socket_dir)
+        # After a crash these may name a process id that something else now has.
+        (self.folder / "postmaster.pid").unlink(missing_ok=True)
+        (self.socket_dir / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+        options = " ".join(f"-c {name}={value}" for name, value in OPTIONS.items())
+        self._run(self.folder, "pg_ctl", "start", "-t", "600", "-l", "log", "-o", f"{options} -k {self.socket_dir}")
+
+    def stop(self) -> None:
+        if self.is_running():
+            self._run(self.folder, "pg_ctl", "stop", "--mode", "fast")
+            shutil.rmtree(self.socket_dir, ignore_errors=True)
+
+    def _create(self) -> None:
+        # Built beside its place, so that an interrupted first start leaves no half cluster.
+        draft = self.folder.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        self._own(draft)
+        # Trust is safe here: there is no TCP port, and only the owner can enter the socket's folder.
+        self._run(draft, "initdb", "--username=memoryhub", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8")
+        draft.rename(self.folder)
+
+    @cached_property
+    def _owner(self) -> tuple[int, int]:
+        if not IS_ROOT:
+            return os.geteuid(), os.getegid()
+        if self.folder.exists() and (found := self.folder.stat()).st_uid:
+            return found.st_uid, found.st_gid
+        users = {user.pw_name: user for user in pwd.getpwall()}
+        user = users.get("postgres") or users["nobody"]
+        return user.pw_uid, user.pw_gid
+
+    def _own(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if folder.is_symlink() or folder.stat().st_uid not in (os.geteuid(), self._owner[0]):
+            raise CommandError(f"{folder} belongs to another user. Remove it, or run MemoryHub as that user.")
+        os.chown(folder, *self._owner)
+        folder.chmod(0o700)
+
+    def _run(self, folder: Path, program: str, *arguments: str) -> None:
+        # Postgres refuses to run as root. Its user enters the folder as its working directory,
+        # so the folders above, such as root's home, can stay closed.
+        user, group = self._owner if IS_ROOT else (None, None)
+        try:
+            subprocess.run(
+                [self.programs / program, *arguments],
+                env={"PATH": os.defpath, "PGDATA": "/proc/self/cwd" if IS_ROOT else str(folder), "LC_ALL": "C"},
+                cwd=folder,
+                user=user,
+                group=group,
+                extra_groups=[] if IS_ROOT else None,
+                start_new_session=True,
+                capture_output=True,
+                text=True,
+                check=True,
+            )
+        except PermissionError as error:
+            raise CommandError(
+                f"Postgres's user can't reach {self.programs}. Set MEMORYHUB_CACHE_DIR to a folder that all can read."
+            ) from error
+        except subprocess.CalledProcessError as error:
+            raise CommandError(f"{' '.join(error.stderr.split())} See {folder / 'log'}.") from error

@@ -1,0 +1,45 @@
+"""Brings a database, private or outside, up to this version's schema."""
+
+from django.core.management import CommandError, call_command
+from django.db import DatabaseError, OperationalError, connection
+
+from memoryhub.postgres.programs import PGVECTOR_MINIMUM
+
+
+def migrate() -> None:
+    with connection.cursor() as cursor:
+        # Several machines may start at once.
+        cursor.execute("SELECT pg_advisory_lock(hashtext('memoryhub.migrate'))")
+        try:
+            require_pgvector()
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('memoryhub.migrate'))")
+
+
+def require_pgvector() -> None:
+    pgvector_version()
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    except DatabaseError as error:
+        raise CommandError("pgvector is not enabled. As a Postgres superuser, run: CREATE EXTENSION vector") from error
+
+
+def pgvector_version() -> str:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector'"
+        )
+        row = cursor.fetchone()
+    if not row or tuple(map(int, row[0].split(".")[:2])) < PGVECTOR_MINIMUM:
+        raise CommandError(
+            "The database server lacks pgvector 0.8 or newer. Install it there, "
+            "or unset MEMORYHUB_DATABASE_URL to use the built-in database."
+        )
+    return row[0]
+
+
+def explain(error: OperationalError) -> str:
+    cause = str(error).partition("\n")[0]
+    return f"The database failed ({cause}). Check that it is running, and MEMORYHUB_DATABASE_URL if you set it."

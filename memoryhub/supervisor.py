@@ -1,0 +1,64 @@
+"""Runs `serve`'s child processes, and leaves none behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+from django.core.management import CommandError
+
+GRACE_SECONDS = 8
+
+
+def run_module(*arguments: str, **options: Any) -> psutil.Popen:
+    """Runs `python -m ARGUMENTS` on this very code, whatever the working directory holds."""
+    path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
+    variables = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
+    return psutil.Popen([sys.executable, "-P", "-m", *arguments], env=variables, stdin=subprocess.DEVNULL, **options)
+
+
+class Supervisor:
+    def __init__(self, record: Path) -> None:
+        """`record` lists the children, so that the next start can end those that outlive a `kill -9`."""
+        self.record = record
+        self.children: dict[str, psutil.Popen] = {}
+
+    def __enter__(self) -> Self:
+        self._end_recorded()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._end_recorded()
+
+    def start(self, name: str, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
+        """Runs a module in a process group of its own."""
+        self.children[name] = run_module(*arguments, pass_fds=pass_fds, start_new_session=True)
+        draft = self.record.with_suffix(".new")
+        draft.write_text(json.dumps([(child.pid, child.create_time()) for child in self.children.values()]))
+        draft.replace(self.record)
+
+    def check(self) -> None:
+        for name, child in self.children.items():
+            if (status := child.poll()) is not None:
+                raise CommandError(f"The {name} stopped with status {status}, so MemoryHub stops too.")
+
+    def _end_recorded(self) -> None:
+        groups = [child.pid for child in self.children.values()]
+        for pid, created in json.loads(self.record.read_text()) if self.record.exists() else []:
+            with suppress(psutil.NoSuchProcess):
+                # The start time tells our process from a later one with the same id.
+                if abs(psutil.Process(pid).create_time() - created) < 2:
+                    groups.append(pid)
+        for stop, patience in ((signal.SIGTERM, GRACE_SECONDS), (signal.SIGKILL, 2)):
+            leaders = []
+            for group in set(groups):
+                with suppress(ProcessLookupError, psutil.NoSuchProcess):
+                    os.killpg(group, stop)
+                    leaders.append(psutil.Process(group))
+            psutil.wait_procs(leaders, timeout=patience)
+        self.record.unlink(missing_ok=True)

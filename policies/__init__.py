@@ -1,0 +1,1 @@
+"""Policy profiles, and the rules that judge a candidate memory: scores in, verdict out."""
