@@ -1,0 +1,77 @@
+from memories.extraction import trial
+from tests.benchmarks import accuracy, scale, speed
+from tests.benchmarks.clients import HttpPerson
+
+SETS = {"tuning": "", "second tuning": "second/", "held out": "held_out/"}
+LARGE = 50_000
+
+
+def show(label, figures):
+    print(f"{label:<44} {figures}", flush=True)
+
+
+def compare(label, first, second, unit, against="Mem0", factor=1):
+    show(label, f"{first * factor:.1f} {unit}; {against} {second * factor:.1f}; ratio {first / second:.2f}")
+
+
+def listed(scores):
+    return ", ".join(f"{name} {value:.3g}" for name, value in scores.items())
+
+
+def workload(conversations):
+    """Each person's memories as items, and questions for the first of them."""
+    if conversations:
+        stores = [[item for item, _ in accuracy.observations(conversation)] for conversation in conversations]
+        return stores, [question for question, _ in accuracy.questions(conversations[0])]
+    people = [person for folder in SETS.values() for person in accuracy.load(f"{folder}everyday.json")["people"]]
+    stores = [[{"content": text} for text in person["memories"].values()] for person in people]
+    return stores, [request["text"] for request in people[0]["requests"]]
+
+
+def accuracy_of(ours, theirs, conversations):
+    if conversations:
+        show("LoCoMo recall@5", f"{accuracy.locomo(ours, conversations):.3f}")
+        show("  Mem0", f"{accuracy.locomo(theirs, conversations):.3f}")
+    else:
+        show("LoCoMo recall@5", "not run: give LOCOMO=path/to/locomo10.json")
+    for name, folder in SETS.items():
+        requests = accuracy.load(f"{folder}everyday.json")
+        show(f"Everyday, {name}", listed(accuracy.everyday(ours, requests)))
+        show("  Mem0", listed(accuracy.everyday(theirs, requests)))
+        pairs = accuracy.pairs(ours, accuracy.load(f"{folder}pairs.json"))
+        show(f"Pairs, {name}", listed(pairs | {"lost": len(pairs["lost"])}))
+        chats = trial.read(accuracy.DATA / folder / "capture.json") if folder else trial.read()
+        show(f"Capture with no LLM, {name}", listed(accuracy.capture(ours, chats)))
+
+
+def speed_of(server, mem0, conversations):
+    stores, queries = workload(conversations)
+    race = speed.Race(server, mem0, stores[0], queries)
+    ours, theirs, bare = race.latency()
+    compare("Recall p50", ours, theirs, "ms", factor=1000)
+    compare("Recall p50", ours, bare, "ms", "SentenceTransformer.encode", 1000)
+    compare(f"Recalls with {speed.CLIENTS} clients", *race.recalls_a_second(), "a second")
+    compare("Bulk adds", *race.adds_a_second(), "a second")
+    compare("Recall p95 during an import", *race.p95_while_importing_and_idle(), "ms", "idle", 1000)
+    show("Memory of all of serve", f"{speed.memory_in_use(server) / 1e9:.2f} GB")
+
+
+def scale_of(server, conversations, people):
+    # The last store stays out of the filler, or adding it would time the finding of duplicates.
+    (*stores, unseen), queries = workload(conversations)
+    small = HttpPerson(server, "small")
+    small.add_all(stores[0])
+    small_p50 = scale.p50(server, ["small"], queries)
+    small_write = speed.seconds(small.add_all, unseen)
+    scale.grow([item["content"] for store in stores for item in store], people, 1000, LARGE)
+
+    names = [f"filler {number}" for number in range(min(people, len(queries)))]
+    label = f"Recall p50, {people * 1000:,} + {LARGE:,} public"
+    compare(label, scale.p50(server, names, queries), small_p50, "ms", "small store", 1000)
+    label = f"Recall p50, one person with {LARGE:,}"
+    compare(label, scale.p50(server, ["large"], queries), small_p50, "ms", "small store", 1000)
+    for name, layer in (("filler 0", "personal"), ("large", "personal"), ("filler 0", "public")):
+        show(f"Same as an exact search, {name}, {layer}", f"{scale.agreement(name, layer, queries):.3f}")
+    large_write = speed.seconds(HttpPerson(server, "large").add_all, unseen)
+    compare(f"An add beside {LARGE:,}", large_write, small_write, "ms", "small store", 1000 / len(unseen))
+    show("Memory of all of serve", f"{speed.memory_in_use(server) / 1e9:.2f} GB")

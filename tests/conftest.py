@@ -1,0 +1,74 @@
+import hypothesis
+import pytest
+from django.conf import settings as django_settings
+from django.contrib.auth.models import Group
+from django.db import connections
+
+from memories import usage
+from memoryhub.accounts.models import Key, Service
+from memoryhub.postgres.cluster import Cluster
+from tests.support.llm import ScriptedLLM
+from tests.support.people import Person
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """pytest-django asks for this before it makes the test database, and ends it afterwards."""
+    with Cluster(django_settings.DATA_DIR).in_use():
+        yield
+        connections.close_all()
+
+
+@pytest.fixture(autouse=True)
+def usage_waits_for_a_flush(monkeypatch):
+    """Its timer would otherwise write to the database during some later test."""
+    monkeypatch.setattr(usage, "DELAY_SECONDS", 24 * 3600)
+
+
+@pytest.fixture
+def owner(db):
+    return Person.named("owner")
+
+
+@pytest.fixture
+def outsider(db):
+    return Person.named("outsider")
+
+
+@pytest.fixture
+def moderator(db):
+    person = Person.named("moderator")
+    person.user.groups.add(Group.objects.get(name="Moderators"))
+    return person
+
+
+@pytest.fixture
+def admin(db):
+    return Person.named("admin", is_staff=True, is_superuser=True)
+
+
+@pytest.fixture
+def service(db):
+    return Service.objects.create(name="chat")
+
+
+@pytest.fixture
+def service_key(service):
+    return Key.objects.issue(service)
+
+
+@pytest.fixture
+def guest(service, service_key):
+    """A person whom a service acts for."""
+    return Person(service.person("guest"), service_key)
+
+
+@pytest.fixture
+def llm(settings):
+    """The site's LLM."""
+    with ScriptedLLM() as scripted:
+        settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY = scripted.url, "scripted", "site-key"
+        yield scripted

@@ -1,0 +1,89 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from rest_framework.test import APIClient
+
+from memories.models import Namespace
+from tests.support import dump
+from tests.support.mcp import Assistant
+
+ACCEPT = {"Accept": "application/json, text/event-stream"}
+
+
+@pytest.fixture
+def assistant_of(live_server, transactional_db):
+    return lambda person, **options: Assistant(live_server.url, person.headers, **options)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_model_remembers_searches_links_forgets_and_wipes(assistant_of, guest, mode):
+    assistant = assistant_of(guest, mode=mode)
+    oboe = assistant.call("remember", content="I play the oboe", tags=["music"])["id"]
+    bees = assistant.call("remember", content="I keep bees")["id"]
+    assert assistant.call("remember", content="I keep bees.")["outcome"] == "duplicate"
+    assert assistant.found("musical instrument") == ["I play the oboe"]
+    assistant.call("link", first_id=oboe, second_id=bees)
+    assert guest.namespace.links.filter(automatic=False).count() == 1
+    assistant.call("forget", memory_ids=[oboe])
+    assert "oboe" not in dump.everything()
+    assert "Nothing was erased" in assistant.refusal("wipe", confirm=False)
+    assert guest.contents() == ["I keep bees"]
+    assistant.call("wipe", confirm=True)
+    assert "bees" not in dump.everything()
+
+
+def test_the_tools_that_erase_say_so(assistant_of, owner):
+    tools = assistant_of(owner).tools()
+    assert list(tools) == ["search", "remember", "link", "forget", "wipe"]
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["forget", "wipe"]
+
+
+def test_a_model_changes_only_its_own_persons_layer(assistant_of, moderator, outsider):
+    own = moderator.add("I play the oboe")["id"]
+    assistant = assistant_of(moderator)
+    for other in (outsider.add("I keep bees"), moderator.add("A sprint lasts two weeks", layer="public")):
+        assert "Nothing was changed" in assistant.refusal("forget", memory_ids=[own, other["id"]])
+        assert "Nothing was changed" in assistant.refusal("link", first_id=own, second_id=other["id"])
+    assert "I keep bees" not in assistant.found("I keep bees")
+    assert assistant.found("How long is a sprint?") == ["A sprint lasts two weeks"]
+    assert moderator.contents() == ["I play the oboe"]
+
+
+def test_calls_at_the_same_time_keep_to_their_own_keys(assistant_of, owner, outsider):
+    owner.add("My locker is 214")
+    outsider.add("My locker is 999")
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda person: assistant_of(person).found("locker"), [owner, outsider] * 3))
+    assert found == [["My locker is 214"], ["My locker is 999"]] * 3
+
+
+def test_the_persons_choices_hold(assistant_of, owner):
+    owner.add("I have asthma", local_only=True)
+    assistant = assistant_of(owner)
+    assert assistant.found("asthma") == []
+    Namespace.objects.filter(owner=owner.user).update(ask_first=True)
+    assert assistant.call("remember", content="I keep bees")["outcome"] == "pending"
+    Namespace.objects.filter(owner=owner.user).update(capture=False)
+    assert "turned off" in assistant.refusal("remember", content="I play the oboe")
+
+
+def test_a_service_key_without_a_person_is_told_what_is_missing(live_server, transactional_db, service_key):
+    assistant = Assistant(live_server.url, {"Authorization": f"Bearer {service_key}"})
+    assert "X-MemoryHub-User" in assistant.refusal("remember", content="I keep bees")
+
+
+def test_a_request_needs_a_key_and_to_be_a_post(owner):
+    assert APIClient().post("/mcp", {}, headers=ACCEPT).status_code == 401
+    assert owner.api.get("/mcp", headers={"Accept": "text/event-stream"}).status_code == 405
+
+
+@pytest.mark.parametrize("version", ["2025-06-18", "2026-07-28"])
+@pytest.mark.parametrize(
+    "body",
+    ["{", "[" * 100_000, b"\xff", "[]", '{"jsonrpc": "2.0", "id": 1, "method": "subscriptions/listen"}'],
+    ids=lambda body: ascii(body)[:12],
+)
+def test_a_malformed_message_gets_an_error_reply(owner, body, version):
+    headers = ACCEPT | {"MCP-Protocol-Version": version}
+    reply = owner.api.post("/mcp", body, content_type="application/json", headers=headers)
+    assert (reply.status_code < 500, "error" in reply.json()) == (True, True)

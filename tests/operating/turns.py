@@ -1,0 +1,80 @@
+"""Turns that can be counted: each states one numbered fact, which the scripted LLM hands back as it is."""
+
+import re
+import threading
+
+import httpx2
+
+from tests.support.llm import fact, facts
+from tests.support.server import wait_for
+
+
+def statement(number):
+    return f"My locker is number {number}"
+
+
+def echo(request):
+    said = request.turn["latest_message"] if request.turn else ""
+    return facts(fact(said, said))
+
+
+class Hang:
+    """An LLM reply that doesn't come until the block ends."""
+
+    def __init__(self):
+        self.asked, self.released = threading.Event(), threading.Event()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.released.set()
+
+    def __call__(self, request):
+        self.asked.set()
+        self.released.wait()
+        return echo(request)
+
+
+def retain(client, *numbers):
+    jobs = {}
+    for number in numbers:
+        messages = [{"role": "user", "content": statement(number)}]
+        reply = client.post("/api/v1/retain", json={"id": str(number), "messages": messages})
+        assert reply.status_code == 202, reply.text
+        jobs[number] = httpx2.URL(reply.json()["status_url"]).path
+    return jobs
+
+
+def outcome(client, status_url):
+    """The turn's status, once it is done or has failed."""
+
+    def ended():
+        status = client.get(status_url).raise_for_status().json()
+        return status["status"] not in ("queued", "running") and status
+
+    return wait_for(ended)
+
+
+def assert_stored_once(client, jobs):
+    """`jobs` maps each turn's number to its status URL."""
+    assert {outcome(client, status_url)["status"] for status_url in jobs.values()} == {"done"}
+    memories = client.get("/api/v1/memories").json()["results"]
+    assert sorted(memory["content"] for memory in memories) == sorted(map(statement, jobs))
+    assert {len(client.get(f"/api/v1/memories/{memory['id']}").json()["sources"]) for memory in memories} == {1}
+
+
+def recalled(client, query="Which is my locker?"):
+    reply = client.post("/api/v1/recall", json={"query": query}).raise_for_status()
+    return [memory["content"] for memory in reply.json()["memories"]]
+
+
+def sign_in(browser, output):
+    """With the password that `serve` printed."""
+    browser.get("/signin").raise_for_status()
+    form = {
+        "username": "admin",
+        "password": re.search(r"with the password (\S+)", output)[1],
+        "csrfmiddlewaretoken": browser.cookies["memoryhub_csrf"],
+    }
+    return browser.post("/signin", data=form, headers={"Origin": str(browser.base_url).rstrip("/")})

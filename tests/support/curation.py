@@ -1,0 +1,59 @@
+"""What a person's review list and pages hold, set up through the gate."""
+
+import uuid
+
+from django.contrib.messages import get_messages
+
+from memories import gate, relations
+from memories.candidate import Candidate
+from memories.models import Memory, Progress, Review, Status
+
+
+def keep(person, *contents, **fields):
+    """Stores each as it stands, however alike they are, and returns the memories."""
+    candidates = [Candidate(content, verbatim=True, **fields) for content in contents]
+    return [result.memory for result in gate.admit(person.caller, person.namespace, candidates)]
+
+
+def fresh(memory):
+    return Memory.objects.get(pk=memory.pk)
+
+
+def unsure(person, content="I might take up fencing."):
+    return keep(person, content, status=Status.PENDING, quote=f"Hm. {content}")[0].reviews.get()
+
+
+def shareable(person, content="A fathom is six feet."):
+    return keep(person, content, status=Status.DRAFT, kind="definition")[0].reviews.get()
+
+
+def conflict(person, older="My locker is 214.", newer="My locker is 241."):
+    old, new = keep(person, older, newer)
+    relations.flag_conflict(new, old)
+    return new.reviews.get()
+
+
+def duplicate(person, older="I keep bees.", newer="I keep two hives of bees."):
+    old, new = keep(person, older, newer)
+    return person.namespace.reviews.create(kind=Review.Kind.DUPLICATE, memory=new, other=old)
+
+
+def failure(person, said="Remember that I row on Sundays."):
+    messages = [{"role": "user", "content": said}]
+    return person.namespace.sources.create(
+        external_id=uuid.uuid4().hex, messages=messages, status=Progress.FAILED, error="The LLM could not be reached."
+    )
+
+
+def skipped(person, content="I drink green tea every day."):
+    """Under a policy that finds nothing new enough."""
+    namespace = person.namespace
+    namespace.policy.novelty_min = 1
+    keep(person, "I like cycling.")
+    gate.admit(person.caller, namespace, [Candidate(content, automatic=True, quote=content)])
+    return namespace.decisions.get(outcome="skipped", candidate__content=content)
+
+
+def told(response):
+    """The last message that a page's action left."""
+    return list(get_messages(response.wsgi_request))[-1]

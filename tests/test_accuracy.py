@@ -1,0 +1,34 @@
+"""Guards the scores in docs/benchmarks.md."""
+
+import uuid
+
+import pytest
+
+from memories.extraction import trial
+from tests.benchmarks import accuracy
+from tests.support.people import Person
+
+pytestmark = pytest.mark.django_db
+
+
+def new_person():
+    return Person.named(uuid.uuid4().hex)
+
+
+def test_everyday_requests_recall_what_they_need_and_unrelated_ones_nothing():
+    scores = accuracy.everyday(new_person, accuracy.load("everyday.json"))
+    assert scores["recall"] >= 0.80
+    assert scores["implied"] >= 0.60
+    assert scores["silent"] >= 0.65
+
+
+def test_rewordings_merge_and_nothing_true_is_lost():
+    scores = accuracy.pairs(new_person, accuracy.load("pairs.json"))
+    assert scores["lost"] == []
+    assert scores["merged"] >= 0.80
+
+
+def test_capture_without_an_llm_keeps_facts_and_little_junk():
+    scores = accuracy.capture(new_person, trial.read())
+    assert scores["kept"] >= 0.70
+    assert scores["junk"] <= 0.06
