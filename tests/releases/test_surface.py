@@ -1,0 +1,80 @@
+"""A program that was written against a release keeps working: its names are all still here."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from tests.releases import surface
+
+RELEASED = json.loads((Path(__file__).parent / "v1" / "surface.json").read_text())
+
+
+def split(parameters):
+    """The names that can be given by position, all the names, and those that must be given."""
+    listed = parameters.split(", ") if parameters else []
+    names = [parameter.removesuffix("=") for parameter in listed]
+    starred = [name for name in names if name.startswith("*")]
+    positional = names[: names.index(starred[0])] if starred else names
+    required = {name for name in listed if not name.endswith("=")} - set(starred)
+    any_number = {name[: name.count("*")] + "rest" for name in starred if name != "*"}
+    return positional, set(names) - set(starred) | any_number, required
+
+
+def takes_every_call(now, then):
+    positional, names, required = split(now)
+    old_positional, old_names, old_required = split(then)
+    same_order = positional[: len(old_positional)] == old_positional
+    return same_order and old_names <= names and required <= old_required
+
+
+@pytest.mark.parametrize(
+    ("now", "fits"),
+    [
+        ("a, b=, *, c=, **rest", True),
+        ("a=, b=, d=, *, c=, e=, **others", True),
+        ("a, b=, *, c=", False),
+        ("b, a=, *, c=, **rest", False),
+        ("a, b, *, c=, **rest", False),
+        ("a, *, b=, c=, **rest", False),
+        ("a, b=, *, c=, d, **rest", False),
+    ],
+)
+def test_a_signature_may_only_grow(now, fits):
+    assert takes_every_call(now, "a, b=, *, c=, **rest") == fits
+
+
+@pytest.mark.parametrize("path", RELEASED["names"])
+def test_a_released_module_has_its_names_and_takes_their_parameters(path):
+    module = import_module(path)
+    for name, then in RELEASED["names"][path].items():
+        found = surface.look_up(module, name)
+        if then is not None:
+            now = surface.describe(found)
+            assert now is not None, name
+            assert takes_every_call(now, then), f"{name}({now}) was {name}({then})"
+
+
+def test_a_message_that_a_release_queued_finds_its_task():
+    tasks = surface.tasks()
+    for name, then in RELEASED["tasks"].items():
+        assert takes_every_call(tasks[name], then), name
+
+
+@pytest.mark.parametrize("part", surface.LISTS)
+def test_nothing_released_is_gone_and_nothing_more_is_required(part):
+    now, then = set(surface.LISTS[part]()), set(RELEASED[part])
+    required = {line for line in now | then if line.endswith(" is required")}
+    assert sorted(then - now - required) == []
+    # What is new may require whatever it likes.
+    released = {line.rpartition(": ")[0] or line for line in then}
+    holders = {line: line.removesuffix(" is required") for line in required - then}
+    assert [line for line, name in holders.items() if holder_of(name) in released] == []
+
+
+def holder_of(name):
+    """The object that a field belongs to, or the command that takes a flag."""
+    if "." in name:
+        return name.rpartition(".")[0]
+    return f"{name.split()[0]} --help"
