@@ -11,9 +11,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from memories import rows
 from memories.errors import ForbiddenError, NoPersonError, NotFoundError
-from memories.models import Memory, Namespace, Status
+from memories.models import Memory, Namespace, Status, rows
 from policies.models import Layer, PolicyProfile
 
 if TYPE_CHECKING:

@@ -1,30 +1,14 @@
 """Celery's doors. A message carries only an id: the work itself waits in Postgres."""
 
-import logging
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any
-
 from celery import shared_task
-from django.db import transaction
 
-from memories import processing, reembed, upkeep, vector_index
+from memories import aliases
+from memories.curate import upkeep
 from memories.imports import running
+from memories.retain import processing
+from memories.search import reembed, vector_index
 
-logger = logging.getLogger(__name__)
-
-_sender = ThreadPoolExecutor(1, "broker")
-
-
-def wake(task: Any, *ids: object) -> None:
-    """After the commit, and off the request's thread: a slow or absent broker only leaves the work to the sweep."""
-    transaction.on_commit(lambda: _sender.submit(_send, task, ids))
-
-
-def _send(task: Any, ids: tuple[object, ...]) -> None:
-    try:
-        task.delay(*ids)
-    except Exception as error:  # Each broker's client has its own errors.
-        logger.warning("The broker took no message (%s). The sweep will find the work.", type(error).__name__)
+__getattr__ = aliases.released_names(__name__)
 
 
 @shared_task

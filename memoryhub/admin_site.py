@@ -13,8 +13,8 @@ from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
-from memories import overview
 from memories.access import Caller
+from memories.curate import overview
 from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Memory

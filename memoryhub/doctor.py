@@ -9,12 +9,13 @@ from django.core.management import CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from memories import metrics, reembed
+from memories import metrics
 from memories.errors import UnavailableError
 from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
 from memories.language import embedder, entailment, models_are_fetched
 from memories.models import Progress, Source
+from memories.search import reembed
 from memoryhub import celery
 from memoryhub.openwebui import bridge
 from memoryhub.postgres import schema

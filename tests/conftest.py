@@ -4,7 +4,7 @@ from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.db import connections
 
-from memories import usage
+from memories.recall import usage
 from memoryhub.accounts.models import Key, Service
 from memoryhub.postgres.cluster import Cluster
 from tests.support.llm import ScriptedLLM

@@ -5,7 +5,8 @@ import logging
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memories import curate, tasks
+from memories import tasks
+from memories.curate import editing
 from memories.models import Memory, Source
 from tests.support.dump import everything
 from tests.support.llm import fact, facts
@@ -67,7 +68,7 @@ def test_a_correction_is_never_lost(owner, llm):
     assert owner.recalled("which locker is mine?") == ["User's locker is 241"]
     assert owner.contents(status="replaced") == ["My locker is 214"]
 
-    curate.restore(owner.caller, old)
+    editing.restore(owner.caller, old)
     assert "My locker is 214" in owner.contents()
 
 

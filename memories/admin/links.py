@@ -4,9 +4,9 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from memories import curate
 from memories.admin.base import DomainAdmin, caller
 from memories.admin.memories import excerpt
+from memories.curate import editing
 from memories.models import Link
 
 
@@ -37,10 +37,10 @@ class LinkAdmin(DomainAdmin):
         return excerpt(link.target)
 
     def save_model(self, request: HttpRequest, obj: Link, form: Any, change: bool) -> None:
-        obj.pk = curate.link(caller(request), obj.origin_id, obj.target_id, obj.kind).pk
+        obj.pk = editing.link(caller(request), obj.origin_id, obj.target_id, obj.kind).pk
 
     def delete_model(self, request: HttpRequest, obj: Link) -> None:
-        curate.unlink(caller(request), obj.pk)
+        editing.unlink(caller(request), obj.pk)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Link]) -> None:
         for link in queryset:

@@ -8,8 +8,9 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html_join
 from django.utils.text import Truncator
 
-from memories import bulk, curate, forget, limits, merge, moderation
+from memories import limits
 from memories.admin.base import DomainAdmin, answers, caller
+from memories.curate import bulk, editing, forget, merge, moderation
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Outcome
 
@@ -68,7 +69,7 @@ class MemoryAdmin(DomainAdmin):
     def save_model(self, request: HttpRequest, obj: Memory, form: Any, change: bool) -> None:
         words = {name: form.cleaned_data[name] for name in WORDING if name in form.changed_data}
         if change:
-            curate.edit(caller(request), obj.pk, version=form.cleaned_data["opened_at_version"], **words)
+            editing.edit(caller(request), obj.pk, version=form.cleaned_data["opened_at_version"], **words)
             return
         result = moderation.add(caller(request), **words)
         if result.outcome == Outcome.DUPLICATE:

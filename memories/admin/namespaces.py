@@ -6,8 +6,8 @@ from django.db.models import Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 
-from memories import forget, tuning
 from memories.admin.base import DomainAdmin, answers, caller
+from memories.curate import forget, tuning
 from memories.models import Memory, Namespace, Progress, Source, Status
 from policies.models import PolicyProfile
 

@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from memories import tuning
 from memories.admin.base import DomainAdmin, caller
+from memories.curate import tuning
 from policies.models import TUNED, PolicyProfile
 
 

@@ -6,10 +6,10 @@ import regex
 from django.conf import settings
 from django.utils import timezone
 
-from memories import lookup, usage
 from memories.access import Caller
 from memories.agents import entries
 from memories.models import Memory, Status
+from memories.recall import lookup, usage
 
 # The proxy keeps 8 KiB of text, and discards a reply of over 16 KiB. JSON may take two bytes for one.
 TEXT_BYTES = 7_000

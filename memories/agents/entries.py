@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from memories import messages
+from memories.language import messages
 
 # Opens the message in which the proxy hands our own memories to the model.
 INJECTED = "[Runtime context for this invocation."

@@ -7,13 +7,14 @@ from typing import Any
 
 from django.db import transaction
 
-from memories import forget, gate
 from memories.access import Caller
 from memories.agents import entries
-from memories.candidate import Candidate
+from memories.curate import forget
 from memories.language import secrets
-from memories.messages import Message
+from memories.language.messages import Message
 from memories.models import Channel, Progress, Source
+from memories.store import gate
+from memories.store.candidate import Candidate
 
 SUMMARY_CHARS = 280
 QUESTION_CHARS = 110

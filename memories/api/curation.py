@@ -8,12 +8,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import bulk, curate, limits, merge, moderation
+from memories import limits
 from memories.api.base import Name, View
 from memories.api.memories import FilterSerializer
 from memories.api.serializers import MemorySerializer, ResultSerializer
-from memories.browse import Filters, browse
+from memories.curate import bulk, editing, merge
+from memories.curate.browse import Filters, browse
 from memories.models import Link, Revision
+from memories.store import sharing
 
 
 class BulkSerializer(serializers.Serializer):
@@ -64,7 +66,7 @@ class LinkSerializer(serializers.ModelSerializer):
 class NewLinkSerializer(serializers.Serializer):
     origin = serializers.UUIDField(source="origin_id")
     target = serializers.UUIDField(source="target_id")
-    kind = serializers.ChoiceField(curate.HAND_MADE_LINKS, default=Link.Kind.RELATED)
+    kind = serializers.ChoiceField(editing.HAND_MADE_LINKS, default=Link.Kind.RELATED)
 
 
 class RevisionSerializer(serializers.ModelSerializer):
@@ -102,47 +104,47 @@ class RestoreView(View):
     @extend_schema(request=None, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """Brings back a memory that was trashed, replaced or expired."""
-        return Response(MemorySerializer(curate.restore(self.caller, memory_id)).data)
+        return Response(MemorySerializer(editing.restore(self.caller, memory_id)).data)
 
 
 class SuggestView(View):
     @extend_schema(request=SuggestSerializer, responses=ResultSerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """Sends the moderators a copy, perhaps reworded, for the public layer."""
-        return Response(moderation.suggest(self.caller, memory_id, **self.valid(SuggestSerializer)).as_json())
+        return Response(sharing.suggest(self.caller, memory_id, **self.valid(SuggestSerializer)).as_json())
 
 
 class RevisionsView(View):
     @extend_schema(responses=RevisionSerializer(many=True))
     def get(self, request: Request, memory_id: UUID) -> Response:
         """Its history, newest first."""
-        return self.page(RevisionSerializer, curate.revisions_of(self.caller, self.caller.memory(memory_id)))
+        return self.page(RevisionSerializer, editing.revisions_of(self.caller, self.caller.memory(memory_id)))
 
 
 class RestoreRevisionView(View):
     @extend_schema(request=None, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID, version: int) -> Response:
         """Brings back an earlier wording, as a new revision."""
-        return Response(MemorySerializer(curate.restore_revision(self.caller, memory_id, version)).data)
+        return Response(MemorySerializer(editing.restore_revision(self.caller, memory_id, version)).data)
 
 
 class LinksView(View):
     @extend_schema(responses=LinkSerializer(many=True))
     def get(self, request: Request, memory_id: UUID) -> Response:
         """The links to and from it."""
-        return self.page(LinkSerializer, curate.links_of(self.caller, self.caller.memory(memory_id)))
+        return self.page(LinkSerializer, editing.links_of(self.caller, self.caller.memory(memory_id)))
 
 
 class NewLinkView(View):
     @extend_schema(request=NewLinkSerializer, responses=LinkSerializer)
     def post(self, request: Request) -> Response:
         """Links two memories of one layer. A repeat returns the same link."""
-        return Response(LinkSerializer(curate.link(self.caller, **self.valid(NewLinkSerializer))).data)
+        return Response(LinkSerializer(editing.link(self.caller, **self.valid(NewLinkSerializer))).data)
 
 
 class LinkView(View):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, link_id: int) -> Response:
         """Removes a link."""
-        curate.unlink(self.caller, link_id)
+        editing.unlink(self.caller, link_id)
         return Response(status=204)

@@ -5,8 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import forget, limits
+from memories import limits
 from memories.api.base import Name, View
+from memories.curate import forget
 from policies.models import Layer
 
 

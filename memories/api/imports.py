@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
-from memories import export, limits
+from memories import limits
 from memories.api.base import Name, View
-from memories.imports import intake, undo
+from memories.imports import export, intake, undo
 from memories.imports.entry import DATE_ORDERS
 from memories.imports.report import Report
 from memories.models import Import, ImportRow

@@ -5,12 +5,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import curate, gate, limits
+from memories import limits
 from memories.api.base import Moment, Name, View
 from memories.api.serializers import EvidenceSerializer, MemorySerializer, ResultSerializer
-from memories.browse import CURRENT, QUERY_CHARS, Filters, browse
-from memories.candidate import Candidate
+from memories.curate import editing
+from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Status
+from memories.store import gate
+from memories.store.candidate import Candidate
 from policies.models import Layer
 
 
@@ -37,7 +39,7 @@ class AddedSerializer(serializers.Serializer):
 
 class ChangeSerializer(ItemSerializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
-    status = serializers.ChoiceField(curate.SWITCHABLE, required=False)
+    status = serializers.ChoiceField(editing.SWITCHABLE, required=False)
     version = serializers.IntegerField(required=False, help_text="If the memory has moved past it, the reply is 409.")
 
 
@@ -82,17 +84,17 @@ class MemoryView(View):
     def get(self, request: Request, memory_id: UUID) -> Response:
         """One memory, with the words that it came from."""
         memory = self.caller.memory(memory_id)
-        sources = EvidenceSerializer(curate.sources_of(self.caller, memory), many=True).data
+        sources = EvidenceSerializer(editing.sources_of(self.caller, memory), many=True).data
         recalled_at = memory.usage.recalled_at if hasattr(memory, "usage") else None
         return Response(MemorySerializer(memory).data | {"sources": sources, "recalled_at": recalled_at})
 
     @extend_schema(request=ChangeSerializer, responses=MemorySerializer)
     def patch(self, request: Request, memory_id: UUID) -> Response:
         """Edits, pins, pauses or resumes it."""
-        return Response(MemorySerializer(curate.edit(self.caller, memory_id, **self.valid(ChangeSerializer))).data)
+        return Response(MemorySerializer(editing.edit(self.caller, memory_id, **self.valid(ChangeSerializer))).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, memory_id: UUID) -> Response:
         """Moves it to the trash."""
-        curate.trash(self.caller, memory_id)
+        editing.trash(self.caller, memory_id)
         return Response(status=204)

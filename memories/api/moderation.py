@@ -6,9 +6,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import limits, moderation, review
+from memories import limits
 from memories.api.base import Name, View
 from memories.api.serializers import MemorySerializer
+from memories.curate import moderation, review
 from memories.models import AuditEntry, Memory, Review
 from policies.models import Layer
 

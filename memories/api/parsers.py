@@ -8,7 +8,7 @@ from rest_framework.utils.json import strict_constant
 
 from memories import limits
 from memories.errors import TooLargeError
-from memories.messages import storable
+from memories.language.messages import storable
 
 # The closing quote is optional, so that an unclosed string is read once, not once for each quote in it.
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)

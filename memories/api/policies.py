@@ -3,8 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import preview, tuning
 from memories.api.base import Name, View
+from memories.curate import preview, tuning
 from memories.models import Namespace
 from policies.models import TUNED, PolicyChange, PolicyProfile
 

@@ -4,8 +4,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import limits, preferences
+from memories import limits
 from memories.api.base import Name, View
+from memories.curate import preferences
 from memories.extraction import endpoints
 from memories.models import Endpoint, Namespace, Scope
 

@@ -5,10 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import limits, recall, usage
+from memories import limits
 from memories.api.base import Messages, Name, View
 from memories.api.serializers import MemorySerializer
-from memories.ranking import Match
+from memories.recall import recollection, usage
+from memories.recall.ranking import Match
 from policies.models import Layer
 
 
@@ -19,7 +20,7 @@ class RecallSerializer(serializers.Serializer):
     k = serializers.IntegerField(min_value=0, max_value=limits.RECALL_K, required=False, help_text="For each layer.")
     scopes = serializers.ListField(child=Name(), max_length=limits.BATCH_ITEMS, required=False)
     model = Name(help_text="The model that will read the result. Local-only memories need a trusted one.")
-    max_chars = serializers.IntegerField(min_value=0, max_value=limits.CONTEXT_CHARS, default=recall.MAX_CHARS)
+    max_chars = serializers.IntegerField(min_value=0, max_value=limits.CONTEXT_CHARS, default=recollection.MAX_CHARS)
     explain = serializers.BooleanField(default=False, help_text="Adds the near misses, and counts as no recall.")
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
@@ -52,7 +53,7 @@ class RecallView(View):
         """What the assistant should know for a message."""
         options = self.valid(RecallSerializer)
         query, chat, explain = options.pop("query", ""), options.pop("messages", []), options.pop("explain")
-        found = recall.recall(self.caller, query or chat, **options)
+        found = recollection.recall(self.caller, query or chat, **options)
         reply = {
             "memories": [_as_json(match) for match in found.matches],
             "context": found.context,

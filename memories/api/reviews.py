@@ -3,9 +3,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import review
 from memories.api.base import View
 from memories.api.serializers import MemorySerializer, ResultSerializer
+from memories.curate import review
 from memories.models import Decision, Review
 from policies.models import Layer
 

@@ -7,10 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
-from memories import limits, messages, retain
+from memories import limits
 from memories.api.base import Messages, Moment, Name, View
 from memories.api.serializers import ResultSerializer
+from memories.language import messages
 from memories.models import Progress, Source
+from memories.retain import turns
 
 
 class Places(serializers.DictField):
@@ -62,7 +64,7 @@ class RetainView(SourceView):
     def post(self, request: Request) -> Response:
         """Accepts a turn, to learn from its latest user message in the background."""
         options = self.valid(RetainSerializer)
-        source = retain.retain(self.caller, options.pop("id"), options.pop("messages"), **options)
+        source = turns.retain(self.caller, options.pop("id"), options.pop("messages"), **options)
         return Response(self.describe(source), 202)
 
 
@@ -70,21 +72,21 @@ class StatusView(SourceView):
     @extend_schema(responses=SourceSerializer)
     def get(self, request: Request, source_id: UUID) -> Response:
         """How far a retained turn has got."""
-        return Response(self.describe(retain.source_of(self.caller, source_id)))
+        return Response(self.describe(turns.source_of(self.caller, source_id)))
 
 
 class RetryView(SourceView):
     @extend_schema(request=None, responses={202: SourceSerializer})
     def post(self, request: Request, source_id: UUID) -> Response:
         """Queues a failed turn again."""
-        return Response(self.describe(retain.retry(self.caller, source_id)), 202)
+        return Response(self.describe(turns.retry(self.caller, source_id)), 202)
 
 
 class DismissView(SourceView):
     @extend_schema(request=None, responses=SourceSerializer)
     def post(self, request: Request, source_id: UUID) -> Response:
         """Gives up on a failed turn, and drops its words."""
-        return Response(self.describe(retain.dismiss(self.caller, source_id)))
+        return Response(self.describe(turns.dismiss(self.caller, source_id)))
 
 
 class FailedView(SourceView):
@@ -92,5 +94,5 @@ class FailedView(SourceView):
     def get(self, request: Request) -> Response:
         """The turns that could not be processed."""
         pages = self.pagination_class()
-        sources = pages.paginate_queryset(retain.failed(self.caller), request) or []
+        sources = pages.paginate_queryset(turns.failed(self.caller), request) or []
         return pages.get_paginated_response([self.describe(source) for source in sources])

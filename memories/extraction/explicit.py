@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import regex
 
-from memories import limits, search
-from memories.candidate import Candidate
+from memories import limits
 from memories.extraction.findings import Findings, Retirement
 from memories.extraction.turn import CODE_OR_REPLY, Turn, is_unreal
 from memories.language import details, embedder, sentences, words
 from memories.models import Status
+from memories.search import finding
+from memories.store.candidate import Candidate
 
 OPENER = (
     r"^\W*(?:(?:please|pls|also|and|oh|ok|okay|hey|hi|btw|by the way|just|now|so|bitte|por favor|пожалуйста"
@@ -108,10 +109,10 @@ def _overlap(first: str, second: str) -> bool:
 
 
 def _retire(request: Request, turn: Turn, findings: Findings) -> None:
-    reach = search.Reach(turn.source.namespace, [Status.ACTIVE, Status.PAUSED, Status.PENDING], [turn.source.scope])
+    reach = finding.Reach(turn.source.namespace, [Status.ACTIVE, Status.PAUSED, Status.PENDING], [turn.source.scope])
     [vector] = embedder.current().queries([request.statement])
     stems = set(words.stems(request.statement))
-    for memory, similarity in search.nearest(reach, vector, 1):
+    for memory, similarity in finding.nearest(reach, vector, 1):
         # "Forget the table, give me a list" is about the answer, not about a memory.
         personal = sentences.is_first_person(request.quote)
         named = stems <= set(words.stems(memory.content))

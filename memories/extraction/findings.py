@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from memories.candidate import Candidate
+from memories.store.candidate import Candidate
 
 
 class ExtractionError(Exception):

@@ -6,13 +6,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from memories import search
 from memories.extraction import client, reply, verify
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
 from memories.language import embedder, sentences
 from memories.models import Memory, SiteSettings
+from memories.search import finding
 from policies.models import KINDS, Layer
 
 PROMPT = Template((Path(__file__).parent / "prompt.txt").read_text(encoding="utf-8"))
@@ -38,10 +38,10 @@ def _similar(turn: Turn, connection: Connection) -> list[Memory]:
     site = SiteSettings.objects.get()
     # A person can give any name to a model at their own URL.
     trusted = not connection.personal and connection.model in site.trusted_models
-    reach = search.Reach(turn.source.namespace, scopes=[turn.source.scope], local_only=trusted)
+    reach = finding.Reach(turn.source.namespace, scopes=[turn.source.scope], local_only=trusted)
     passages = dict.fromkeys([turn.text, *sentences.split(turn.text)[:SEARCHED_SENTENCES]])
     vectors = embedder.current().queries(list(passages))
-    found = [pair for vector in vectors for pair in search.nearest(reach, vector, site.shown_memories)]
+    found = [pair for vector in vectors for pair in finding.nearest(reach, vector, site.shown_memories)]
     close = (memory for memory, near in sorted(found, key=lambda pair: -pair[1]) if 1 - near <= site.shown_distance)
     return list(dict.fromkeys(close))[: site.shown_memories]
 

@@ -2,12 +2,12 @@
 
 import regex
 
-from memories.candidate import Candidate
 from memories.extraction import explicit
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
 from memories.language import embedder, probe, secrets, sentences, words
 from memories.models import Status
+from memories.store.candidate import Candidate
 
 SURE_CHANCE = 0.65
 POSSIBLE_CHANCE = 0.45

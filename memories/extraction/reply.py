@@ -9,7 +9,7 @@ import regex
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from memories.extraction.findings import ExtractionError
-from memories.messages import storable
+from memories.language.messages import storable
 
 MAX_PROPOSALS = 20
 MAX_CHARS = 100_000

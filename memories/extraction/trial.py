@@ -10,10 +10,10 @@ from django.contrib.auth import get_user_model
 from django.db import transaction
 from pydantic import BaseModel, TypeAdapter
 
-from memories import extraction, messages
+from memories import extraction
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import Findings
-from memories.language import secrets
+from memories.language import messages, secrets
 from memories.models import Namespace, Source, Status
 
 CHATS = Path(__file__).parent / "trial_chats.json"

@@ -7,13 +7,13 @@ from datetime import datetime, time
 import regex
 
 from memories import limits
-from memories.candidate import Candidate
 from memories.extraction import plain
 from memories.extraction.findings import Findings, Retirement
 from memories.extraction.reply import Proposal
 from memories.extraction.turn import Turn
 from memories.language import details, embedder, entailment, probe, secrets, sentences, words
 from memories.models import Memory, Status
+from memories.store.candidate import Candidate
 from policies.models import KINDS, Layer
 from policies.rules import LIKELY
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from memories import gate
 from memories.access import Caller
-from memories.archive import Archived, Item, fields_of
-from memories.candidate import Candidate
 from memories.imports import restoring
+from memories.imports.archive import Archived, Item, fields_of
 from memories.models import Channel, Import, ImportRow, Namespace, Outcome, Progress, Source, Status
+from memories.store import gate
+from memories.store.candidate import Candidate
 
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:

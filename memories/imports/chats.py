@@ -7,11 +7,11 @@ from typing import Any
 import regex
 from pydantic import BaseModel
 
-from memories import messages
-from memories.archive import Moment, Name, Text
 from memories.errors import RefusedError
+from memories.imports.archive import Moment, Name, Text
 from memories.imports.dates import Dates
 from memories.imports.entry import Entry, Hints, Owners
+from memories.language import messages
 
 UUID = regex.compile(r"[\da-f-]{36}")
 

@@ -7,10 +7,10 @@ from typing import Any
 import chardet
 import regex
 
-from memories import archive, limits
-from memories.archive import Archived
+from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import chats, lines, records, table
+from memories.imports import archive, chats, lines, records, table
+from memories.imports.archive import Archived
 from memories.imports.entry import Entry, Hints
 from memories.models import Import
 

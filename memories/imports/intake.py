@@ -5,14 +5,16 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from memories import indexing, limits, tasks, wording
+from memories import jobs, limits
 from memories.access import Caller
-from memories.archive import Archived, Item
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import files
+from memories.imports.archive import Archived, Item
 from memories.imports.chats import Chat
 from memories.imports.entry import Entry, Hints
 from memories.models import LIVE, Import, ImportRow, Outcome, Status
+from memories.search import indexing
+from memories.store import wording
 from policies.models import KINDS, Layer
 
 TIES = {"id", "merged_into", "links"}
@@ -64,7 +66,7 @@ def start(caller: Caller, import_id: UUID) -> Import:
     idle.update(status=Import.Stage.QUEUED, attempts=0, error="")
     if (job := get(caller, import_id)).status == Import.Stage.UNDONE:
         raise ConflictError("This import has been undone. Send the file again.")
-    tasks.wake(tasks.run_imports, job.namespace_id)
+    jobs.wake(jobs.RUN_IMPORTS, job.namespace_id)
     return job
 
 

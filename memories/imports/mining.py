@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from memories import messages
 from memories.imports.chats import Chat
+from memories.language import messages
 from memories.models import Channel, ForgottenChat, Import, ImportRow, Outcome, Source
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import regex
 
-from memories.archive import Item
 from memories.errors import RefusedError
+from memories.imports.archive import Item
 from memories.imports.dates import Dates
 from memories.imports.entry import Entry, Hints, Owners
 from memories.models import Status

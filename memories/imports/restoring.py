@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from memories import relations
-from memories.archive import Archived, Tie
+from memories.imports.archive import Archived, Tie
 from memories.models import LIVE, Evidence, Import, Link, Memory, Namespace, Outcome, Revision, Source
+from memories.store import relations
 
 OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason")
 

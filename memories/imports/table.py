@@ -10,9 +10,8 @@ from operator import eq
 
 import regex
 
-from memories import archive
 from memories.errors import RefusedError
-from memories.imports import records
+from memories.imports import archive, records
 from memories.imports.entry import Entry, Hints
 
 DELIMITERS = ",;\t|"

@@ -6,11 +6,12 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from memories import curate, forget, history
 from memories.access import Caller
+from memories.curate import editing, forget
 from memories.errors import ConflictError
 from memories.imports import intake
 from memories.models import Evidence, Import, Link, Outcome, Progress, Source, Status
+from memories.store import history
 from policies.models import Layer
 
 
@@ -51,4 +52,4 @@ def _erase_memories(caller: Caller, job: Import) -> None:
     forget.erase(doomed, with_parts=False)
     for memory_id in displaced:
         with suppress(ConflictError):  # Its words have been said again since.
-            curate.restore(caller, memory_id)
+            editing.restore(caller, memory_id)

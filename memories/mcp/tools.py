@@ -6,12 +6,15 @@ from uuid import UUID
 
 from pydantic import Field
 
-import memories.forget
-from memories import curate, gate, limits, lookup, usage
+import memories.curate.forget
+from memories import limits
 from memories.access import Caller
-from memories.candidate import Candidate
+from memories.curate import editing
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memories.models import Status
+from memories.recall import lookup, usage
+from memories.store import gate
+from memories.store.candidate import Candidate
 
 CALLER: ContextVar[Caller] = ContextVar("caller")
 SHOWN = ("id", "layer", "content", "title", "kind", "tags", "pinned", "at")
@@ -41,14 +44,14 @@ def remember(
 def link(first_id: UUID, second_id: UUID) -> str:
     """Marks two of the user's memories as related. Take their ids from search."""
     _require_own(first_id, second_id)
-    curate.link(CALLER.get(), first_id, second_id)
+    editing.link(CALLER.get(), first_id, second_id)
     return "Linked."
 
 
 def forget(memory_ids: Annotated[list[UUID], Field(min_length=1, max_length=limits.BATCH_ITEMS)]) -> str:
     """Erases some of the user's memories for good, with their history. Only when the user asks for it."""
     _require_own(*memory_ids)
-    memories.forget.forget(CALLER.get(), memory_ids=memory_ids)
+    memories.curate.forget.forget(CALLER.get(), memory_ids=memory_ids)
     return "Forgotten."
 
 
@@ -56,7 +59,7 @@ def wipe(confirm: Annotated[bool, Field(description="True only once the user has
     """Erases all of the user's personal memories for good. Ask the user to confirm first."""
     if not confirm:
         raise RefusedError("Nothing was erased. Ask the user to confirm, since a wipe can't be undone.")
-    memories.forget.wipe(CALLER.get(), CALLER.get().personal)
+    memories.curate.forget.wipe(CALLER.get(), CALLER.get().personal)
     return "Wiped."
 
 

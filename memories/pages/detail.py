@@ -10,8 +10,8 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories import curate
-from memories.browse import CURRENT, QUERY_CHARS, Filters, browse
+from memories.curate import editing
+from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Link, Memory, Outcome
 from memories.pages import differences
 from memories.pages.base import Page
@@ -40,8 +40,8 @@ class Detail(Page):
     def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         memory = self.caller.memory(memory_id)
         may_change = self.caller.may_change(memory)
-        sources = curate.sources_of(self.caller, memory)
-        neighbours = _around(memory, list(curate.links_of(self.caller, memory)))
+        sources = editing.sources_of(self.caller, memory)
+        neighbours = _around(memory, list(editing.links_of(self.caller, memory)))
         context = {
             "memory": memory,
             "may_change": may_change,
@@ -58,7 +58,7 @@ class Detail(Page):
         return self.show("memories/detail.html", context | (self._history(memory) if may_change else {}))
 
     def _history(self, memory: Memory) -> dict[str, Any]:
-        revisions = curate.revisions_of(self.caller, memory)
+        revisions = editing.revisions_of(self.caller, memory)
         page = self.paged(revisions, REVISIONS_SHOWN)
         rows, latest = list(revisions[page.start_index() - 1 : page.end_index() + 1]), revisions[0]
         pairs = zip_longest(rows[:REVISIONS_SHOWN], rows[1:])
@@ -67,13 +67,13 @@ class Detail(Page):
 
 class Restore(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        curate.restore(self.caller, memory_id)
+        editing.restore(self.caller, memory_id)
         return self.done("Restored.")
 
 
 class RestoreRevision(Page):
     def post(self, request: HttpRequest, memory_id: UUID, version: int) -> HttpResponse:
-        curate.restore_revision(self.caller, memory_id, version)
+        editing.restore_revision(self.caller, memory_id, version)
         return self.done("The earlier wording is back.")
 
 
@@ -90,20 +90,20 @@ class Links(Page):
         """What it could be linked to: the results of a search or, without one, its nearest."""
         memory = self.caller.memory(memory_id)
         query = self.valid(LinkSearchForm(request.GET)).cleaned_data["q"]
-        ends = curate.links_of(self.caller, memory).values_list("origin", "target")
+        ends = editing.links_of(self.caller, memory).values_list("origin", "target")
         linked = {memory.pk, *(end for pair in ends for end in pair)}
         found = browse(self.caller, Filters(memory.layer, CURRENT, query or memory.content[:QUERY_CHARS]))
         context = {"memory": memory, "query": query, "choices": found.exclude(pk__in=linked)[:LINK_CHOICES]}
         return self.show("memories/link.html", context, partial="memories/link_choices.html")
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        curate.link(self.caller, memory_id, self.valid(LinkForm(request.POST)).cleaned_data["target"])
+        editing.link(self.caller, memory_id, self.valid(LinkForm(request.POST)).cleaned_data["target"])
         return self.done("Linked.", to=reverse("memory", args=[memory_id]))
 
 
 class Unlink(Page):
     def post(self, request: HttpRequest, link_id: int) -> HttpResponse:
-        curate.unlink(self.caller, link_id)
+        editing.unlink(self.caller, link_id)
         return self.done("The link is removed.")
 
 

@@ -8,12 +8,14 @@ from django.shortcuts import render
 from django.urls import reverse
 from django_htmx.http import push_url, reswap, retarget
 
-from memories import curate, gate, indexing, merge, moderation, wording
-from memories.candidate import Candidate
+from memories.curate import editing, merge
 from memories.errors import ForbiddenError, RefusedError
 from memories.models import Channel, Memory, Outcome, Status
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
+from memories.search import indexing
+from memories.store import gate, sharing, wording
+from memories.store.candidate import Candidate
 
 
 class Editor(Page):
@@ -58,7 +60,7 @@ class Edit(Editor):
             return self.editor(form, memory=memory)
         version = form.cleaned_data["version"]
         try:
-            curate.edit(self.caller, memory_id, version=version, **form.changes())
+            editing.edit(self.caller, memory_id, version=version, **form.changes())
         except RefusedError as error:
             form.add_error(None, str(error))
             # They now see what it has become, so saving again is their choice.
@@ -113,7 +115,7 @@ class Suggest(Page):
         form = WordingForm(public, request.POST or None, initial=initial)
         if form.is_valid():
             try:
-                result = moderation.suggest(self.caller, memory_id, **form.cleaned_data)
+                result = sharing.suggest(self.caller, memory_id, **form.cleaned_data)
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:

@@ -9,10 +9,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
-from memories import export
-from memories.archive import Item
 from memories.errors import ForbiddenError, RefusedError
-from memories.imports import intake, undo
+from memories.imports import export, intake, undo
+from memories.imports.archive import Item
 from memories.imports.report import Report
 from memories.models import Import
 from memories.pages.base import PAGE_SIZE, Page

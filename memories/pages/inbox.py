@@ -5,9 +5,10 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories import retain, review, upkeep
+from memories.curate import review, upkeep
 from memories.models import Outcome
 from memories.pages.base import Page
+from memories.retain import turns
 
 FAILURES_SHOWN = 10
 REPORTS = {
@@ -23,7 +24,7 @@ REPORTS = {
 
 class Inbox(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        failed = retain.failed(self.caller)
+        failed = turns.failed(self.caller)
         context = {
             "page": self.paged(review.open_reviews(self.caller).prefetch_related("memory__evidence")),
             "failed": failed[:FAILURES_SHOWN],
@@ -43,14 +44,14 @@ class Answer(Page):
 class Retry(Page):
     def post(self, request: HttpRequest, source_id: UUID | None = None) -> HttpResponse:
         """One failed turn, or all."""
-        for failed in [source_id] if source_id else retain.failed(self.caller).values_list("pk", flat=True):
-            retain.retry(self.caller, failed)
+        for failed in [source_id] if source_id else turns.failed(self.caller).values_list("pk", flat=True):
+            turns.retry(self.caller, failed)
         return self.done("Trying again in the background.")
 
 
 class Dismiss(Page):
     def post(self, request: HttpRequest, source_id: UUID) -> HttpResponse:
-        retain.dismiss(self.caller, source_id)
+        turns.dismiss(self.caller, source_id)
         return self.done("Dismissed, and its words are erased.")
 
 

@@ -9,8 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from memories import bulk, limits, upkeep
-from memories.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
+from memories import limits
+from memories.curate import bulk, upkeep
+from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
 from memories.errors import ConflictError, RefusedError
 from memories.models import Status
 from memories.pages.base import Page

@@ -7,13 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from memories import history, merge, moderation, review
+from memories.curate import merge, moderation, review
 from memories.errors import NotFoundError
 from memories.models import Memory
 from memories.pages.base import Page
 from memories.pages.forms import Ids, Text
 from memories.pages.public import EntryForm
 from memories.pages.refusals import refusals_on
+from memories.store import history
 from policies.models import Layer
 
 CANDIDATES = 20

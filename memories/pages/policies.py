@@ -5,11 +5,11 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories import tuning
+from memories.curate import tuning
+from memories.curate.preview import preview
 from memories.pages.base import Page
 from memories.pages.histogram import Chart
 from memories.pages.refusals import refusals_on
-from memories.preview import preview
 from memories.templatetags.pages import spaced
 from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyProfile
 

@@ -6,10 +6,11 @@ from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from memories import forget, limits, preferences
+from memories import limits
+from memories.curate import forget, preferences
 from memories.errors import RefusedError
 from memories.extraction import endpoints
-from memories.messages import storable
+from memories.language.messages import storable
 from memories.models import Namespace
 from memories.pages.base import Page
 

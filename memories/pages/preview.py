@@ -6,11 +6,12 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from memories import context, limits, recall
+from memories import limits
 from memories.models import Namespace, SiteSettings
 from memories.pages.base import Page
 from memories.pages.forms import ChoicesForm, Text
-from memories.ranking import Match
+from memories.recall import context, recollection
+from memories.recall.ranking import Match
 
 
 class MessageForm(ChoicesForm):
@@ -43,12 +44,12 @@ class Preview(Page):
         form = MessageForm(self.caller.personal, request.POST)
         shown: dict[str, Any] = {"form": form}
         if form.is_valid() and (asked := form.cleaned_data)["message"]:
-            found = recall.recall(self.caller, asked["message"], scopes=[asked["scope"]], model=asked["model"])
+            found = recollection.recall(self.caller, asked["message"], scopes=[asked["scope"]], model=asked["model"])
             shown |= {"found": found, **_explain(found)}
         return self.show("memories/preview.html", shown, partial="memories/previewed.html")
 
 
-def _explain(found: recall.Recollection) -> dict[str, list[Verdict]]:
+def _explain(found: recollection.Recollection) -> dict[str, list[Verdict]]:
     recalled: list[Verdict] = []
     missed: list[Verdict] = []
     block = ""
@@ -59,7 +60,7 @@ def _explain(found: recall.Recollection) -> dict[str, list[Verdict]]:
         else:
             recalled.append(Verdict(match, _why_recalled(match)))
             block = longer
-    for match in sorted(found.near_misses, key=lambda match: match.floor - match.score)[: recall.NEAR_MISSES]:
+    for match in sorted(found.near_misses, key=lambda match: match.floor - match.score)[: recollection.NEAR_MISSES]:
         missed.append(Verdict(match, "It fits, but others fit better" if match.is_relevant else "Not close enough"))
     return {"recalled": recalled, "missed": missed}
 

@@ -4,13 +4,14 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories import gate, moderation
-from memories.browse import Filters, browse
+from memories.curate import moderation
+from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
 from memories.models import Outcome, Status
 from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
 from memories.pages.refusals import refusals_on
+from memories.store import gate
 from policies.models import Layer
 
 STATUSES = {

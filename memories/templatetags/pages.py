@@ -4,8 +4,8 @@ from typing import Any
 from django import template
 from django.template import Context
 
-from memories import review
 from memories.access import Caller
+from memories.curate import review
 from memories.models import Status
 
 register = template.Library()

@@ -1,6 +1,6 @@
 from django import template
 
-from memories.preview import Example, Flip
+from memories.curate.preview import Example, Flip
 from memories.templatetags.pages import spaced
 
 register = template.Library()

@@ -6,8 +6,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, ParseError, PermissionDenied
 from rest_framework.request import Request
 
-from memories import limits, rows
+from memories import limits
 from memories.access import PERSON_HEADER, Caller
+from memories.models import rows
 from memoryhub.accounts.models import Service, User, digest
 
 SERVICE = rows.Columns(Service, "service")

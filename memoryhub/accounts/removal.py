@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from memories import forget
+from memories.curate import forget
 from memories.models import Namespace
 from memoryhub.accounts.models import User
 

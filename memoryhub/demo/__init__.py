@@ -7,8 +7,8 @@ from importlib.resources import files
 from django.contrib.auth.models import Group
 from django.db import transaction
 
-from memories import forget
 from memories.access import Caller
+from memories.curate import forget
 from memories.errors import ConflictError
 from memories.models import AuditEntry, Memory, Namespace
 from memoryhub.accounts.models import User

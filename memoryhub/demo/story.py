@@ -6,10 +6,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import curate, gate, merge, moderation, relations
 from memories.access import Caller
-from memories.candidate import Candidate
+from memories.curate import editing, merge, moderation
 from memories.models import Channel, Memory, Outcome, Progress, Review, Status
+from memories.store import gate, relations
+from memories.store.candidate import Candidate
 
 Row = dict[str, Any]
 
@@ -21,11 +22,11 @@ def tell_personal(caller: Caller, data: dict[str, Any]) -> None:
             continue
         named[row.get("name", row["content"])] = memory
         if "edit" in row:
-            curate.edit(caller, memory.pk, **row["edit"])
+            editing.edit(caller, memory.pk, **row["edit"])
         if row.get("trash"):
-            curate.trash(caller, memory.pk)
+            editing.trash(caller, memory.pk)
         if other := named.get(row.get("link")):
-            curate.link(caller, memory.pk, other.pk)
+            editing.link(caller, memory.pk, other.pk)
         if other := named.get(row.get("conflicts")):
             relations.flag_conflict(memory, other)
         if other := named.get(row.get("resembles")):

@@ -7,12 +7,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import forget, limits, retain
+from memories import limits
 from memories.api.base import Name, View
 from memories.api.serializers import ResultSerializer
 from memories.api.sources import Places
+from memories.curate import forget
 from memories.errors import ForbiddenError
 from memories.models import Namespace, Progress, Source
+from memories.retain import turns
 from memoryhub.accounts.removal import delete_person
 
 # The filter's source ids start so too. It tells Open WebUI's chats from those of a person's other programs.
@@ -33,7 +35,7 @@ class RememberView(View):
     @extend_schema(request=RememberSerializer, responses=ResultSerializer)
     def post(self, request: Request) -> Response:
         """Keeps what a model wants remembered, under the same choices as anything else from that chat."""
-        return Response(retain.note(self.caller, SOURCE_PREFIX, **self.valid(RememberSerializer)).as_json())
+        return Response(turns.note(self.caller, SOURCE_PREFIX, **self.valid(RememberSerializer)).as_json())
 
 
 class ChatsView(View):

@@ -7,14 +7,17 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import curate, forget, gate, limits, ranking
+from memories import limits
 from memories.api.base import Name, View
-from memories.browse import Filters, browse
-from memories.candidate import Candidate
+from memories.curate import editing, forget
+from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError, RefusedError
 from memories.models import LIVE, Memory
-from memories.query import Query
-from memories.search import Reach
+from memories.recall import ranking
+from memories.recall.query import Query
+from memories.search.finding import Reach
+from memories.store import gate
+from memories.store.candidate import Candidate
 
 
 class WordsSerializer(serializers.Serializer):
@@ -105,12 +108,12 @@ class SearchView(CompatibleView):
 
 class UpdateView(CompatibleView):
     def post(self, request: Request, memory_id: UUID) -> Response:
-        return Response(self.row(curate.edit(self.caller, self.own(memory_id), **self.valid(UpdateSerializer))))
+        return Response(self.row(editing.edit(self.caller, self.own(memory_id), **self.valid(UpdateSerializer))))
 
 
 class DeleteView(CompatibleView):
     def delete(self, request: Request, memory_id: UUID) -> Response:
-        curate.trash(self.caller, self.own(memory_id))
+        editing.trash(self.caller, self.own(memory_id))
         return Response(True)
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db import transaction
 
-from memories import gate, limits
+from memories import limits
 from memories.access import Caller
-from memories.candidate import Candidate, Result
 from memories.models import Channel, Outcome, Progress
+from memories.store import gate
+from memories.store.candidate import Candidate, Result
 from memoryhub.accounts.models import Service
 from memoryhub.openwebui import bridge
 from memoryhub.openwebui.connection import installed_key

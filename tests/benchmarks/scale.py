@@ -8,10 +8,11 @@ from django.db import connection
 from django.utils import timezone
 from tqdm import tqdm
 
-from memories import indexing, recall, vector_index
 from memories.access import Caller
 from memories.language import embedder
 from memories.models import Memory, Namespace
+from memories.recall import recollection
+from memories.search import indexing, vector_index
 from memoryhub.accounts.models import Service
 from tests.benchmarks.clients import HttpPerson
 from tests.benchmarks.speed import seconds
@@ -77,7 +78,9 @@ def agreement(name, layer, queries):
 
     def tops():
         caller = Caller(person(name))
-        return [{match.memory for match in recall.recall(caller, q, layers=[layer], k=5).matches} for q in queries]
+        return [
+            {match.memory for match in recollection.recall(caller, q, layers=[layer], k=5).matches} for q in queries
+        ]
 
     indexed = tops()
     with connection.cursor() as cursor:

@@ -14,9 +14,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from hypothesis.stateful import run_state_machine_as_test as run
 
-from memories import curate, forget, merge, moderation
+from memories.curate import editing, forget, merge, moderation
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
 from memories.models import Revision
+from memories.store import sharing
 from tests.support import dump
 from tests.support.people import work
 
@@ -102,10 +103,10 @@ class People(RuleBasedStateMachine):
     def edit(self, which, topic):
         if entry := self.pick(which):
             text = self.statement(topic)
-            curate.edit(entry.author.caller, entry.id, content=text)
+            editing.edit(entry.author.caller, entry.id, content=text)
             entry.marks |= marks(text)
 
-    @rule(which=PICK, action=st.sampled_from([curate.trash, curate.restore]))
+    @rule(which=PICK, action=st.sampled_from([editing.trash, editing.restore]))
     def trash_or_restore(self, which, action):
         if entry := self.pick(which):
             with suppress(ConflictError):
@@ -131,7 +132,7 @@ class People(RuleBasedStateMachine):
     def suggest(self, which, topic):
         if entry := self.pick(which):
             text = self.statement(f"team's {topic}")
-            result = moderation.suggest(entry.author.caller, entry.id, content=text)
+            result = sharing.suggest(entry.author.caller, entry.id, content=text)
             assert result.outcome == "pending"
             self.entries.append(Entry(result.id, entry.author, marks(text), public=True, made_from=[entry]))
 
@@ -162,7 +163,7 @@ class People(RuleBasedStateMachine):
     def meddle(self, which, who):
         person = self.someone(who)
         if entry := self.pick(which, lambda entry: entry.author is not person and not entry.public):
-            for action in (curate.edit, curate.trash, curate.restore, merge.unmerge, moderation.suggest):
+            for action in (editing.edit, editing.trash, editing.restore, merge.unmerge, sharing.suggest):
                 with pytest.raises(NotFoundError):
                     action(person.caller, entry.id)
             forget.forget(person.caller, memory_ids=[entry.id])

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from memories import curate
+from memories.curate import editing
 from memories.models import Revision
 from tests.support import curation
 
@@ -38,7 +38,7 @@ def private(owner):
     owner.api.post("/api/v1/imports", {"file": file}, format="multipart")
     return {
         "memory_id": memory.pk,
-        "link_id": curate.link(owner.caller, memory.pk, other.pk).pk,
+        "link_id": editing.link(owner.caller, memory.pk, other.pk).pk,
         "review_id": curation.unsure(owner, f"I may move to {SECRET}.").pk,
         "source_id": curation.failure(owner, f"My aunt lives in {SECRET}.").pk,
         "decision_id": curation.skipped(owner, f"I buy cloves from {SECRET}.").pk,

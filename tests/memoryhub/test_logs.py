@@ -4,7 +4,9 @@ import logging
 import pytest
 from django.db import connection
 
-from memories import gate, processing, tasks
+from memories import tasks
+from memories.retain import processing
+from memories.store import gate
 from tests.support.llm import Raw
 
 PRIVATE = "I play the oboe"

@@ -17,7 +17,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from memories import curate, merge
+from memories.curate import editing, merge
 from memories.models import Memory
 from memoryhub import environment
 from memoryhub.accounts.models import User
@@ -61,7 +61,7 @@ def test_the_backup_of_version_1_comes_back_whole(db):
     assert allergy.pinned
     assert "tahini" in person.memory(allergy.pk)["sources"][0]["quote"]
     job = Memory.objects.get(content__startswith="I lead product design")
-    assert curate.restore_revision(person.caller, job.pk, 1).content == "I'm a product designer at Heron Cycles."
+    assert editing.restore_revision(person.caller, job.pk, 1).content == "I'm a product designer at Heron Cycles."
     dog = Memory.objects.get(content__startswith="My dog Pepper is a whippet")
     assert "My dog is called Pepper." in [part.content for part in merge.unmerge(person.caller, dog.pk)]
 

@@ -4,9 +4,9 @@ import uuid
 
 from django.contrib.messages import get_messages
 
-from memories import gate, relations
-from memories.candidate import Candidate
 from memories.models import Memory, Progress, Review, Status
+from memories.store import gate, relations
+from memories.store.candidate import Candidate
 
 
 def keep(person, *contents, **fields):

@@ -6,8 +6,8 @@ from functools import cached_property
 from django.test import Client
 from rest_framework.test import APIClient
 
-from memories import processing
 from memories.access import Caller
+from memories.retain import processing
 from memoryhub.accounts.models import Key, User
 
 

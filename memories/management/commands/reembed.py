@@ -4,8 +4,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
-from memories import reembed, vector_index
 from memories.errors import UnavailableError
+from memories.search import reembed, vector_index
 
 
 class Command(BaseCommand):

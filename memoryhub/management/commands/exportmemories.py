@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from memories import export
 from memories.access import Caller
+from memories.imports import export
 from memoryhub.management.person import PersonCommand
 
 

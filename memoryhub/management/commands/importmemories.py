@@ -7,12 +7,12 @@ from uuid import UUID
 from django.core.management import CommandError, CommandParser
 from tqdm import tqdm
 
-from memories import processing
 from memories.access import Caller
 from memories.imports import intake, running, undo
 from memories.imports.entry import DATE_ORDERS
 from memories.imports.report import Report
 from memories.models import Import
+from memories.retain import processing
 from memoryhub.management.person import PersonCommand
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from django.db import OperationalError
 
-from memories import recall
+from memories.recall import recollection
 
 
 def error_of(reply, status):
@@ -66,7 +66,7 @@ def test_a_fault_of_ours_keeps_the_shape_and_tells_nothing(owner, monkeypatch, f
     def fail(*arguments, **options):
         raise fault("oboe")
 
-    monkeypatch.setattr(recall, "recall", fail)
+    monkeypatch.setattr(recollection, "recall", fail)
     assert "oboe" not in error_of(post(owner, "recall", '{"query": "tea"}'), status)["message"]
 
 

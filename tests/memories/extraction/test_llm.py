@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memories import curate
+from memories.curate import editing
 from memories.models import Endpoint, Namespace, Review, SiteSettings
 from tests.support.llm import Raw, fact, facts
 from tests.support.people import work
@@ -161,7 +161,7 @@ def test_an_id_that_the_llm_was_not_shown_is_ignored(owner, outsider, llm):
 @pytest.mark.parametrize("change", [{"pinned": True}, {"content": "User smokes daily."}])
 @pytest.mark.parametrize(("action", "question"), [("retire", "retire"), ("replace", "conflict"), ("merge", "conflict")])
 def test_a_pinned_or_edited_memory_changes_only_with_its_owners_say(owner, llm, change, action, question):
-    memory = curate.edit(owner.caller, owner.add("User smokes.")["id"], **change)
+    memory = editing.edit(owner.caller, owner.add("User smokes.")["id"], **change)
     llm.say(facts(fact("User does not smoke any more.", "I don't smoke any more", action=action, ids=["1"])))
     owner.say("I don't smoke any more")
     assert owner.memory(memory.pk)["status"] == "active"

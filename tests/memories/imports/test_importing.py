@@ -6,9 +6,11 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from memories import gate, limits, merge, tasks
+from memories import limits, tasks
+from memories.curate import merge
 from memories.imports import running
 from memories.models import Import, Source
+from memories.store import gate
 from tests.support import dump
 from tests.support.importing import bring, chat, exported, send, undo, work
 from tests.support.llm import fact, facts

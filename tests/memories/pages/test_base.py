@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from memories import curate
+from memories.curate import editing
 from memories.pages import listing
 from tests.support import curation
 from tests.support.curation import keep
@@ -60,8 +60,8 @@ def test_a_wrong_address_and_a_fault_get_pages_of_their_own(owner, monkeypatch):
 
 def test_hostile_text_stays_text_on_every_page(owner):
     memory, other = keep(owner, HOSTILE, f"Also {HOSTILE}", title=HOSTILE, tags=["<img src=x>"], quote=HOSTILE)
-    curate.link(owner.caller, memory.pk, other.pk)
-    curate.edit(owner.caller, memory.pk, content=f"{HOSTILE} <img src=y>", pinned=True)
+    editing.link(owner.caller, memory.pk, other.pk)
+    editing.edit(owner.caller, memory.pk, content=f"{HOSTILE} <img src=y>", pinned=True)
     curation.conflict(owner, f"Old {HOSTILE}", f"New {HOSTILE}")
     curation.unsure(owner, f"Maybe {HOSTILE}")
     curation.failure(owner, HOSTILE)
@@ -82,8 +82,8 @@ def test_the_query_count_stays_flat_as_rows_grow(owner):
     def grow(numbers):
         for number in numbers:
             question = curation.conflict(owner, f"Locker {number} is red.", f"Locker {number} is blue.")
-            curate.link(owner.caller, hub.pk, question.memory_id)
-            curate.edit(owner.caller, hub.pk, tags=[f"tag{number}"])
+            editing.link(owner.caller, hub.pk, question.memory_id)
+            editing.edit(owner.caller, hub.pk, tags=[f"tag{number}"])
             curation.unsure(owner, f"Locker {number} may be locked.")
             curation.failure(owner, f"Locker {number} is open.")
 

@@ -1,8 +1,9 @@
 import pytest
 
-from memories import curate, usage
+from memories.curate import editing
 from memories.pages.detail import REVISIONS_SHOWN
 from memories.pages.differences import pieces
+from memories.recall import usage
 from tests.support.curation import keep
 
 
@@ -31,7 +32,7 @@ def test_differences_are_marked_by_the_word(old, new, marked):
 def test_a_long_history_is_paged_and_each_change_is_set_against_the_one_before(owner):
     [memory] = keep(owner, "Count 0")
     for number in range(1, REVISIONS_SHOWN + 2):
-        curate.edit(owner.caller, memory.pk, content=f"Count {number}")
+        editing.edit(owner.caller, memory.pk, content=f"Count {number}")
     first, second = (owner.browser.get(f"/memories/{memory.pk}?page={page}").context["changes"] for page in (1, 2))
     assert ("del", "1") in first[-1].fields["Text"]
     assert [(change.revision.version, change.restorable) for change in (first[0], *second)] == [

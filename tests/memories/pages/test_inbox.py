@@ -1,6 +1,6 @@
 import pytest
 
-from memories import review
+from memories.curate import review
 from memories.models import Review
 from tests.support import curation
 from tests.support.dump import everything

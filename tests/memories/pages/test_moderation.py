@@ -1,7 +1,7 @@
 import pytest
 
-from memories import relations
 from memories.models import Memory, Review
+from memories.store import relations
 
 
 @pytest.fixture

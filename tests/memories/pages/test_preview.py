@@ -1,5 +1,5 @@
-from memories import usage
 from memories.models import SiteSettings, Usage
+from memories.recall import usage
 from tests.support.curation import keep
 
 QUESTION = "Which instrument do I play?"

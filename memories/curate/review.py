@@ -1,0 +1,104 @@
+"""The questions that wait for a person, and what each answer does."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories.access import Caller
+from memories.curate import editing, merge
+from memories.errors import ConflictError, NotFoundError, RefusedError
+from memories.models import Channel, Decision, Link, Memory, Namespace, Outcome, Review, Status
+from memories.retain import turns
+from memories.store import gate, history, relations, sharing
+from memories.store.candidate import Candidate, Result
+from policies.models import Layer
+
+ANSWERS: dict[str, tuple[str, ...]] = {
+    Review.Kind.UNSURE: ("keep", "discard"),
+    Review.Kind.CONFLICT: ("new", "old", "both"),
+    Review.Kind.DUPLICATE: ("merge", "both"),
+    Review.Kind.SHARE: ("send", "discard"),
+    Review.Kind.RETIRE: ("keep", "discard"),
+    Review.Kind.STALE: ("keep", "discard"),
+    Review.Kind.REPORT: ("keep", "discard"),
+}
+
+
+def open_reviews(caller: Caller, layer: str = Layer.PERSONAL) -> QuerySet[Review]:
+    if layer == Layer.PUBLIC:
+        caller.require_moderator()
+    ends = [f"{end}__{field}" for end in ("memory", "other") for field in ("embedding", "terms")]
+    questions = caller.namespace(layer).reviews.filter(closed_at=None)
+    return questions.select_related("memory__namespace", "other__namespace").defer(*ends)
+
+
+def waiting(caller: Caller) -> int:
+    """The open questions, and the turns that could not be read."""
+    return open_reviews(caller).count() + turns.failed(caller).count()
+
+
+@transaction.atomic
+def answer(caller: Caller, review_id: int, choice: str) -> Memory:
+    """Returns the memory that was asked about or, of a pair, the one that stays."""
+    namespaces = [caller.personal, caller.public] if caller.is_moderator else [caller.personal]
+    reviews = Review.objects.filter(namespace__in=namespaces, pk=review_id)
+    for namespace in Namespace.objects.filter(reviews__in=reviews):
+        namespace.lock()
+    if not (review := reviews.first()):
+        raise NotFoundError("There is no such question.")
+    if review.closed_at:
+        raise ConflictError("This has already been answered.")
+    if choice not in ANSWERS[review.kind]:
+        raise RefusedError(f"Answer with one of: {', '.join(ANSWERS[review.kind])}.")
+    reviews.update(closed_at=timezone.now(), note="")
+    memory = caller.memory(review.memory_id)
+    history.audit(memory, f"{review.kind}: {choice}", caller.person)
+    if review.other_id:
+        return _settle(caller, memory, caller.memory(review.other_id), choice)
+    if choice == "send":
+        return sharing.suggest(caller, memory.pk).memory or memory
+    if choice == "discard":
+        return editing.trash(caller, memory.pk)
+    return _keep(caller, memory)
+
+
+def skipped(caller: Caller) -> QuerySet[Decision]:
+    """Recent candidates from chats that the gate did not keep."""
+    return (
+        caller.personal.decisions.filter(outcome=Outcome.SKIPPED).exclude(candidate={}).order_by("-created_at", "-pk")
+    )
+
+
+@transaction.atomic
+def keep_skipped(caller: Caller, decision_id: int) -> Result:
+    caller.personal.lock()
+    if not (decision := skipped(caller).filter(pk=decision_id).first()):
+        raise NotFoundError("There is no such skipped candidate.")
+    words = decision.candidate | {"at": datetime.fromisoformat(decision.candidate["at"])}
+    candidate = Candidate(**words, verbatim=True, reason="You chose to keep it after all.")
+    [result] = gate.admit(caller, caller.personal, [candidate], channel=Channel.CHAT, source=decision.source)
+    decision.candidate = {}
+    decision.save(update_fields=["candidate"])
+    return result
+
+
+def _settle(caller: Caller, new: Memory, old: Memory, choice: str) -> Memory:
+    if choice == "merge":
+        return merge.merge(caller, [new.pk, old.pk], content=max(new.content, old.content, key=len))
+    if choice == "both":
+        Link.objects.filter(relations.between(new, old), kind=Link.Kind.CONFLICTS).delete()
+        _keep(caller, old)
+        return _keep(caller, new)
+    winner, loser = (new, old) if choice == "new" else (old, new)
+    _keep(caller, winner)
+    history.save(winner, "pinned", caller.person, pinned=winner.pinned or loser.pinned)
+    relations.replace(loser, winner, caller.person)
+    return winner
+
+
+def _keep(caller: Caller, memory: Memory) -> Memory:
+    if memory.status == Status.PENDING:
+        history.save(memory, "kept", caller.person, status=Status.ACTIVE)
+    return memory

@@ -1,0 +1,99 @@
+"""The scheduled housekeeping. It asks about live memories, and never deletes one."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from memories import locks
+from memories.curate import forget
+from memories.models import Decision, Memory, Namespace, Outcome, Review, Status
+from memories.store import history
+
+TRASH_DAYS = 30
+DECISION_DAYS = 30
+SHORT_LIVED_KINDS = ("todo", "open_question")
+SHORT_STALE_DAYS = 90
+STALE_DAYS = 365
+MERGE_SIMILARITY = 0.85
+# Suggestions of a kind stop while this many are open, so that the list stays worth reading.
+OPEN_SUGGESTIONS = 5
+
+
+def run() -> None:
+    with locks.if_free("upkeep") as taken:
+        if not taken:
+            return
+        ended = Memory.objects.filter(status__in=[Status.ACTIVE, Status.PAUSED], expires_at__lte=timezone.now())
+        _in_each_namespace(ended, _expire)
+        _in_each_namespace(Memory.objects.filter(status=Status.TRASHED, updated_at__lt=_ago(TRASH_DAYS)), _erase)
+        Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
+        _in_each_namespace(_close_calls(), _suggest_merges)
+        _in_each_namespace(_untouched(SHORT_STALE_DAYS).filter(kind__in=SHORT_LIVED_KINDS), _suggest_stale)
+        _in_each_namespace(_untouched(STALE_DAYS), _suggest_stale)
+
+
+def _in_each_namespace(rows: QuerySet[Any], work: Callable[[Namespace, QuerySet[Any]], None]) -> None:
+    """Calls `work` with one namespace's share of the rows at a time, under its lock."""
+    for namespace in Namespace.objects.filter(pk__in=rows.values("namespace")):
+        with transaction.atomic():
+            namespace.lock()
+            work(namespace, rows.filter(namespace=namespace))
+
+
+def _expire(namespace: Namespace, ended: QuerySet[Memory]) -> None:
+    for memory in ended.select_related("namespace"):
+        history.save(memory, "expired", None, status=Status.EXPIRED)
+
+
+def _erase(namespace: Namespace, trashed: QuerySet[Memory]) -> None:
+    forget.begin_erasure(namespace)
+    forget.erase(trashed)
+
+
+def _close_calls() -> QuerySet[Decision]:
+    """Pairs that the gate found very alike but could not call the same."""
+    return Decision.objects.filter(
+        ~Exists(Review.objects.filter(kind=Review.Kind.DUPLICATE, memory=OuterRef("memory"))),
+        outcome=Outcome.STORED,
+        scores__similarity__gte=MERGE_SIMILARITY,
+        scores__corrects=False,
+        memory__status=Status.ACTIVE,
+        nearest__status=Status.ACTIVE,
+        nearest__scope=F("memory__scope"),
+    )
+
+
+def _suggest_merges(namespace: Namespace, close_calls: QuerySet[Decision]) -> None:
+    for newer, older in close_calls.values_list("memory", "nearest")[: _room(namespace, Review.Kind.DUPLICATE)]:
+        namespace.reviews.create(kind=Review.Kind.DUPLICATE, memory_id=newer, other_id=older)
+
+
+def _untouched(days: int) -> QuerySet[Memory]:
+    """Personal memories that have not been changed, repeated, recalled or asked about for this long."""
+    cutoff = _ago(days)
+    asked = Review.objects.filter(Q(closed_at=None) | Q(closed_at__gte=cutoff), memory=OuterRef("pk"))
+    return (
+        Memory.objects.filter(
+            ~Exists(asked), status=Status.ACTIVE, pinned=False, expires_at=None, updated_at__lt=cutoff
+        )
+        .filter(namespace__owner__is_agent=False)
+        .exclude(usage__recalled_at__gte=cutoff)
+        .exclude(evidence__at__gte=cutoff)
+    )
+
+
+def _suggest_stale(namespace: Namespace, untouched: QuerySet[Memory]) -> None:
+    for memory in untouched.order_by("at")[: _room(namespace, Review.Kind.STALE)]:
+        namespace.reviews.create(kind=Review.Kind.STALE, memory=memory)
+
+
+def _room(namespace: Namespace, kind: str) -> int:
+    return max(OPEN_SUGGESTIONS - namespace.reviews.filter(kind=kind, closed_at=None).count(), 0)
+
+
+def _ago(days: int) -> datetime:
+    return timezone.now() - timedelta(days=days)

@@ -1,0 +1,99 @@
+"""The shape of a memory in a file: what export writes and import reads. Later versions must still read version 1."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, Field, field_validator
+
+from memories import limits
+from memories.errors import RefusedError
+from memories.language.messages import storable
+from memories.models import Channel, Link, Status
+from memories.store import wording
+
+FORMAT = "memoryhub"
+VERSION = 1
+# The first characters by which a spreadsheet knows a formula. In a CSV, an apostrophe goes before them.
+FORMULA = r"'*\s*[=+\-@＝＋－＠]"
+
+
+def _text(clean: Callable[[str], str]) -> BeforeValidator:
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, str) and len(value) > limits.CONTEXT_CHARS:
+            raise RefusedError(f"It is too long: a memory holds up to {limits.CONTENT_CHARS:,} characters.")
+        return clean(value) if isinstance(value, str) else value
+
+    return BeforeValidator(cleaned)
+
+
+Text = Annotated[str, _text(wording.clean_text)]
+Name = Annotated[str, Field(max_length=limits.ID_CHARS), _text(storable)]
+Moment = Annotated[AwareDatetime, Field(ge=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+Version = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class Wording(BaseModel):
+    content: Annotated[str, _text(wording.clean_content)]
+    title: Annotated[str, _text(wording.clean_title)] = ""
+    kind: Annotated[str, Field(max_length=20), _text(wording.clean_kind)] = ""
+    tags: Annotated[list[Text], Field(max_length=limits.BATCH_ITEMS), AfterValidator(wording.clean_tags)] = []
+    status: Status = Status.ACTIVE
+
+
+class Item(Wording):
+    """What any file may say of a memory. The names are those of `Candidate`."""
+
+    at: Moment | None = None
+    pinned: bool = False
+    scope: Name = ""
+    local_only: bool = False
+    expires_at: Moment | None = None
+
+
+class PastRevision(Wording):
+    content: Text
+    version: Version
+    action: Annotated[str, Field(max_length=30), _text(storable)]
+    by_person: bool = False
+    created_at: Moment
+
+
+class PastSource(BaseModel):
+    channel: Channel
+    quote: Text = ""
+    at: Moment
+    inherited: bool = False
+
+
+class Tie(BaseModel):
+    target: Name
+    kind: Link.Kind
+    automatic: bool = False
+    created_at: Moment
+
+
+class Archived(Item):
+    """A memory with its past, as in MemoryHub's own export."""
+
+    id: Name
+    created_at: Moment
+    updated_at: Moment
+    hand_edited: bool = False
+    reason: Text = ""
+    merged_into: Name | None = None
+    revisions: list[PastRevision] = Field(min_length=1)
+    sources: list[PastSource] = []
+    links: list[Tie] = []
+
+    @field_validator("revisions")
+    @classmethod
+    def versions_differ(cls, revisions: list[PastRevision]) -> list[PastRevision]:
+        if len({revision.version for revision in revisions}) < len(revisions):
+            raise ValueError("two of them have the same version")
+        return revisions
+
+
+def fields_of(row: Any, shape: type[BaseModel], **given: Any) -> dict[str, Any]:
+    """The values that `shape` takes, from `given` or else from the row's attributes."""
+    return {name: given[name] if name in given else getattr(row, name) for name in shape.model_fields}

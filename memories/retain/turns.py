@@ -1,0 +1,113 @@
+"""Accepts a turn: it is in Postgres before the caller hears back, and a worker draws the facts from it later."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories import jobs
+from memories.access import Caller
+from memories.errors import ConflictError, ForbiddenError, NotFoundError
+from memories.language import messages
+from memories.models import Channel, ForgottenChat, Namespace, Progress, Scope, Source, Status
+from memories.store import gate
+from memories.store.candidate import Candidate, Result
+
+
+@transaction.atomic
+def retain(
+    caller: Caller,
+    external_id: str,
+    chat: Sequence[Mapping[str, Any]],
+    *,
+    at: datetime | None = None,
+    chat_id: str = "",
+    scope: str = "",
+    places: Mapping[str, str] | None = None,
+    model: str = "",
+    channel: Channel = Channel.CHAT,
+) -> Source:
+    """A repeated id changes nothing. If the person has turned capture off, only the id is kept, and nothing is queued.
+
+    `at` should carry the speaker's UTC offset. `places` maps the scopes that the chat is in to their labels, and the
+    first that the person keeps apart becomes the `scope`.
+    """
+    namespace = caller.personal
+    if channel == Channel.CHAT and not namespace.capture:
+        return namespace.sources.get_or_create(external_id=external_id, defaults={"status": Progress.DONE})[0]
+    at = at or timezone.localtime()
+    fields = {
+        "channel": channel,
+        "chat_id": chat_id,
+        "scope": scope or _scope_kept_apart(namespace, places or {}),
+        "model": model,
+        "at": at,
+        "utc_offset": at.utcoffset() or timedelta(),
+    }
+    if ForgottenChat.objects.filter(namespace=namespace, chat_id=chat_id, at__gte=at).exists():
+        fields["status"] = Progress.FORGOTTEN
+    else:
+        fields["messages"] = messages.masked(messages.read(chat, earlier=namespace.context_messages))
+    source, created = namespace.sources.get_or_create(external_id=external_id, defaults=fields)
+    if created:
+        jobs.wake(jobs.PROCESS, namespace.pk)
+    return source
+
+
+@transaction.atomic
+def note(
+    caller: Caller, id_prefix: str, content: str, *, chat_id: str = "", places: Mapping[str, str] | None = None
+) -> Result:
+    """Keeps at once what a chat's model wants remembered. It follows that chat's scope, and goes when the chat does."""
+    namespace = caller.personal
+    if not namespace.capture:
+        raise ForbiddenError("This person has turned off learning from their chats.")
+    scope = _scope_kept_apart(namespace, places or {})
+    source = namespace.sources.create(
+        external_id=f"{id_prefix}{uuid4()}", chat_id=chat_id, scope=scope, status=Progress.DONE
+    )
+    status = Status.PENDING if namespace.ask_first else Status.ACTIVE
+    candidate = Candidate(content, scope=scope, status=status, reason="The assistant saved it during a chat.")
+    return gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)[0]
+
+
+def source_of(caller: Caller, source_id: UUID) -> Source:
+    if not (source := caller.personal.sources.filter(pk=source_id).first()):
+        raise NotFoundError("There is no such source.")
+    return source
+
+
+def failed(caller: Caller) -> QuerySet[Source]:
+    return caller.personal.sources.filter(status=Progress.FAILED).order_by("-at")
+
+
+def retry(caller: Caller, source_id: UUID) -> Source:
+    source = _leave_failed(caller, source_id, status=Progress.QUEUED, attempts=0, due_at=timezone.now())
+    jobs.wake(jobs.PROCESS, source.namespace_id)
+    return source
+
+
+def dismiss(caller: Caller, source_id: UUID) -> Source:
+    """Gives up on a failed turn, and drops its words."""
+    return _leave_failed(caller, source_id, status=Progress.DONE, messages=[])
+
+
+def _leave_failed(caller: Caller, source_id: UUID, **changes: Any) -> Source:
+    changed = failed(caller).filter(pk=source_id).update(**changes)
+    source = source_of(caller, source_id)
+    if not changed:
+        raise ConflictError(f"This source has not failed: it is {source.status}.")
+    return source
+
+
+def _scope_kept_apart(namespace: Namespace, places: Mapping[str, str]) -> str:
+    if not places:
+        return ""
+    seen = [Scope(namespace=namespace, name=name, label=label) for name, label in sorted(places.items())]
+    Scope.objects.bulk_create(seen, update_conflicts=True, unique_fields=["namespace", "name"], update_fields=["label"])
+    apart = set(namespace.scopes.filter(apart=True).values_list("name", flat=True))
+    return next((name for name in places if name in apart), "")

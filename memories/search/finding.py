@@ -1,0 +1,112 @@
+"""Finds a namespace's memories by meaning and by keyword. In SQL, because it runs before every chat message."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from memories import limits
+from memories.language import embedder
+from memories.language.onnx_model import Vector
+from memories.models import Memory, Namespace, Status, rows
+from memories.search import indexing
+
+# A term weighs ln(COMMON / the memories that have it): BM25's rarity, but against a fixed size. So a name counts in a
+# store of three, and a term that COMMON memories share can be dropped, which bounds the work in a store of any size.
+COMMON = 200
+KEYWORD_WEIGHT = 0.025
+
+COLUMNS = rows.Columns(Memory, "memory", without=["embedding", "terms"])
+
+# Spelt as `vector_index` spells it, so that a large namespace's index is used.
+DISTANCE = "(embedding::halfvec({width}) <#> %(vector)s::halfvec({width}))"
+
+NEAREST = f"""
+    SELECT {COLUMNS}, halfvec_send(embedding), 0 FROM memories_memory memory
+    WHERE {{visible}} AND embedder = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
+"""
+
+HYBRID = f"""
+    WITH hit AS (
+        SELECT id, count(*) OVER (PARTITION BY term) AS sharers, visible
+        FROM unnest(%(terms)s::bigint[]) term,
+        LATERAL (
+            SELECT id, {{visible}} AS visible FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
+        ) found
+    ), pin AS (
+        SELECT id FROM memories_memory WHERE {{visible}} AND pinned ORDER BY created_at LIMIT {limits.PINNED}
+    ), candidate AS (
+        SELECT id, ln({COMMON}.0::float / sharers) AS rarity FROM hit WHERE visible AND sharers < {COMMON}
+        UNION ALL (
+            SELECT id, 0 FROM memories_memory
+            WHERE {{visible}} AND embedder = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
+        )
+        UNION ALL SELECT id, 0 FROM pin
+    )
+    SELECT {COLUMNS}, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END, keywords
+    FROM (SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords FROM candidate GROUP BY id) scored
+    JOIN memories_memory memory USING (id)
+    ORDER BY pinned DESC, keywords - CASE WHEN embedder = %(embedder)s THEN {DISTANCE} ELSE -0.5 END DESC
+    LIMIT %(limit)s + (SELECT count(*) FROM pin)
+"""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The memories that a search may find."""
+
+    namespace: Namespace
+    statuses: Collection[str] = (Status.ACTIVE,)
+    scopes: Collection[str] | None = None  # Besides those with no scope. None reaches every scope.
+    local_only: bool = True
+    unexpired: bool = True
+
+    def sql(self) -> tuple[str, dict[str, Any]]:
+        conditions = ["namespace_id = %(namespace)s", "status = ANY(%(statuses)s)"]
+        if self.scopes is not None:
+            conditions.append("scope = ANY(%(scopes)s)")
+        if not self.local_only:
+            conditions.append("NOT local_only")
+        if self.unexpired:
+            conditions.append("(expires_at IS NULL OR expires_at > statement_timestamp())")
+        parameters = {
+            "namespace": self.namespace.pk,
+            "statuses": [str(status) for status in self.statuses],
+            "scopes": ["", *(self.scopes or ())],
+        }
+        return f"({' AND '.join(conditions)})", parameters
+
+
+@dataclass(frozen=True)
+class Hit:
+    memory: Memory
+    vector: Vector | None  # None while the memory still has another embedder's.
+    keywords: float
+
+
+def nearest(reach: Reach, vector: Vector, limit: int) -> list[tuple[Memory, float]]:
+    hits = _run(NEAREST, reach, vector, limit=limit)
+    return [(hit.memory, float(hit.vector @ vector)) for hit in hits if hit.vector is not None]
+
+
+def hybrid(reach: Reach, vector: Vector, keywords: Sequence[str], limit: int) -> list[Hit]:
+    """The pinned memories, then the best by similarity plus keywords."""
+    terms = indexing.terms(reach.namespace.pk, keywords)
+    return _run(HYBRID, reach, vector, terms=terms, limit=limit)
+
+
+def _run(template: str, reach: Reach, vector: Vector, **parameters: Any) -> list[Hit]:
+    visible, bounds = reach.sql()
+    literal = f"[{','.join(['%.5f'] * len(vector)) % tuple(vector.tolist())}]"
+    parameters |= bounds | {"vector": literal, "embedder": embedder.current_id()}
+    found = rows.fetch(template.format(visible=visible, width=len(vector)), parameters)
+    hits = [Hit(COLUMNS.take(row), _decode(next(row)), next(row)) for row in found]
+    for hit in hits:
+        hit.memory.namespace = reach.namespace
+    return hits
+
+
+def _decode(sent: bytes | None) -> Vector | None:
+    """pgvector's binary form: four bytes of header, then big-endian halves."""
+    return np.frombuffer(sent, ">f2", offset=4).astype(np.float32) if sent else None
