@@ -70,5 +70,9 @@ def guest(service, service_key):
 def llm(settings):
     """The site's LLM."""
     with ScriptedLLM() as scripted:
-        settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY = scripted.url, "scripted", "site-key"
+        settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY = (
+            scripted.url,
+            "scripted",
+            "site-key",
+        )
         yield scripted

@@ -5,12 +5,17 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith("MEMORYHUB_") and name != "MEMORYHUB_CACHE_DIR"]:
+for name in [
+    name for name in os.environ if name.startswith("MEMORYHUB_") and name != "MEMORYHUB_CACHE_DIR"
+]:
     del os.environ[name]
 os.environ["MEMORYHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="memoryhub-tests-")
 atexit.register(shutil.rmtree, os.environ["MEMORYHUB_DATA_DIR"], ignore_errors=True)
 # Blank values, so that a .env file can't point the tests at a real database or LLM.
-os.environ |= {f"MEMORYHUB_{name}": "" for name in ("DATABASE_URL", "BROKER_URL", "LLM_URL", "EMBEDDER_URL", "URL")}
+os.environ |= {
+    f"MEMORYHUB_{name}": ""
+    for name in ("DATABASE_URL", "BROKER_URL", "LLM_URL", "EMBEDDER_URL", "URL")
+}
 
 from memoryhub.settings import *  # noqa: E402, F403
 

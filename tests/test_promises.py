@@ -23,7 +23,9 @@ def test_private(owner, outsider, admin, service, service_key, caplog):
         other.call("get", f"memories/{memory}", status=404)
         other.call("patch", f"memories/{memory}", {"content": "I keep nothing"}, 404)
         other.call("delete", f"memories/{memory}", status=404)
-        assert other.recalled("what do I keep, a tarantula called Mabel?", user=owner.user.pk) == ["I keep a hamster"]
+        assert other.recalled("what do I keep, a tarantula called Mabel?", user=owner.user.pk) == [
+            "I keep a hamster"
+        ]
         assert other.contents(q="tarantula Mabel") in ([], ["I keep a hamster"])
         other.call("post", "forget", {"memory_ids": [memory, own]}, 204)
         other.call("post", "wipe", {"layer": "personal", "confirm": True}, 204)
@@ -50,7 +52,9 @@ def test_nothing_goes_public_unseen(owner, outsider, moderator, llm):
 
 def test_accepted_means_kept(owner, monkeypatch):
     job = owner.retain("Remember that my bicycle is a Brompton", id="turn-1")
-    assert Source.objects.get().messages == [{"role": "user", "content": "Remember that my bicycle is a Brompton"}]
+    assert Source.objects.get().messages == [
+        {"role": "user", "content": "Remember that my bicycle is a Brompton"}
+    ]
 
     # No message has reached the broker, so only the sweep can find it.
     monkeypatch.setitem(tasks.sweep.app.conf, "CELERY_TASK_ALWAYS_EAGER", True)
@@ -75,8 +79,14 @@ def test_a_correction_is_never_lost(owner, llm):
 def test_forgotten_stays_forgotten(owner):
     first = {"role": "user", "content": "Remember that my alarm word is zeppelin"}
     [stored] = owner.say([first], id="turn-1", chat_id="chat")["results"]
-    owner.call("patch", f"memories/{stored['id']}", {"content": "My alarm word is zeppelin, in lower case"})
-    longer = [first, {"role": "assistant", "content": "Zeppelin it is."}, {"role": "user", "content": "thanks"}]
+    owner.call(
+        "patch", f"memories/{stored['id']}", {"content": "My alarm word is zeppelin, in lower case"}
+    )
+    longer = [
+        first,
+        {"role": "assistant", "content": "Zeppelin it is."},
+        {"role": "user", "content": "thanks"},
+    ]
     owner.retain(longer, id="turn-2", chat_id="chat")
 
     owner.call("post", "forget", {"memory_ids": [stored["id"]]}, 204)

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 
 from memories.imports.archive import Archived, Tie
-from memories.models import LIVE, Evidence, Import, Link, Memory, Namespace, Outcome, Revision, Source
+from memories.models import (
+    LIVE,
+    Evidence,
+    Import,
+    Link,
+    Memory,
+    Namespace,
+    Outcome,
+    Revision,
+    Source,
+)
 from memories.store import relations
 
 OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason")

@@ -18,7 +18,9 @@ class MCPView(View):
         return super().perform_content_negotiation(request, force=True)
 
     def post(self, request: Request) -> HttpResponse:
-        from memories.mcp import server  # The SDK takes a second to load, and most processes never need it.
+        from memories.mcp import (
+            server,  # The SDK takes a second to load, and most processes never need it.
+        )
 
         token = tools.CALLER.set(self.caller)
         try:

@@ -1,6 +1,17 @@
 from django.urls import path
 
-from memories.pages import detail, editing, imports, inbox, listing, moderation, policies, preferences, preview, public
+from memories.pages import (
+    detail,
+    editing,
+    imports,
+    inbox,
+    listing,
+    moderation,
+    policies,
+    preferences,
+    preview,
+    public,
+)
 
 urlpatterns = [
     path("", listing.Memories.as_view(), name="memories"),

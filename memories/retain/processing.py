@@ -13,7 +13,16 @@ from memories import extraction, locks
 from memories.access import Caller
 from memories.errors import UnavailableError
 from memories.extraction.findings import ExtractionError, Findings, Retirement
-from memories.models import Channel, Decision, ForgottenChat, Outcome, Progress, Review, Source, Status
+from memories.models import (
+    Channel,
+    Decision,
+    ForgottenChat,
+    Outcome,
+    Progress,
+    Review,
+    Source,
+    Status,
+)
 from memories.store import gate, history, relations, sharing, wording
 from memories.store.candidate import Result
 

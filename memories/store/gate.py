@@ -9,7 +9,18 @@ from django.utils import timezone
 
 from memories.access import Caller
 from memories.errors import RefusedError
-from memories.models import LIVE, Channel, Decision, Evidence, Link, Memory, Namespace, Outcome, Source, Status
+from memories.models import (
+    LIVE,
+    Channel,
+    Decision,
+    Evidence,
+    Link,
+    Memory,
+    Namespace,
+    Outcome,
+    Source,
+    Status,
+)
 from memories.search import finding, indexing
 from memories.store import compare, history, relations, wording
 from memories.store.candidate import Candidate, Result

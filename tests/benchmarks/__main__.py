@@ -16,22 +16,31 @@ PARTS = ("accuracy", "speed", "scale")
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file; without it, the everyday set is timed")
+    parser.add_argument(
+        "--locomo", type=Path, help="LoCoMo's JSON file; without it, the everyday set is timed"
+    )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--people", type=int, default=1000, help="for scale, with 1,000 memories each")
+    parser.add_argument(
+        "--people", type=int, default=1000, help="for scale, with 1,000 memories each"
+    )
     options = parser.parse_args()
     conversations = json.loads(options.locomo.read_bytes()) if options.locomo else []
 
     with Server() as server:
         database = Cluster(server.data_dir).url
-        os.environ |= {"MEMORYHUB_DATABASE_URL": database, "DJANGO_SETTINGS_MODULE": "memoryhub.settings"}
+        os.environ |= {
+            "MEMORYHUB_DATABASE_URL": database,
+            "DJANGO_SETTINGS_MODULE": "memoryhub.settings",
+        }
         django.setup()
         from tests.benchmarks import clients, report
 
         with clients.Mem0(database, server.folder) as mem0:
             if "accuracy" in options.parts:
                 report.accuracy_of(
-                    partial(clients.HttpPerson, server), partial(clients.Mem0Person, mem0), conversations
+                    partial(clients.HttpPerson, server),
+                    partial(clients.Mem0Person, mem0),
+                    conversations,
                 )
             if "speed" in options.parts:
                 report.speed_of(server, mem0, conversations)

@@ -27,7 +27,9 @@ class HttpPerson(Person):
     def call(self, method, route, body=None, status=200):
         if time.monotonic() - self.used > 30:
             self.connection.close()  # The server may have.
-        self.connection.request(method.upper(), f"/api/v1/{route}", json.dumps(body).encode(), self.headers)
+        self.connection.request(
+            method.upper(), f"/api/v1/{route}", json.dumps(body).encode(), self.headers
+        )
         reply = self.connection.getresponse()
         content, self.used = json.load(reply), time.monotonic()
         assert reply.status == status, content
@@ -46,8 +48,14 @@ class Mem0:
 
     def __init__(self, database_url, folder):
         self.process = subprocess.Popen(
-            [ROOT / ".cache/mem0/bin/python", "-P", Path(__file__).with_name("mem0_peer.py"), database_url],
-            env=os.environ | {"MEM0_TELEMETRY": "false", "MEM0_DIR": str(folder), "HF_HUB_DISABLE_TELEMETRY": "1"},
+            [
+                ROOT / ".cache/mem0/bin/python",
+                "-P",
+                Path(__file__).with_name("mem0_peer.py"),
+                database_url,
+            ],
+            env=os.environ
+            | {"MEM0_TELEMETRY": "false", "MEM0_DIR": str(folder), "HF_HUB_DISABLE_TELEMETRY": "1"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

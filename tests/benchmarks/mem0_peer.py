@@ -15,11 +15,22 @@ store = Memory.from_config(
         "vector_store": {
             "provider": "pgvector",
             # Its HNSW index is filtered by person afterwards, and loses results whenever the planner takes it.
-            "config": {"connection_string": sys.argv[1], "embedding_model_dims": 384, "maxconn": 8, "hnsw": False},
+            "config": {
+                "connection_string": sys.argv[1],
+                "embedding_model_dims": 384,
+                "maxconn": 8,
+                "hnsw": False,
+            },
         },
-        "embedder": {"provider": "huggingface", "config": {"model": "sentence-transformers/all-MiniLM-L6-v2"}},
+        "embedder": {
+            "provider": "huggingface",
+            "config": {"model": "sentence-transformers/all-MiniLM-L6-v2"},
+        },
         # Mem0 insists on one, but with infer=False never calls it.
-        "llm": {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"}},
+        "llm": {
+            "provider": "openai",
+            "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"},
+        },
     }
 )
 
@@ -29,7 +40,10 @@ def add_all(person, texts):
 
 
 def top(person, query):
-    return [found["id"] for found in store.search(query, filters={"user_id": person}, top_k=5)["results"]]
+    return [
+        found["id"]
+        for found in store.search(query, filters={"user_id": person}, top_k=5)["results"]
+    ]
 
 
 def seconds_each(person, queries, clients):

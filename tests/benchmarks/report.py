@@ -11,7 +11,10 @@ def show(label, figures):
 
 
 def compare(label, first, second, unit, against="Mem0", factor=1):
-    show(label, f"{first * factor:.1f} {unit}; {against} {second * factor:.1f}; ratio {first / second:.2f}")
+    show(
+        label,
+        f"{first * factor:.1f} {unit}; {against} {second * factor:.1f}; ratio {first / second:.2f}",
+    )
 
 
 def listed(scores):
@@ -21,9 +24,16 @@ def listed(scores):
 def workload(conversations):
     """Each person's memories as items, and questions for the first of them."""
     if conversations:
-        stores = [[item for item, _ in accuracy.observations(conversation)] for conversation in conversations]
+        stores = [
+            [item for item, _ in accuracy.observations(conversation)]
+            for conversation in conversations
+        ]
         return stores, [question for question, _ in accuracy.questions(conversations[0])]
-    people = [person for folder in SETS.values() for person in accuracy.load(f"{folder}everyday.json")["people"]]
+    people = [
+        person
+        for folder in SETS.values()
+        for person in accuracy.load(f"{folder}everyday.json")["people"]
+    ]
     stores = [[{"content": text} for text in person["memories"].values()] for person in people]
     return stores, [request["text"] for request in people[0]["requests"]]
 
@@ -71,7 +81,17 @@ def scale_of(server, conversations, people):
     label = f"Recall p50, one person with {LARGE:,}"
     compare(label, scale.p50(server, ["large"], queries), small_p50, "ms", "small store", 1000)
     for name, layer in (("filler 0", "personal"), ("large", "personal"), ("filler 0", "public")):
-        show(f"Same as an exact search, {name}, {layer}", f"{scale.agreement(name, layer, queries):.3f}")
+        show(
+            f"Same as an exact search, {name}, {layer}",
+            f"{scale.agreement(name, layer, queries):.3f}",
+        )
     large_write = speed.seconds(HttpPerson(server, "large").add_all, unseen)
-    compare(f"An add beside {LARGE:,}", large_write, small_write, "ms", "small store", 1000 / len(unseen))
+    compare(
+        f"An add beside {LARGE:,}",
+        large_write,
+        small_write,
+        "ms",
+        "small store",
+        1000 / len(unseen),
+    )
     show("Memory of all of serve", f"{speed.memory_in_use(server) / 1e9:.2f} GB")

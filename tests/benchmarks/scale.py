@@ -18,7 +18,14 @@ from tests.benchmarks.clients import HttpPerson
 from tests.benchmarks.speed import seconds
 
 NOISE = 0.04  # For each dimension. It leaves a cosine of about 0.8 to the real vector.
-FIXED = {"kind": "fact", "status": "active", "pinned": False, "local_only": False, "hand_edited": False, "version": 1}
+FIXED = {
+    "kind": "fact",
+    "status": "active",
+    "pinned": False,
+    "local_only": False,
+    "hand_edited": False,
+    "version": 1,
+}
 BLANK = {"title": "", "scope": "", "reason": "", "tags": "{}"}
 
 
@@ -31,8 +38,12 @@ class Filler:
 
     def fill(self, namespace, size):
         picks = self.random.integers(len(self.seeds), size=size)
-        vectors = embedder.unit(self.vectors[picks] + self.random.normal(0, NOISE, (size, self.vectors.shape[1])))
-        terms = {pick: str(set(indexing.terms(namespace.pk, self.keywords[pick]))) for pick in set(picks)}
+        vectors = embedder.unit(
+            self.vectors[picks] + self.random.normal(0, NOISE, (size, self.vectors.shape[1]))
+        )
+        terms = {
+            pick: str(set(indexing.terms(namespace.pk, self.keywords[pick]))) for pick in set(picks)
+        }
         now = timezone.now().isoformat()
         same = FIXED | BLANK | {"namespace_id": namespace.pk, "embedder": embedder.current_id()}
         same |= {"at": now, "created_at": now, "updated_at": now}
@@ -40,7 +51,16 @@ class Filler:
         with connection.cursor() as cursor, cursor.copy(statement) as copy:
             for pick, vector in zip(picks, vectors.round(4).tolist(), strict=True):
                 key = uuid.uuid4()
-                copy.write_row([key, key.hex, self.seeds[pick].content, terms[pick], str(vector), *same.values()])
+                copy.write_row(
+                    [
+                        key,
+                        key.hex,
+                        self.seeds[pick].content,
+                        terms[pick],
+                        str(vector),
+                        *same.values(),
+                    ]
+                )
 
 
 def person(name):
@@ -79,7 +99,8 @@ def agreement(name, layer, queries):
     def tops():
         caller = Caller(person(name))
         return [
-            {match.memory for match in recollection.recall(caller, q, layers=[layer], k=5).matches} for q in queries
+            {match.memory for match in recollection.recall(caller, q, layers=[layer], k=5).matches}
+            for q in queries
         ]
 
     indexed = tops()
@@ -87,4 +108,6 @@ def agreement(name, layer, queries):
         cursor.execute("SET enable_indexscan = off")
         exact = tops()
         cursor.execute("RESET enable_indexscan")
-    return mean(memory in found for found, truth in zip(indexed, exact, strict=True) for memory in truth)
+    return mean(
+        memory in found for found, truth in zip(indexed, exact, strict=True) for memory in truth
+    )

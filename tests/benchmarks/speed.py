@@ -53,7 +53,9 @@ class Race:
         with ThreadPoolExecutor(CLIENTS) as threads:
             for _ in range(ROUNDS):
                 ours += seconds(lambda: list(threads.map(client, range(CLIENTS))))
-                theirs += seconds(self.mem0.ask, "seconds_each", self.theirs.name, self.queries, CLIENTS)
+                theirs += seconds(
+                    self.mem0.ask, "seconds_each", self.theirs.name, self.queries, CLIENTS
+                )
         return [ROUNDS * len(self.queries) / total for total in (ours, theirs)]
 
     def adds_a_second(self):
@@ -77,8 +79,15 @@ class Race:
         for _ in range(ROUNDS):
             with self.server.client(f"importer {time.monotonic()}") as client:
                 file = "\n".join(item["content"] for item in self.items)
-                job = client.post("/api/v1/imports", files={"file": ("notes.txt", file)}).raise_for_status().json()
-                while (status := client.get(job["status_url"]).json()["status"]) in ("queued", "running"):
+                job = (
+                    client.post("/api/v1/imports", files={"file": ("notes.txt", file)})
+                    .raise_for_status()
+                    .json()
+                )
+                while (status := client.get(job["status_url"]).json()["status"]) in (
+                    "queued",
+                    "running",
+                ):
                     time.sleep(0.2)
                 assert status == "done", status
 

@@ -27,11 +27,15 @@ def visit(browser, live_server, transactional_db):
     def open_tab(person, path="/", **options):
         contexts.append(context := browser.new_context(base_url=live_server.url, **options))
         context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        context.on(
+            "console", lambda message: message.type == "error" and errors.append(message.text)
+        )
         context.on("weberror", lambda error: errors.append(str(error.error)))
         if person:
             session = person.browser.cookies[settings.SESSION_COOKIE_NAME]
-            context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+            context.add_cookies(
+                [{"name": session.key, "value": session.value, "url": live_server.url}]
+            )
         page = context.new_page()
         page.goto(path)
         return page

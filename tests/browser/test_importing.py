@@ -11,7 +11,9 @@ SHEET = b"content,date\nI keep <script>alert(1)</script> bees,01/02/2024\nI play
 
 
 def upload(page):
-    page.get_by_label("File").first.set_input_files({"name": "mine.csv", "mimeType": "text/csv", "buffer": SHEET})
+    page.get_by_label("File").first.set_input_files(
+        {"name": "mine.csv", "mimeType": "text/csv", "buffer": SHEET}
+    )
     page.get_by_role("button", name="Preview").click()
 
 
@@ -19,18 +21,26 @@ def test_a_file_is_previewed_imported_exported_and_undone(visit, owner):
     owner.add("I play the oboe")
     page = visit(owner, "/import")
     upload(page)
-    expect(page.get_by_role("alert")).to_contain_text("Line 2: 01/02/2024 could have the day or the month first")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Line 2: 01/02/2024 could have the day or the month first"
+    )
     page.get_by_label("01/02 means").select_option("day-first")
     upload(page)
-    expect(page.get_by_role("listitem").filter(has_text="<script>alert(1)</script>")).to_contain_text("1 Feb 2024")
+    expect(
+        page.get_by_role("listitem").filter(has_text="<script>alert(1)</script>")
+    ).to_contain_text("1 Feb 2024")
     expect(page.get_by_role("row", name="Line 4")).to_contain_text("date")
     assert owner.contents() == ["I play the oboe"]
 
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     work()
-    expect(page.get_by_text("1 memory imported. 1 already known. 1 could not be taken.")).to_be_visible()
-    expect(page.get_by_role("row", name="Line 3").get_by_role("link")).to_have_text("I play the oboe")
+    expect(
+        page.get_by_text("1 memory imported. 1 already known. 1 could not be taken.")
+    ).to_be_visible()
+    expect(page.get_by_role("row", name="Line 3").get_by_role("link")).to_have_text(
+        "I play the oboe"
+    )
 
     page.get_by_role("link", name="Import and export").click()
     with page.expect_download() as download:

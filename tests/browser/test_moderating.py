@@ -13,7 +13,12 @@ def row(page, text):
 def test_a_moderator_works_through_the_queue(visit, owner, moderator):
     moderator.add(HOURS, "public")
     texts = ["Steel can be welded.", "Noodles are the best lunch.", "Invoices are dew in 30 days."]
-    for text in [*texts, "The workshop also opens on Saturdays.", "Tea has caffeine.", "Bees swarm in May."]:
+    for text in [
+        *texts,
+        "The workshop also opens on Saturdays.",
+        "Tea has caffeine.",
+        "Bees swarm in May.",
+    ]:
         owner.add(text, "public")
     page, late = visit(moderator, "/moderation"), visit(moderator, "/moderation")
 
@@ -35,7 +40,9 @@ def test_a_moderator_works_through_the_queue(visit, owner, moderator):
     expect(late.locator(".toast")).to_contain_text("already been decided")
     late.get_by_role("link", name="Audit trail").click()
     expect(late.get_by_text("moderator approved")).to_have_count(4)
-    expect(row(visit(owner, "/public/suggestions"), "Noodles")).to_contain_text("A matter of taste.")
+    expect(row(visit(owner, "/public/suggestions"), "Noodles")).to_contain_text(
+        "A matter of taste."
+    )
     assert set(owner.contents(layer="public")) == {
         "Steel can be welded.",
         "Invoices are due in 30 days.",

@@ -24,7 +24,12 @@ def button(within, name):
 
 
 def test_a_newcomer_comes_by_link_and_curates_by_keyboard(visit, guest):
-    page = visit(None, guest.call("post", "signin-links", {"name": "Åsa"})["url"].removeprefix("http://testserver"))
+    page = visit(
+        None,
+        guest.call("post", "signin-links", {"name": "Åsa"})["url"].removeprefix(
+            "http://testserver"
+        ),
+    )
     expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
     keep(guest, "I live in Ghent.")
 
@@ -143,12 +148,24 @@ def test_the_preview_follows_what_is_typed(visit, owner):
 
 
 def test_the_review_list_is_cleared_with_a_key_for_each(visit, owner):
-    for ask in (curation.unsure, curation.conflict, curation.duplicate, curation.shareable, curation.failure):
+    for ask in (
+        curation.unsure,
+        curation.conflict,
+        curation.duplicate,
+        curation.shareable,
+        curation.failure,
+    ):
         ask(owner)
     curation.skipped(owner)
     page = visit(owner, "/review")
     expect(page.locator("[data-row]").first).to_be_focused()
-    for key, report in {"y": "Kept.", "n": "newer", "m": "Merged", "s": "Sent", "r": "Trying again"}.items():
+    for key, report in {
+        "y": "Kept.",
+        "n": "newer",
+        "m": "Merged",
+        "s": "Sent",
+        "r": "Trying again",
+    }.items():
         press(page, key, report)
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     page.get_by_role("link", name="Recently skipped").click()
@@ -156,7 +173,11 @@ def test_the_review_list_is_cleared_with_a_key_for_each(visit, owner):
     press(page, "y", "Kept.")
     work()
     kept = " ".join(owner.contents())
-    assert [word for word in ("fencing", "214", "241", "hives", "Sundays", "green tea") if word not in kept] == ["214"]
+    assert [
+        word
+        for word in ("fencing", "214", "241", "hives", "Sundays", "green tea")
+        if word not in kept
+    ] == ["214"]
 
 
 def test_settings_are_saved_a_key_is_made_and_everything_is_erased(visit, owner):
@@ -186,6 +207,14 @@ def test_no_page_is_wider_than_a_phone(visit, owner):
     owner.call("patch", f"memories/{question.memory_id}", {"tags": ["y" * 50], "title": "z" * 200})
     page = visit(owner, viewport={"width": 320, "height": 640})
     memory = f"/memories/{question.memory_id}"
-    for path in ("/", f"/?tag={'y' * 50}", "/review", "/settings", "/preview", memory, f"{memory}/edit"):
+    for path in (
+        "/",
+        f"/?tag={'y' * 50}",
+        "/review",
+        "/settings",
+        "/preview",
+        memory,
+        f"{memory}/edit",
+    ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path

@@ -39,7 +39,9 @@ class Entry:
     public: bool = False
     approved: bool = False
     parts: list = field(default_factory=list)
-    made_from: list = field(default_factory=list)  # Its parts, even after an undo, or what it was suggested from.
+    made_from: list = field(
+        default_factory=list
+    )  # Its parts, even after an undo, or what it was suggested from.
 
 
 class People(RuleBasedStateMachine):
@@ -67,7 +69,10 @@ class People(RuleBasedStateMachine):
 
     def expect_erased(self, doomed):
         """What is made from an erased memory goes with it, unless it has been approved."""
-        while more := {e for e in self.entries if doomed & set(e.made_from) and not e.approved} - doomed:
+        while (
+            more := {e for e in self.entries if doomed & set(e.made_from) and not e.approved}
+            - doomed
+        ):
             doomed = doomed | more
         self.entries = [entry for entry in self.entries if entry not in doomed]
         self.erased.update(*(entry.marks for entry in doomed))
@@ -115,10 +120,14 @@ class People(RuleBasedStateMachine):
     @rule(first=PICK, second=PICK)
     def merge(self, first, second):
         one = self.pick(first)
-        if other := one and self.pick(second, lambda e: e is not one and e.author is one.author and not e.public):
+        if other := one and self.pick(
+            second, lambda e: e is not one and e.author is one.author and not e.public
+        ):
             with suppress(ConflictError):
                 whole = merge.merge(one.author.caller, [one.id, other.id])
-                self.entries.append(Entry(whole.pk, one.author, set(), parts=[one, other], made_from=[one, other]))
+                self.entries.append(
+                    Entry(whole.pk, one.author, set(), parts=[one, other], made_from=[one, other])
+                )
 
     @rule(which=PICK)
     def undo_a_merge(self, which):
@@ -134,7 +143,9 @@ class People(RuleBasedStateMachine):
             text = self.statement(f"team's {topic}")
             result = sharing.suggest(entry.author.caller, entry.id, content=text)
             assert result.outcome == "pending"
-            self.entries.append(Entry(result.id, entry.author, marks(text), public=True, made_from=[entry]))
+            self.entries.append(
+                Entry(result.id, entry.author, marks(text), public=True, made_from=[entry])
+            )
 
     @rule(which=PICK)
     def approve(self, which):
@@ -147,7 +158,9 @@ class People(RuleBasedStateMachine):
     @rule(which=PICK)
     def forget(self, which):
         if entry := self.pick(which, lambda entry: True):
-            forget.forget((self.moderator if entry.approved else entry.author).caller, memory_ids=[entry.id])
+            forget.forget(
+                (self.moderator if entry.approved else entry.author).caller, memory_ids=[entry.id]
+            )
             doomed = {entry}
             while parts := {part for whole in doomed for part in whole.parts} - doomed:
                 doomed |= parts
@@ -157,13 +170,21 @@ class People(RuleBasedStateMachine):
     def wipe(self, who):
         person = self.someone(who)
         person.call("post", "wipe", {"layer": "personal", "confirm": True})
-        self.expect_erased({entry for entry in self.entries if entry.author is person and not entry.approved})
+        self.expect_erased(
+            {entry for entry in self.entries if entry.author is person and not entry.approved}
+        )
 
     @rule(which=PICK, who=PICK)
     def meddle(self, which, who):
         person = self.someone(who)
         if entry := self.pick(which, lambda entry: entry.author is not person and not entry.public):
-            for action in (editing.edit, editing.trash, editing.restore, merge.unmerge, sharing.suggest):
+            for action in (
+                editing.edit,
+                editing.trash,
+                editing.restore,
+                merge.unmerge,
+                sharing.suggest,
+            ):
                 with pytest.raises(NotFoundError):
                     action(person.caller, entry.id)
             forget.forget(person.caller, memory_ids=[entry.id])
@@ -172,22 +193,32 @@ class People(RuleBasedStateMachine):
     def people_see_only_their_own_and_what_was_made_public(self):
         for person in self.people:
             moderates = person is self.moderator
-            visible = (e for e in self.entries if e.author is person or e.approved or (e.public and moderates))
-            seen = marks(list(person.caller.memories().values_list("content", "revisions__content")))
+            visible = (
+                e
+                for e in self.entries
+                if e.author is person or e.approved or (e.public and moderates)
+            )
+            seen = marks(
+                list(person.caller.memories().values_list("content", "revisions__content"))
+            )
             assert seen <= set().union(*(entry.marks for entry in visible))
 
     @invariant()
     def recall_gives_only_ones_own_and_the_approved(self):
         person = self.someone(self.count)
         allowed = (e for e in self.entries if e.approved or (e.author is person and not e.public))
-        seen = marks(person.recall("What is my locker, desk or parking space?", k=100, explain=True))
+        seen = marks(
+            person.recall("What is my locker, desk or parking space?", k=100, explain=True)
+        )
         assert seen <= set().union(*(entry.marks for entry in allowed))
 
     @invariant()
     def every_wording_stays_in_history_until_it_is_forgotten(self):
         history = list(Revision.objects.values_list("memory", "content"))
         for entry in self.entries:
-            wordings = [content for memory_id, content in history if str(memory_id) == str(entry.id)]
+            wordings = [
+                content for memory_id, content in history if str(memory_id) == str(entry.id)
+            ]
             assert wordings
             assert entry.marks <= marks(wordings)
 
@@ -197,4 +228,7 @@ class People(RuleBasedStateMachine):
 
 
 def test_the_promises_hold_over_any_sequence_of_actions(owner, outsider, moderator):
-    run(lambda: People(owner, outsider, moderator), settings=settings(max_examples=15, stateful_step_count=25))
+    run(
+        lambda: People(owner, outsider, moderator),
+        settings=settings(max_examples=15, stateful_step_count=25),
+    )

@@ -12,7 +12,9 @@ from tests.support.people import Person
 def load():
     """The passwords that the command prints."""
     call_command("demo", stdout=(output := StringIO()))
-    return dict(line.split() for line in output.getvalue().splitlines() if line.startswith("  demo"))
+    return dict(
+        line.split() for line in output.getvalue().splitlines() if line.startswith("  demo")
+    )
 
 
 def test_the_demo_fills_every_page_and_can_be_loaded_again_and_removed(owner, moderator):
@@ -21,14 +23,26 @@ def test_the_demo_fills_every_page_and_can_be_loaded_again_and_removed(owner, mo
     first, second = load(), load()
 
     assert not set(first.values()) & set(second.values())
-    assert all(User.objects.get(username=name).check_password(password) for name, password in second.items())
-    assert set(Memory.objects.values_list("status", flat=True)) == set(Status.values) - {Status.EXPIRED}
+    assert all(
+        User.objects.get(username=name).check_password(password)
+        for name, password in second.items()
+    )
+    assert set(Memory.objects.values_list("status", flat=True)) == set(Status.values) - {
+        Status.EXPIRED
+    }
     asked = set(Review.objects.filter(closed_at=None).values_list("kind", flat=True))
     assert asked >= {"unsure", "conflict", "duplicate", "share", "report"}
-    assert set(Decision.objects.values_list("outcome", flat=True)) >= {"duplicate", "skipped", "replaced"}
+    assert set(Decision.objects.values_list("outcome", flat=True)) >= {
+        "duplicate",
+        "skipped",
+        "replaced",
+    }
 
     call_command("demo", "--remove", stdout=StringIO())
-    assert set(Memory.objects.values_list("content", flat=True)) == {"I keep bees.", "Bees swarm in May."}
+    assert set(Memory.objects.values_list("content", flat=True)) == {
+        "I keep bees.",
+        "Bees swarm in May.",
+    }
     assert set(User.objects.all()) == {owner.user, moderator.user}
     assert "Longtail" not in dump.everything()
 

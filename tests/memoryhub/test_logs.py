@@ -52,4 +52,6 @@ def test_an_llm_that_echoes_the_request_in_its_error_leaks_nothing(owner, llm, l
     llm.default = lambda request: Raw(500, f"{request.headers} {request.text}")
     status = owner.say(PRIVATE)
     assert status["status"] == "failed"
-    assert not any(secret in log.getvalue() + status["error"] for secret in ("oboe", "site-key", owner.key))
+    assert not any(
+        secret in log.getvalue() + status["error"] for secret in ("oboe", "site-key", owner.key)
+    )

@@ -15,7 +15,10 @@ def scrape(person):
 
 def test_it_takes_a_services_or_an_admins_key(client, owner, moderator, admin, service_key):
     keys = ["", owner.key, moderator.key, admin.key, service_key]
-    statuses = [client.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code for key in keys]
+    statuses = [
+        client.get("/metrics", headers={"Authorization": f"Bearer {key}"}).status_code
+        for key in keys
+    ]
     assert statuses == [401, 403, 403, 200, 200]
 
 
@@ -24,7 +27,9 @@ def test_a_recall_is_timed_without_a_write(owner, admin):
     before = scrape(admin)["memoryhub_recall_seconds_count"]
     with CaptureQueriesContext(connection) as queries:
         assert owner.recalled("Which instrument do I play?")
-    assert not [query for query in queries if query["sql"].split()[0] in ("INSERT", "UPDATE", "DELETE")]
+    assert not [
+        query for query in queries if query["sql"].split()[0] in ("INSERT", "UPDATE", "DELETE")
+    ]
     assert scrape(admin)["memoryhub_recall_seconds_count"] == before + 1
 
 
@@ -42,7 +47,9 @@ def test_gate_outcomes_are_counted(owner, admin):
     for _ in range(3):
         owner.add("I play the oboe")
     found = scrape(admin)
-    assert [found[f"memoryhub_gate_outcomes:{name}"] for name in ("stored", "duplicate", "rejected")] == [1, 2, 0]
+    assert [
+        found[f"memoryhub_gate_outcomes:{name}"] for name in ("stored", "duplicate", "rejected")
+    ] == [1, 2, 0]
 
 
 def test_llm_failures_are_counted_whether_or_not_they_will_be_retried(owner, admin, llm):
@@ -50,4 +57,7 @@ def test_llm_failures_are_counted_whether_or_not_they_will_be_retried(owner, adm
     for text in ("I play the oboe", "I live in Tartu", "I keep bees"):
         owner.say(text)
     found = scrape(admin)
-    assert (found["memoryhub_llm_failures:failed"], found["memoryhub_llm_failures:queued"]) == (1, 1)
+    assert (found["memoryhub_llm_failures:failed"], found["memoryhub_llm_failures:queued"]) == (
+        1,
+        1,
+    )

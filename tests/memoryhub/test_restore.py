@@ -36,7 +36,9 @@ def restore(*arguments):
 
 def altered(path, **members):
     with ZipFile(V1) as original, ZipFile(path, "w") as copy:
-        for name, content in ({name: original.read(name) for name in original.namelist()} | members).items():
+        for name, content in (
+            {name: original.read(name) for name in original.namelist()} | members
+        ).items():
             copy.writestr(name, content)
     return path
 
@@ -44,7 +46,8 @@ def altered(path, **members):
 def test_the_backup_of_version_1_comes_back_whole(db):
     restore(V1)
     person, colleague, moderator = (
-        Person(User.objects.get(username=name)) for name in ("demo", "demo-colleague", "demo-moderator")
+        Person(User.objects.get(username=name))
+        for name in ("demo", "demo-colleague", "demo-moderator")
     )
     with ZipFile(V1) as kept:
         assert Memory.objects.count() == len(kept.read("memories_memory.tsv").splitlines()) - 1
@@ -61,9 +64,14 @@ def test_the_backup_of_version_1_comes_back_whole(db):
     assert allergy.pinned
     assert "tahini" in person.memory(allergy.pk)["sources"][0]["quote"]
     job = Memory.objects.get(content__startswith="I lead product design")
-    assert editing.restore_revision(person.caller, job.pk, 1).content == "I'm a product designer at Heron Cycles."
+    assert (
+        editing.restore_revision(person.caller, job.pk, 1).content
+        == "I'm a product designer at Heron Cycles."
+    )
     dog = Memory.objects.get(content__startswith="My dog Pepper is a whippet")
-    assert "My dog is called Pepper." in [part.content for part in merge.unmerge(person.caller, dog.pk)]
+    assert "My dog is called Pepper." in [
+        part.content for part in merge.unmerge(person.caller, dog.pk)
+    ]
 
     assert person.add("I live in Ghent.")["outcome"] == "duplicate"
     assert Person.named("newcomer").add("I keep bees")["outcome"] == "stored"
@@ -79,9 +87,13 @@ def test_a_database_in_use_is_replaced_only_when_asked(owner):
 def test_a_file_that_cannot_be_restored_changes_nothing(owner, tmp_path):
     owner.add("I keep bees")
     (tmp_path / "cut.zip").write_bytes(V1.read_bytes()[:-500])
-    (tmp_path / "rotten.zip").write_bytes(altered(tmp_path / "plain.zip").read_bytes().replace(b"Ghent", b"Ghant"))
+    (tmp_path / "rotten.zip").write_bytes(
+        altered(tmp_path / "plain.zip").read_bytes().replace(b"Ghent", b"Ghant")
+    )
     ZipFile(tmp_path / "other.zip", "w").close()
-    altered(tmp_path / "newer.zip", **{"migrations.json": json.dumps([["memories", "9999_future"]])})
+    altered(
+        tmp_path / "newer.zip", **{"migrations.json": json.dumps([["memories", "9999_future"]])}
+    )
     for name, cause in {
         "missing": "No such file",
         "cut": "damaged",
@@ -95,7 +107,9 @@ def test_a_file_that_cannot_be_restored_changes_nothing(owner, tmp_path):
 
 
 @pytest.mark.parametrize(("given", "warned"), [("", False), ("theirs", False), ("another", True)])
-def test_a_secret_key_that_differs_from_the_backups_is_pointed_out(db, tmp_path, monkeypatch, capsys, given, warned):
+def test_a_secret_key_that_differs_from_the_backups_is_pointed_out(
+    db, tmp_path, monkeypatch, capsys, given, warned
+):
     monkeypatch.setattr(environment, "SECRET_KEY_PATH", tmp_path / "secret_key")
     monkeypatch.setenv("MEMORYHUB_SECRET_KEY", given)
     restore(altered(tmp_path / "backup.zip", secret_key="theirs"))

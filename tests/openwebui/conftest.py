@@ -14,13 +14,19 @@ from tests.support.chromium import chromium
 
 @pytest.fixture(scope="package")
 def providers():
-    with Provider(["cloud", "other", "small", "restricted"]) as openai, Ollama(["local:8b"]) as ollama:
+    with (
+        Provider(["cloud", "other", "small", "restricted"]) as openai,
+        Ollama(["local:8b"]) as ollama,
+    ):
         yield openai, ollama
 
 
 @pytest.fixture(scope="package")
 def connected(providers, tmp_path_factory):
-    with OpenWebUI(tmp_path_factory.mktemp("openwebui"), *(each.url for each in providers)) as webui, Hub(webui) as hub:
+    with (
+        OpenWebUI(tmp_path_factory.mktemp("openwebui"), *(each.url for each in providers)) as webui,
+        Hub(webui) as hub,
+    ):
         webui.wait()
         for name in ("cloud", "other", "small", "local:8b"):
             webui.add_model(name)
@@ -73,7 +79,9 @@ def open_app():
         proxy = {"server": f"http://127.0.0.1:{nowhere.getsockname()[1]}", "bypass": "127.0.0.1"}
 
         def sign_in(account):
-            context = stack.enter_context(browser.new_context(locale="en-US", proxy=proxy, reduced_motion="reduce"))
+            context = stack.enter_context(
+                browser.new_context(locale="en-US", proxy=proxy, reduced_motion="reduce")
+            )
             context.set_default_timeout(120_000)
             return WebApp(context.new_page(), account)
 

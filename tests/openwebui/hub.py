@@ -21,7 +21,13 @@ class Hub(Server):
 
     def command(self, name, *arguments, typed=None, check=True):
         """Runs `connect` or the like, and types the admin's token unless told what else."""
-        return self.run(name, self.webui.url, *arguments, input=typed or f"\n{self.webui.admin.token}\n", check=check)
+        return self.run(
+            name,
+            self.webui.url,
+            *arguments,
+            input=typed or f"\n{self.webui.admin.token}\n",
+            check=check,
+        )
 
     def connect(self, *arguments, **options):
         output = self.command("connect", *arguments, **options).stdout
@@ -39,7 +45,9 @@ class Hub(Server):
         return reply.json() if reply.content else None
 
     def add(self, account, content, **fields):
-        return self.call(account, "POST", "memories", {"items": [{"content": content, **fields}]})["results"][0]["id"]
+        return self.call(account, "POST", "memories", {"items": [{"content": content, **fields}]})[
+            "results"
+        ][0]["id"]
 
     def memories(self, account):
         return self.call(account, "GET", "memories")["results"]
@@ -57,7 +65,12 @@ class Hub(Server):
         return self.sql(SOURCES, account.id)
 
     def wait_for_turns(self, account, count=1):
-        wait_for(lambda: sum(status not in ("queued", "running") for status in self.sources(account)) >= count)
+        wait_for(
+            lambda: (
+                sum(status not in ("queued", "running") for status in self.sources(account))
+                >= count
+            )
+        )
 
     @cached_property
     def latecomer(self):
@@ -77,4 +90,8 @@ class Hub(Server):
 
     def drain(self):
         self.settle()
-        wait_for(lambda: not self.sql("SELECT id FROM memories_source WHERE status IN ('queued', 'running')"))
+        wait_for(
+            lambda: (
+                not self.sql("SELECT id FROM memories_source WHERE status IN ('queued', 'running')")
+            )
+        )

@@ -26,7 +26,9 @@ class OpenWebUI:
     def __init__(self, folder, openai_url, ollama_url):
         self.folder, self.port = folder, free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "log"
-        self.http = httpx2.Client(base_url=self.url, timeout=120, trust_env=False, limits=NO_KEEP_ALIVE)
+        self.http = httpx2.Client(
+            base_url=self.url, timeout=120, trust_env=False, limits=NO_KEEP_ALIVE
+        )
         self.variables = dict.fromkeys(OFF.split(), "false") | {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
@@ -62,7 +64,9 @@ class OpenWebUI:
     def launch(self):
         with self.log.open("a") as log:
             command = [PROGRAM, "serve", "--host", "127.0.0.1", "--port", str(self.port)]
-            self.process = subprocess.Popen(command, env=self.variables, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, env=self.variables, cwd=self.folder, stdout=log, stderr=log
+            )
 
     def stop(self):
         self.process.terminate()
@@ -77,7 +81,9 @@ class OpenWebUI:
                 return self.http.get("/health").is_success
 
         wait_for(is_up, 600)
-        signed_in = self.http.post("/api/v1/auths/signin", json={"email": ADMIN_EMAIL, "password": PASSWORD})
+        signed_in = self.http.post(
+            "/api/v1/auths/signin", json={"email": ADMIN_EMAIL, "password": PASSWORD}
+        )
         self.admin = Account(self, signed_in.json())
 
     def add_model(self, name, grants=EVERYONE, **fields):
@@ -86,7 +92,12 @@ class OpenWebUI:
         self.admin.get("/api/models")
 
     def add_user(self, name):
-        form = {"name": name, "email": f"{uuid.uuid4().hex}@example.com", "password": PASSWORD, "role": "user"}
+        form = {
+            "name": name,
+            "email": f"{uuid.uuid4().hex}@example.com",
+            "password": PASSWORD,
+            "role": "user",
+        }
         return Account(self, self.admin.post("/api/v1/auths/add", form))
 
     @contextmanager
@@ -141,11 +152,20 @@ class Chat:
     """Sends what the web app sends."""
 
     def __init__(self, account, model="cloud", **fields):
-        self.account, self.models, self.fields = account, [model] if isinstance(model, str) else model, fields
+        self.account, self.models, self.fields = (
+            account,
+            [model] if isinstance(model, str) else model,
+            fields,
+        )
         self.id, self.answer_id = fields.pop("chat_id", None), None
 
     def send(self, text, wait=True):
-        self.message = {"id": str(uuid.uuid4()), "parentId": self.answer_id, "role": "user", "content": text}
+        self.message = {
+            "id": str(uuid.uuid4()),
+            "parentId": self.answer_id,
+            "role": "user",
+            "content": text,
+        }
         self.message["timestamp"] = int(time.time())
         return self.regenerate(wait)
 
@@ -171,7 +191,9 @@ class Chat:
 
     @property
     def answer(self):
-        return self.account.get(f"/api/v1/chats/{self.id}")["chat"]["history"]["messages"][self.answer_id]
+        return self.account.get(f"/api/v1/chats/{self.id}")["chat"]["history"]["messages"][
+            self.answer_id
+        ]
 
     @property
     def statuses(self):

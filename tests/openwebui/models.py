@@ -10,7 +10,12 @@ ANSWER = "Noted, thank you."
 
 def tool_call(name, **arguments):
     function = {"name": name, "arguments": json.dumps(arguments)}
-    return {"content": "", "tool_calls": [{"index": 0, "id": f"call_{name}", "type": "function", "function": function}]}
+    return {
+        "content": "",
+        "tool_calls": [
+            {"index": 0, "id": f"call_{name}", "type": "function", "function": function}
+        ],
+    }
 
 
 class Provider(ScriptedLLM):
@@ -32,7 +37,9 @@ class Provider(ScriptedLLM):
 
     @property
     def chats(self):
-        return [request for request in self.requests if "messages" in request.body and not request.turn]
+        return [
+            request for request in self.requests if "messages" in request.body and not request.turn
+        ]
 
     @property
     def extractions(self):
@@ -54,14 +61,26 @@ class Ollama(Provider):
 class _OllamaHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._answer(
-            {"version": "0.12.0", "models": [{"name": name, "model": name} for name in self.server.llm.models]}
+            {
+                "version": "0.12.0",
+                "models": [{"name": name, "model": name} for name in self.server.llm.models],
+            }
         )
 
     def do_POST(self):
-        request = Request(self.path, {}, json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        request = Request(
+            self.path, {}, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        )
         self.server.llm.requests.append(request)
         message = {"role": "assistant", "content": self.server.llm.default(request)}
-        self._answer({"model": request.body["model"], "message": message, "done": True, "done_reason": "stop"})
+        self._answer(
+            {
+                "model": request.body["model"],
+                "message": message,
+                "done": True,
+                "done_reason": "stop",
+            }
+        )
 
     def _answer(self, body):
         self.send_response(200)

@@ -14,7 +14,16 @@ def call(person, method, route, body=None, status=200):
 
 def test_add_and_list_give_open_webuis_rows(owner):
     row = call(owner, "post", "/add", {"content": JOB, "type": "user", "path": "work/job"})
-    assert set(row) == {"id", "user_id", "type", "path", "content", "meta", "created_at", "updated_at"}
+    assert set(row) == {
+        "id",
+        "user_id",
+        "type",
+        "path",
+        "content",
+        "meta",
+        "created_at",
+        "updated_at",
+    }
     assert (row["content"], row["path"], row["user_id"]) == (JOB, "work/job", "owner")
     assert isinstance(row["created_at"], int)
     assert call(owner, "get", "/") == call(owner, "get", "") == [row]
@@ -23,14 +32,22 @@ def test_add_and_list_give_open_webuis_rows(owner):
 
 def test_add_gives_back_the_words_that_it_was_sent(owner):
     first = call(owner, "post", "/add", {"content": "I like otters."})
-    assert call(owner, "post", "/add", {"content": "I like otters.", "path": None})["id"] == first["id"]
-    assert call(owner, "post", "/add", {"content": "I do like otters."})["content"] == "I do like otters."
+    assert (
+        call(owner, "post", "/add", {"content": "I like otters.", "path": None})["id"]
+        == first["id"]
+    )
+    assert (
+        call(owner, "post", "/add", {"content": "I do like otters."})["content"]
+        == "I do like otters."
+    )
 
 
 def test_query_gives_nested_lists_with_the_closest_first(owner):
     job = owner.add(JOB)["id"]
     owner.add(OBOE, pinned=True)
-    assert call(owner, "post", "/query", {"content": "What is my job?", "k": None})["ids"] == [[job]]
+    assert call(owner, "post", "/query", {"content": "What is my job?", "k": None})["ids"] == [
+        [job]
+    ]
     found = call(owner, "post", "/query", {"content": "What is my job?", "k": 1000})
     assert found["documents"] == [[JOB, OBOE]]
     [[closer, further]], [[metadata, _]] = found["distances"], found["metadatas"]
@@ -55,8 +72,14 @@ def test_search_filters_by_words_path_and_id(owner):
 
 def test_update_changes_only_what_is_given(owner):
     row = call(owner, "post", "/add", {"content": JOB, "path": "work"})
-    changed = call(owner, "post", f"/{row['id']}/update", {"content": "I work as a tug pilot.", "path": None})
-    assert (changed["id"], changed["content"], changed["path"]) == (row["id"], "I work as a tug pilot.", "work")
+    changed = call(
+        owner, "post", f"/{row['id']}/update", {"content": "I work as a tug pilot.", "path": None}
+    )
+    assert (changed["id"], changed["content"], changed["path"]) == (
+        row["id"],
+        "I work as a tug pilot.",
+        "work",
+    )
 
 
 def test_delete_uses_the_trash_and_reset_deletes_nothing(owner):
@@ -69,7 +92,11 @@ def test_delete_uses_the_trash_and_reset_deletes_nothing(owner):
 
 
 def test_nobody_reaches_anothers_memories_or_the_public_layer(owner, moderator):
-    for memory_id in (owner.add(JOB)["id"], moderator.add("Otters hold hands.", "public")["id"], uuid.uuid4()):
+    for memory_id in (
+        owner.add(JOB)["id"],
+        moderator.add("Otters hold hands.", "public")["id"],
+        uuid.uuid4(),
+    ):
         call(moderator, "post", f"/{memory_id}/update", {"content": "Changed."}, 404)
         call(moderator, "delete", f"/{memory_id}", status=404)
     assert call(moderator, "get", "/") == []
@@ -79,7 +106,9 @@ def test_nobody_reaches_anothers_memories_or_the_public_layer(owner, moderator):
     assert owner.contents() == []
 
 
-@pytest.mark.parametrize("body", [{}, {"content": " "}, {"content": None}, ["content"], {"content": "x" * 10_001}])
+@pytest.mark.parametrize(
+    "body", [{}, {"content": " "}, {"content": None}, ["content"], {"content": "x" * 10_001}]
+)
 def test_bad_input_is_explained_where_a_script_looks(owner, body):
     assert call(owner, "post", "/add", body, 400)["detail"]
     assert owner.contents() == []

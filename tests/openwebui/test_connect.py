@@ -20,7 +20,11 @@ def outcomes(output):
 
 
 def installed(webui):
-    return {each["id"] for kind in ("functions", "tools") for each in webui.admin.get(f"/api/v1/{kind}/")}
+    return {
+        each["id"]
+        for kind in ("functions", "tools")
+        for each in webui.admin.get(f"/api/v1/{kind}/")
+    }
 
 
 def test_connect_says_what_it_changed_and_a_second_run_changes_nothing(hub, webui):
@@ -34,7 +38,9 @@ def test_connect_says_what_it_changed_and_a_second_run_changes_nothing(hub, webu
 
 def test_doctor_notices_a_filter_that_is_off_and_connect_repairs_it(hub, webui):
     function = webui.admin.get(FILTER)
-    webui.admin.post(f"{FILTER}/update", function | {"content": function["content"] + "\n# An older version\n"})
+    webui.admin.post(
+        f"{FILTER}/update", function | {"content": function["content"] + "\n# An older version\n"}
+    )
     webui.admin.post(f"{FILTER}/toggle")
     try:
         assert "Its filter is off" in hub.run("doctor", check=False).stdout
@@ -49,11 +55,18 @@ def test_an_address_that_open_webui_cannot_reach_is_refused_and_changes_nothing(
     assert done.returncode
     assert f"Open WebUI can't use MemoryHub at {address}" in done.stderr
     llm_key = webui.admin.get("/api/v1/functions/id/memoryhub_events/valves")["llm_key"]
-    assert bridge.round_trip(webui.url, llm_key) == {"address": hub.url, "problem": "", "filter": True}
+    assert bridge.round_trip(webui.url, llm_key) == {
+        "address": hub.url,
+        "problem": "",
+        "filter": True,
+    }
 
 
 def test_people_are_not_parted_from_their_memories_by_a_new_service_name(hub):
-    assert 'is connected as "Open WebUI"' in hub.command("connect", "--service", "Second", check=False).stderr
+    assert (
+        'is connected as "Open WebUI"'
+        in hub.command("connect", "--service", "Second", check=False).stderr
+    )
 
 
 def test_a_wrong_address_password_token_or_account_is_named(hub, webui, ada):
@@ -89,10 +102,19 @@ def test_disconnect_removes_everything_but_the_memories(hub, provider, webui, ad
 
 def test_a_downloaded_filter_works_when_pasted_in(hub, provider, webui, ada):
     hub.add(ada, JOB)
-    route, source = "/api/v1/functions/id/pasted", httpx2.get(f"{hub.url}/openwebui/plugins/filter.py").text
-    webui.admin.post("/api/v1/functions/create", {"id": "pasted", "name": "Pasted", "content": source, "meta": {}})
+    route, source = (
+        "/api/v1/functions/id/pasted",
+        httpx2.get(f"{hub.url}/openwebui/plugins/filter.py").text,
+    )
+    webui.admin.post(
+        "/api/v1/functions/create",
+        {"id": "pasted", "name": "Pasted", "content": source, "meta": {}},
+    )
     try:
-        webui.admin.post(f"{route}/valves/update", {"url": f"{hub.url}/", "key": f"{hub.service_key} ", "timeout": 60})
+        webui.admin.post(
+            f"{route}/valves/update",
+            {"url": f"{hub.url}/", "key": f"{hub.service_key} ", "timeout": 60},
+        )
         webui.admin.post(f"{route}/toggle")
         webui.admin.post(f"{route}/toggle/global")
         ada.chat(ASK_JOB)
@@ -113,7 +135,9 @@ def test_it_all_works_after_open_webui_restarts(hub, webui, ada):
     assert hub.sources(ada) == ["done"]
 
 
-def test_movein_brings_everyones_memories_with_their_dates_and_can_be_repeated(hub, webui, ada, ben):
+def test_movein_brings_everyones_memories_with_their_dates_and_can_be_repeated(
+    hub, webui, ada, ben
+):
     def add(account, content):
         return account.post("/api/v1/memories/add", {"content": content})["id"]
 
@@ -122,7 +146,8 @@ def test_movein_brings_everyones_memories_with_their_dates_and_can_be_repeated(h
     too_long = add(ben, "Very long. " * 1000)
     with closing(sqlite3.connect(webui.folder / "webui.db")) as database, database:
         database.execute(
-            "UPDATE memory SET created_at = 1710100800, updated_at = 1710100800 WHERE id IN (?, ?)", [old, edited]
+            "UPDATE memory SET created_at = 1710100800, updated_at = 1710100800 WHERE id IN (?, ?)",
+            [old, edited],
         )
     assert f"Left out {too_long} of Ben: A memory holds up to" in hub.command("movein").stdout
     assert {memory["content"]: memory["at"][:10] for memory in hub.memories(ada)} == {

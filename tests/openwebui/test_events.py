@@ -34,7 +34,11 @@ def test_chats_that_go_with_their_folder_or_all_at_once_count_as_deleted(hub, ad
     ada.chat(OBOE, folder_id=folder)
     archived = ada.chat(JOB)
     ada.post(f"/api/v1/chats/{archived.id}/archive")
-    elsewhere = {"id": "1", "chat_id": "in another program", "messages": [{"role": "user", "content": SESAME}]}
+    elsewhere = {
+        "id": "1",
+        "chat_id": "in another program",
+        "messages": [{"role": "user", "content": SESAME}],
+    }
     hub.call(ada, "POST", "retain", elsewhere | {"model": "cloud"})
     hub.wait_for_turns(ada, 3)
     ada.call("DELETE", f"/api/v1/folders/{folder}")

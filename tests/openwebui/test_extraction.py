@@ -64,7 +64,11 @@ def test_memoryhubs_credential_opens_nothing_else_and_no_other_opens_the_relay(w
     llm_key = webui.admin.get("/api/v1/functions/id/memoryhub_events/valves")["llm_key"]
 
     def status(key, method, route):
-        form = {"model": "cloud", "user": ada.id, "messages": [{"role": "user", "content": "Hello"}]}
+        form = {
+            "model": "cloud",
+            "user": ada.id,
+            "messages": [{"role": "user", "content": "Hello"}],
+        }
         return httpx2.request(
             method, webui.url + route, json=form, headers={"Authorization": f"Bearer {key}"}
         ).status_code

@@ -17,7 +17,9 @@ def choose(person, **choices):
 @pytest.mark.parametrize("plugin", PLUGINS, ids=lambda plugin: plugin.name)
 def test_each_plugin_can_be_downloaded_and_stands_alone(client, plugin):
     source = client.get(f"/openwebui/plugins/{plugin.name}.py").text
-    modules = [node.module for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+    modules = [
+        node.module for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)
+    ]
     assert "pydantic" in modules
     assert not [module for module in modules if module.startswith(("memor", "django"))]
     # Open WebUI rewrites these wherever they stand, and `connect` would then find the code changed each time.
@@ -60,12 +62,16 @@ def test_a_personal_key_cannot_report_its_owner_deleted(owner):
     assert owner.contents() == [OBOE]
 
 
-@pytest.mark.parametrize("typed", ["localhost:3000", " http://localhost:3000/\n", "HTTP://LOCALHOST:3000/?model=x#top"])
+@pytest.mark.parametrize(
+    "typed", ["localhost:3000", " http://localhost:3000/\n", "HTTP://LOCALHOST:3000/?model=x#top"]
+)
 def test_an_address_is_read_as_people_type_it(typed):
     assert clean_url(typed) == "http://localhost:3000"
 
 
-@pytest.mark.parametrize("typed", ["", "ftp://localhost", "http://admin:secret@localhost", "localhost:port"])
+@pytest.mark.parametrize(
+    "typed", ["", "ftp://localhost", "http://admin:secret@localhost", "localhost:port"]
+)
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(OpenWebUIError, match="address"):
         clean_url(typed)

@@ -9,7 +9,11 @@ ASTHMA, ASK_HEALTH = "I take medicine for my asthma.", "What medicine do I take?
 
 
 def keep_apart(hub, account, label):
-    [name] = [scope["name"] for scope in hub.call(account, "GET", "settings")["scopes"] if scope["label"] == label]
+    [name] = [
+        scope["name"]
+        for scope in hub.call(account, "GET", "settings")["scopes"]
+        if scope["label"] == label
+    ]
     hub.choose(account, apart=[name])
 
 
@@ -29,7 +33,12 @@ def test_a_folder_that_is_kept_apart_keeps_its_memories(hub, provider, ada):
         ada.chat(ASK_JOB, folder_id=folder_id)
         return JOB in provider.prompt
 
-    assert [recalled_in(each) for each in (work, folder(ada, "Rota", work), home, None)] == [True, True, False, False]
+    assert [recalled_in(each) for each in (work, folder(ada, "Rota", work), home, None)] == [
+        True,
+        True,
+        False,
+        False,
+    ]
     moved = ada.chat("Hello again")
     ada.post(f"/api/v1/chats/{moved.id}/folder", {"folder_id": work})
     moved.send(ASK_JOB)
@@ -63,7 +72,12 @@ def test_a_local_only_memory_reaches_only_trusted_models(hub, provider, ollama, 
 def test_a_local_only_memory_does_not_reach_the_task_model(hub, provider, ollama, webui, ada):
     hub.add(ada, ASTHMA, local_only=True)
     with webui.changed("/api/v1/tasks/config", "/api/v1/tasks/config/update", TASK_MODEL="small"):
-        ada.chat(ASK_HEALTH, model="local:8b", params={"function_calling": "legacy"}, tool_ids=["memoryhub_tools"])
+        ada.chat(
+            ASK_HEALTH,
+            model="local:8b",
+            params={"function_calling": "legacy"},
+            tool_ids=["memoryhub_tools"],
+        )
     assert ASTHMA in ollama.prompt
     assert ASK_HEALTH in provider.prompt
     assert "asthma" not in str(provider.requests)

@@ -24,16 +24,26 @@ def test_the_model_can_remember_search_and_link(hub, provider, ada):
     assert OBOE in found
     assert oboe["id"] in found
     assert use(provider, ada, "link_memories", first_id=oboe["id"], second_id=job) == "Linked."
-    assert hub.sql("SELECT target_id::text FROM memories_link WHERE origin_id = %s", oboe["id"]) == [job]
+    assert hub.sql(
+        "SELECT target_id::text FROM memories_link WHERE origin_id = %s", oboe["id"]
+    ) == [job]
 
 
 def test_the_model_cannot_choose_whose_memory(hub, provider, ada, ben):
     job = hub.add(ben, JOB)
-    posing = {"person": ben.id, "__user__": {"id": ben.id}, "__metadata__": {"memoryhub": {"person": ben.id}}}
+    posing = {
+        "person": ben.id,
+        "__user__": {"id": ben.id},
+        "__metadata__": {"memoryhub": {"person": ben.id}},
+    }
     assert use(provider, ada, "search_memory", query="my job", **posing).count("[]") == 2
     assert "no such memory" in use(provider, ada, "forget_memory", memory_id=job, **posing)
     assert hub.contents(ben) == [JOB]
-    offered = [tool["function"] for tool in provider.chats[-1].body["tools"] if tool["function"]["name"] in OURS]
+    offered = [
+        tool["function"]
+        for tool in provider.chats[-1].body["tools"]
+        if tool["function"]["name"] in OURS
+    ]
     parameters = {name for tool in offered for name in tool["parameters"]["properties"]}
     assert len(offered) == len(OURS)
     assert parameters == {"query", "content", "first_id", "second_id", "memory_id"}

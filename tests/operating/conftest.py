@@ -20,7 +20,12 @@ def llm_server():
 @pytest.fixture(scope="package")
 def with_llm(llm_server):
     """Variables for a small server that uses the scripted LLM."""
-    return {"LLM_URL": llm_server.url, "LLM_MODEL": "scripted", "LLM_RETRY_DELAYS": "0,0", "WEB_PROCESSES": 1}
+    return {
+        "LLM_URL": llm_server.url,
+        "LLM_MODEL": "scripted",
+        "LLM_RETRY_DELAYS": "0,0",
+        "WEB_PROCESSES": 1,
+    }
 
 
 @pytest.fixture(autouse=True)

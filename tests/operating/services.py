@@ -29,18 +29,24 @@ class Postgres(Cluster):
         shutil.rmtree(self.data_dir)
 
     def start(self):
-        self._run(self.folder, "pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {self.port} -k ''")
+        self._run(
+            self.folder, "pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {self.port} -k ''"
+        )
 
     def database(self, *, pgvector=True):
         """The URL of a new database whose owner, as with a hosted Postgres, is no superuser."""
         name = f"hub_{secrets.token_hex(4)}"
-        self._execute("postgres", f"CREATE ROLE {name} LOGIN", f"CREATE DATABASE {name} OWNER {name}")
+        self._execute(
+            "postgres", f"CREATE ROLE {name} LOGIN", f"CREATE DATABASE {name} OWNER {name}"
+        )
         if pgvector:
             self._execute(name, "CREATE EXTENSION vector")
         return f"postgres://{name}:not%40a-real-pw@127.0.0.1:{self.port}/{name}"
 
     def _execute(self, database, *statements):
-        with psycopg.connect(f"postgres://memoryhub@127.0.0.1:{self.port}/{database}", autocommit=True) as connection:
+        with psycopg.connect(
+            f"postgres://memoryhub@127.0.0.1:{self.port}/{database}", autocommit=True
+        ) as connection:
             for statement in statements:
                 connection.execute(statement)
 

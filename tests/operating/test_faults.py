@@ -2,7 +2,15 @@
 
 import pytest
 
-from tests.operating.turns import Hang, assert_stored_once, echo, outcome, recalled, retain, statement
+from tests.operating.turns import (
+    Hang,
+    assert_stored_once,
+    echo,
+    outcome,
+    recalled,
+    retain,
+    statement,
+)
 from tests.support.llm import Raw
 from tests.support.server import Server, alive, kill, wait_for
 
@@ -34,7 +42,9 @@ def test_a_killed_web_process_is_replaced(hub):
 
 
 @pytest.mark.parametrize(("program", "name"), [("gunicorn", "web server"), ("celery", "worker")])
-def test_a_child_that_is_killed_in_mid_job_is_named_and_nothing_is_lost(hub, person, llm, program, name):
+def test_a_child_that_is_killed_in_mid_job_is_named_and_nothing_is_lost(
+    hub, person, llm, program, name
+):
     everything = hub.processes()
     with Hang() as hang:
         llm.say(hang)

@@ -13,7 +13,9 @@ from tests.support.server import Server, kill, wait_for
 pytestmark = pytest.mark.e2e
 
 
-def test_a_postgres_restart_in_mid_job_loses_nothing_and_needs_no_restart_of_ours(postgres, with_llm, llm):
+def test_a_postgres_restart_in_mid_job_loses_nothing_and_needs_no_restart_of_ours(
+    postgres, with_llm, llm
+):
     with Server(**with_llm, DATABASE_URL=postgres.database()) as hub, hub.client("ann") as ann:
         with Hang() as hang:
             llm.say(hang)
@@ -37,9 +39,15 @@ class TestScaledOut:
     @classmethod
     def site(cls, postgres, with_llm):
         with Redis() as cls.broker, ExitStack() as stack:
-            shared = with_llm | {"DATABASE_URL": postgres.database(), "BROKER_URL": cls.broker.url, "SECRET_KEY": "k"}
+            shared = with_llm | {
+                "DATABASE_URL": postgres.database(),
+                "BROKER_URL": cls.broker.url,
+                "SECRET_KEY": "k",
+            }
             cls.webs = [Server("--only", "web", **shared) for _ in range(2)]
-            cls.workers = [Server("--only", "worker", **shared, WORKER_THREADS=3, LLM_KEY=key) for key in "ab"]
+            cls.workers = [
+                Server("--only", "worker", **shared, WORKER_THREADS=3, LLM_KEY=key) for key in "ab"
+            ]
             for server in cls.webs + cls.workers:
                 stack.push(server).launch()
             for server in cls.webs + cls.workers:
@@ -62,7 +70,9 @@ class TestScaledOut:
             finally:
                 self.broker.start()
             assert_stored_once(ann, jobs)
-        wait_for(lambda: len([found for found in self.connections() if found["cmd"] == "brpop"]) == 2)
+        wait_for(
+            lambda: len([found for found in self.connections() if found["cmd"] == "brpop"]) == 2
+        )
 
     def test_a_lost_message_only_delays_its_turn(self, site):
         workers = [process for worker in self.workers for process in worker.processes("celery")]
@@ -72,7 +82,11 @@ class TestScaledOut:
             try:
                 wait_for(lambda: not broker.info()["blocked_clients"])
                 jobs = retain(ben, 1)
-                wait_for(lambda: any(b"tasks.process" in message for message in broker.lrange("celery", 0, -1)))
+                wait_for(
+                    lambda: any(
+                        b"tasks.process" in message for message in broker.lrange("celery", 0, -1)
+                    )
+                )
                 broker.flushall()
             finally:
                 for process in workers:
@@ -88,7 +102,9 @@ class TestScaledOut:
                 return retain(first, *range(4)) | retain(second, *range(2, 6))
 
         with Hang() as hang, ThreadPoolExecutor(len(people)) as threads:
-            llm.default = lambda request: (hang if request.headers["authorization"] == "Bearer a" else echo)(request)
+            llm.default = lambda request: (
+                hang if request.headers["authorization"] == "Bearer a" else echo
+            )(request)
             jobs = threads.map(talk, people)
             assert hang.asked.wait(90)
             kill(self.workers[0].processes())

@@ -27,7 +27,9 @@ def nginx(hub, port):
     }.items():
         assert example in site
         site = site.replace(example, str(ours))
-    scratch = "".join(f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    scratch = "".join(
+        f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
     config = hub.folder / "nginx.conf"
     config.write_text(
         f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch} {site} }}"
@@ -40,19 +42,26 @@ def nginx(hub, port):
 @pytest.fixture(scope="module")
 def hub():
     port = free_port()
-    with Server("--only", "web", URL=f"https://127.0.0.1:{port}", WEB_PROCESSES=1) as server, nginx(server, port):
+    with (
+        Server("--only", "web", URL=f"https://127.0.0.1:{port}", WEB_PROCESSES=1) as server,
+        nginx(server, port),
+    ):
         yield server
 
 
 @pytest.fixture
 def outside(hub):
     trust = ssl.create_default_context(cafile=hub.folder / "fullchain.pem")
-    with httpx2.Client(base_url=hub.variables["URL"], verify=trust, trust_env=False, timeout=120) as client:
+    with httpx2.Client(
+        base_url=hub.variables["URL"], verify=trust, trust_env=False, timeout=120
+    ) as client:
         yield client
 
 
 def test_check_deploy_is_clean(hub):
-    assert "no issues (0 silenced)" in hub.run("check", "--deploy", "--fail-level", "WARNING").stdout
+    assert (
+        "no issues (0 silenced)" in hub.run("check", "--deploy", "--fail-level", "WARNING").stdout
+    )
 
 
 def test_signing_in_works_and_every_cookie_is_secure(hub, outside):
@@ -67,7 +76,9 @@ def test_signing_in_works_and_every_cookie_is_secure(hub, outside):
 def test_a_large_turn_gets_through_and_its_status_url_is_the_public_one(hub, outside):
     outside.headers = {"Authorization": f"Bearer {hub.service_key}", "X-MemoryHub-User": "ann"}
     messages = [{"role": "user", "content": "la " * 3 * limits.MIB}]
-    status_url = outside.post("/api/v1/retain", json={"id": "1", "messages": messages}).json()["status_url"]
+    status_url = outside.post("/api/v1/retain", json={"id": "1", "messages": messages}).json()[
+        "status_url"
+    ]
     assert status_url.startswith(hub.variables["URL"])
     assert outside.get(status_url).json()["status"] == "queued"
 
@@ -75,4 +86,6 @@ def test_a_large_turn_gets_through_and_its_status_url_is_the_public_one(hub, out
 def test_past_the_proxy_pages_redirect_to_it_and_programs_are_served(hub):
     with hub.client("ann") as inside:
         assert inside.get("/signin").headers["Location"] == f"{hub.variables['URL']}/signin"
-        assert {inside.get(path).status_code for path in ("/health", "/metrics", "/api/v1/memories")} == {200}
+        assert {
+            inside.get(path).status_code for path in ("/health", "/metrics", "/api/v1/memories")
+        } == {200}

@@ -30,7 +30,9 @@ def test_it_says_where_it_is_how_to_sign_in_and_what_comes_next(hub):
 
 def test_only_the_web_server_listens_and_only_on_loopback(hub):
     sockets = [found for process in alive(hub.started) for found in process.net_connections()]
-    assert {found.laddr for found in sockets if found.status == "LISTEN"} == {("127.0.0.1", hub.port)}
+    assert {found.laddr for found in sockets if found.status == "LISTEN"} == {
+        ("127.0.0.1", hub.port)
+    }
 
 
 def test_a_turn_is_recalled_and_neither_it_nor_a_key_reaches_a_log(hub):
@@ -72,9 +74,13 @@ def test_outsized_requests_are_refused_under_a_memory_cap(hub):
         list(threads.map(recalled, [ann] * 64))  # So that the threads' stacks are counted.
         try:
             for process in processes:
-                process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + 300 * limits.MIB, unlimited))
+                process.rlimit(
+                    psutil.RLIMIT_DATA, (process.memory_info().data + 300 * limits.MIB, unlimited)
+                )
             for body, status in bodies:
-                reply = ann.post("/api/v1/memories", content=body, headers={"Content-Type": "application/json"})
+                reply = ann.post(
+                    "/api/v1/memories", content=body, headers={"Content-Type": "application/json"}
+                )
                 assert reply.status_code == status, reply.text
         finally:
             for process in processes:
@@ -82,7 +88,9 @@ def test_outsized_requests_are_refused_under_a_memory_cap(hub):
     assert alive(processes) == processes
 
 
-@pytest.mark.parametrize("command", [["serve", "--port", "0"], ["restore", "--replace", "backup.zip"]])
+@pytest.mark.parametrize(
+    "command", [["serve", "--port", "0"], ["restore", "--replace", "backup.zip"]]
+)
 def test_a_second_serve_or_a_restore_keeps_off_its_data(hub, command):
     assert "already runs" in hub.run(*command, check=False).stderr
     assert httpx2.get(f"{hub.url}/health", trust_env=False, timeout=60).status_code == 200

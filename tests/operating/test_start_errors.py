@@ -31,7 +31,11 @@ def test_a_taken_port():
 
 def test_an_outside_postgres_without_pgvector():
     installed = Path("/usr/lib/postgresql").glob("*")
-    plain = [at for at in installed if not Path(f"/usr/share/postgresql/{at.name}/extension/vector.control").exists()]
+    plain = [
+        at
+        for at in installed
+        if not Path(f"/usr/share/postgresql/{at.name}/extension/vector.control").exists()
+    ]
     assert plain, "This test needs Debian's `postgresql` package, without pgvector."
     postgres = Postgres()
     postgres.programs = plain[0] / "bin"
@@ -50,12 +54,16 @@ def test_no_postgres_with_pgvector_and_nothing_to_install_it_with(monkeypatch, t
 
 @pytest.mark.parametrize("command", [(), ("doctor",)])
 def test_a_database_that_is_away(command):
-    line = complaint(*command, DATABASE_URL=f"postgres://hub:not-a-real-pw@127.0.0.1:{free_port()}/hub")
+    line = complaint(
+        *command, DATABASE_URL=f"postgres://hub:not-a-real-pw@127.0.0.1:{free_port()}/hub"
+    )
     assert "MEMORYHUB_DATABASE_URL" in line
     assert "not-a-real-pw" not in line
 
 
-@pytest.mark.parametrize("url", ["mysql://hub:not-a-real-pw@db/hub", "postgres://hub:not-a-real-pw%@db/hub"])
+@pytest.mark.parametrize(
+    "url", ["mysql://hub:not-a-real-pw@db/hub", "postgres://hub:not-a-real-pw%@db/hub"]
+)
 def test_a_database_url_that_cannot_be_read(url):
     line = complaint(DATABASE_URL=url)
     assert "MEMORYHUB_DATABASE_URL" in line
@@ -68,5 +76,7 @@ def test_a_number_that_is_none():
 
 def test_a_model_that_cannot_be_fetched(postgres, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    line = complaint(DATABASE_URL=postgres.database(), CACHE_DIR=tmp_path, EMBEDDER="nobody/no-such-model")
+    line = complaint(
+        DATABASE_URL=postgres.database(), CACHE_DIR=tmp_path, EMBEDDER="nobody/no-such-model"
+    )
     assert "Can't fetch the model nobody/no-such-model" in line

@@ -42,7 +42,9 @@ sys.addaudithook(refuse)
 def needed(requirements, extras=("",)):
     """The installed distributions that these requirements lead to."""
     for wanted in map(Requirement, requirements or ()):
-        applies = not wanted.marker or any(wanted.marker.evaluate({"extra": extra}) for extra in extras)
+        applies = not wanted.marker or any(
+            wanted.marker.evaluate({"extra": extra}) for extra in extras
+        )
         if applies and wanted.name not in LEFT_OUT:
             yield (distribution := metadata.distribution(wanted.name))
             yield from needed(distribution.requires, ["", *wanted.extras])
@@ -54,7 +56,16 @@ def install(folder):
     # Root's own Python may be closed to others.
     python = shutil.which(PYTHON, path=os.defpath) or sys.executable
     subprocess.run([python, "-m", "venv", "--without-pip", venv := folder / "venv"], check=True)
-    pip = [sys.executable, "-m", "pip", "--python", venv, "install", "--no-deps", *folder.glob("*.whl")]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        venv,
+        "install",
+        "--no-deps",
+        *folder.glob("*.whl"),
+    ]
     subprocess.run(pip, check=True)
     packages = venv / "lib" / PYTHON / "site-packages"
     [ours] = metadata.distributions(path=[str(packages)])
@@ -84,7 +95,16 @@ def hub(with_llm):
     server = Server(**with_llm, DATA_DIR="", CACHE_DIR="")
     server.folder.chmod(0o755)
     home = home_with_downloads(server.folder / "home")
-    clean = ["env", "-u", "XDG_CACHE_HOME", "-u", "XDG_DATA_HOME", "-u", "PYTHONPATH", f"HOME={home}"]
+    clean = [
+        "env",
+        "-u",
+        "XDG_CACHE_HOME",
+        "-u",
+        "XDG_DATA_HOME",
+        "-u",
+        "PYTHONPATH",
+        f"HOME={home}",
+    ]
     server.program = [*AS_NOBODY, *clean, install(server.folder / "installed")]
     server.data_dir = Path(home, ".local/share/memoryhub")
     with server:

@@ -61,7 +61,9 @@ def assert_stored_once(client, jobs):
     assert {outcome(client, status_url)["status"] for status_url in jobs.values()} == {"done"}
     memories = client.get("/api/v1/memories").json()["results"]
     assert sorted(memory["content"] for memory in memories) == sorted(map(statement, jobs))
-    assert {len(client.get(f"/api/v1/memories/{memory['id']}").json()["sources"]) for memory in memories} == {1}
+    assert {
+        len(client.get(f"/api/v1/memories/{memory['id']}").json()["sources"]) for memory in memories
+    } == {1}
 
 
 def recalled(client, query="Which is my locker?"):

@@ -51,8 +51,13 @@ def test_neither_a_correction_nor_a_request_is_ever_skipped(scores, novelty_min)
 
 @given(any_scores, shares, shares)
 def test_a_higher_threshold_never_makes_more_duplicates(scores, first, second):
-    low, high = (profile(dedup_threshold=value, rewording_min=value) for value in sorted([first, second]))
-    assert rules.judge(high, scores).action != "duplicate" or rules.judge(low, scores).action == "duplicate"
+    low, high = (
+        profile(dedup_threshold=value, rewording_min=value) for value in sorted([first, second])
+    )
+    assert (
+        rules.judge(high, scores).action != "duplicate"
+        or rules.judge(low, scores).action == "duplicate"
+    )
 
 
 @given(st.floats(-1, 1.01), st.none() | shares, shares)

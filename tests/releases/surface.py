@@ -75,7 +75,9 @@ def _defined(body, prefix=""):
         elif isinstance(node, ast.Assign):
             ends = (end for target in node.targets for end in ast.walk(target))
             found = [
-                end.id for end in ends if isinstance(getattr(end, "ctx", None), ast.Store) and isinstance(end, ast.Name)
+                end.id
+                for end in ends
+                if isinstance(getattr(end, "ctx", None), ast.Store) and isinstance(end, ast.Name)
             ]
         elif isinstance(node, ast.AnnAssign) and node.value:
             found = [node.target.id]

@@ -41,7 +41,10 @@ def duplicate(person, older="I keep bees.", newer="I keep two hives of bees."):
 def failure(person, said="Remember that I row on Sundays."):
     messages = [{"role": "user", "content": said}]
     return person.namespace.sources.create(
-        external_id=uuid.uuid4().hex, messages=messages, status=Progress.FAILED, error="The LLM could not be reached."
+        external_id=uuid.uuid4().hex,
+        messages=messages,
+        status=Progress.FAILED,
+        error="The LLM could not be reached.",
     )
 
 

@@ -69,4 +69,8 @@ def chat(*texts, chat_id="chat-1", start=1710072000, **fields):
         for number, text in enumerate(texts)
     }
     history = {"currentId": f"m{len(texts) - 1}", "messages": messages}
-    return {"id": chat_id, "chat": {"title": "A chat", "models": ["llama"], "history": history}, **fields}
+    return {
+        "id": chat_id,
+        "chat": {"title": "A chat", "models": ["llama"], "history": history},
+        **fields,
+    }

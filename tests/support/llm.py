@@ -12,7 +12,13 @@ def facts(*proposals):
 
 
 def fact(content, quote, **fields):
-    return {"quote": quote, "action": "add", "layer": "personal", "kind": "fact", "content": content} | fields
+    return {
+        "quote": quote,
+        "action": "add",
+        "layer": "personal",
+        "kind": "fact",
+        "content": content,
+    } | fields
 
 
 @dataclass
@@ -38,7 +44,11 @@ class Request:
     def turn(self):
         """What an extraction request says about the turn, or None for any other request."""
         content = self.body["messages"][-1]["content"]
-        return json.loads(content) if isinstance(content, str) and content.startswith('{"said_on"') else None
+        return (
+            json.loads(content)
+            if isinstance(content, str) and content.startswith('{"said_on"')
+            else None
+        )
 
 
 class ScriptedLLM:
@@ -81,8 +91,14 @@ class ScriptedLLM:
         if not request.body.get("stream"):
             choice = {"index": 0, "message": message, "finish_reason": finish}
             return Raw(body=json.dumps(head | {"object": "chat.completion", "choices": [choice]}))
-        choices = [{"index": 0, "delta": message}, {"index": 0, "delta": {}, "finish_reason": finish}]
-        events = [json.dumps(head | {"object": "chat.completion.chunk", "choices": [choice]}) for choice in choices]
+        choices = [
+            {"index": 0, "delta": message},
+            {"index": 0, "delta": {}, "finish_reason": finish},
+        ]
+        events = [
+            json.dumps(head | {"object": "chat.completion.chunk", "choices": [choice]})
+            for choice in choices
+        ]
         body = "".join(f"data: {event}\n\n" for event in [*events, "[DONE]"])
         return Raw(body=body, headers={"Content-Type": "text/event-stream"})
 
@@ -100,7 +116,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _send(self, reply):
         body = reply.body.encode()
         self.send_response(reply.status)
-        for name, value in ({"Content-Type": "application/json", "Content-Length": len(body)} | reply.headers).items():
+        for name, value in (
+            {"Content-Type": "application/json", "Content-Length": len(body)} | reply.headers
+        ).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)

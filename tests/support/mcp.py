@@ -32,7 +32,9 @@ class Assistant:
         async def ask():
             async with (
                 httpx2.AsyncClient(headers=self.headers, timeout=120, trust_env=False) as http,
-                Client(streamable_http_client(self.url, http_client=http), mode=self.mode) as client,
+                Client(
+                    streamable_http_client(self.url, http_client=http), mode=self.mode
+                ) as client,
             ):
                 return await question(client)
 

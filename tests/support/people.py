@@ -16,7 +16,9 @@ class Person:
         """With a service's `key`, that service acts for them."""
         self.user = user
         self.key = key or Key.objects.issue(user)
-        self.headers = {"Authorization": f"Bearer {self.key}"} | ({"X-MemoryHub-User": user.external_id} if key else {})
+        self.headers = {"Authorization": f"Bearer {self.key}"} | (
+            {"X-MemoryHub-User": user.external_id} if key else {}
+        )
         self.api = APIClient(headers=self.headers)
 
     @classmethod
@@ -41,18 +43,25 @@ class Person:
     def call(self, method, route, body=None, status=None):
         """The JSON reply of a route under /api/v1. The status must be `status` or, without one, a success."""
         reply = getattr(self.api, method)(f"/api/v1/{route}", body)
-        assert reply.status_code == status if status else reply.status_code < 300, (reply.status_code, reply.content)
+        assert reply.status_code == status if status else reply.status_code < 300, (
+            reply.status_code,
+            reply.content,
+        )
         return reply.json() if reply.content else None
 
     def add(self, content, layer="personal", **fields):
         """The gate's result: {outcome, id, reason}."""
-        return self.call("post", "memories", {"layer": layer, "items": [{"content": content, **fields}]})["results"][0]
+        return self.call(
+            "post", "memories", {"layer": layer, "items": [{"content": content, **fields}]}
+        )["results"][0]
 
     def add_all(self, items):
         """Their ids, in order."""
         batches = (items[start : start + 100] for start in range(0, len(items), 100))
         return [
-            result["id"] for batch in batches for result in self.call("post", "memories", {"items": batch})["results"]
+            result["id"]
+            for batch in batches
+            for result in self.call("post", "memories", {"items": batch})["results"]
         ]
 
     def memory(self, memory_id):
@@ -74,7 +83,9 @@ class Person:
     def retain(self, chat, **fields):
         """Retains a message or a conversation, and leaves it queued."""
         messages = [{"role": "user", "content": chat}] if isinstance(chat, str) else chat
-        return self.call("post", "retain", {"id": str(uuid.uuid4()), "messages": messages, **fields}, 202)
+        return self.call(
+            "post", "retain", {"id": str(uuid.uuid4()), "messages": messages, **fields}, 202
+        )
 
     def status(self, job):
         return self.api.get(job["status_url"]).json()

@@ -78,8 +78,12 @@ class Server:
 
     @property
     def environment(self):
-        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
-        return inherited | {f"MEMORYHUB_{name}": str(value) for name, value in self.variables.items()}
+        inherited = {
+            name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"
+        }
+        return inherited | {
+            f"MEMORYHUB_{name}": str(value) for name, value in self.variables.items()
+        }
 
     @property
     def output(self):
@@ -110,9 +114,15 @@ class Server:
         """`serve` and all that it started, parents first, or those with `word` in their command line."""
         parents = [psutil.Process(self.process.pid)]
         if Cluster(self.data_dir).is_running():
-            parents.append(psutil.Process(int((self.data_dir / "postgres/postmaster.pid").read_text().split()[0])))
+            parents.append(
+                psutil.Process(
+                    int((self.data_dir / "postgres/postmaster.pid").read_text().split()[0])
+                )
+            )
         found = []
-        for process in [member for parent in parents for member in (parent, *parent.children(recursive=True))]:
+        for process in [
+            member for parent in parents for member in (parent, *parent.children(recursive=True))
+        ]:
             with suppress(psutil.NoSuchProcess):
                 if not word or word in process.cmdline():
                     found.append(process)
@@ -128,7 +138,14 @@ class Server:
     def run(self, *arguments, check=True, **options):
         """Runs a management command on the same data."""
         command = [*self.program, *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True, **options)
+        done = subprocess.run(
+            command,
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            **options,
+        )
         assert not (check and done.returncode), done.stderr
         return done
 

@@ -53,7 +53,11 @@ def test_a_bad_setting_is_refused_with_its_cause(save, fields, error):
 
 
 def test_lists_are_typed_with_commas(save):
-    save(private_hosts="Ollama:11434, gpu-box", trusted_models="llama3:8b, Qwen3", people_choose_model="on")
+    save(
+        private_hosts="Ollama:11434, gpu-box",
+        trusted_models="llama3:8b, Qwen3",
+        people_choose_model="on",
+    )
     site = SiteSettings.objects.get()
     assert (site.private_hosts, site.people_choose_model) == (["ollama:11434", "gpu-box"], True)
     assert SiteSettings.trusts("Qwen3")

@@ -6,7 +6,12 @@ from memories.models import Link, Memory, Source
 from tests.support import dump
 
 SECRET = "zebrafish"
-AUTOCOMPLETE = {"app_label": "memories", "model_name": "link", "field_name": "origin", "term": SECRET}
+AUTOCOMPLETE = {
+    "app_label": "memories",
+    "model_name": "link",
+    "field_name": "origin",
+    "term": SECRET,
+}
 
 
 @pytest.fixture
@@ -32,7 +37,10 @@ def every_page(browser):
         yield listing
         yield browser.get(f"{root}add/")
         for pk in ids:
-            yield from (browser.get(f"{root}{pk}/{page}/", follow=True) for page in ("change", "history", "delete"))
+            yield from (
+                browser.get(f"{root}{pk}/{page}/", follow=True)
+                for page in ("change", "history", "delete")
+            )
         for action in model_admin.get_actions(listing.wsgi_request):
             yield browser.post(root, {"action": action, "_selected_action": ids}, follow=True)
 
@@ -56,19 +64,25 @@ def test_no_search_or_filter_tells_what_a_memory_says(admin, pages, private):
         ("memories_memory", "suggested_from__content"),
         ("accounts_user", "namespace__memories__content"),
     ]:
-        assert admin.browser.get(pages.url(model), {f"{lookup}__icontains": SECRET}).status_code == 400
+        assert (
+            admin.browser.get(pages.url(model), {f"{lookup}__icontains": SECRET}).status_code == 400
+        )
 
 
 def test_a_hidden_memory_cannot_be_changed_or_linked_by_its_id(pages, admin, private):
     pages.post("memories_memory", "change", private, content="Changed.", kind="fact")
     pages.post("memories_memory", "delete", private, post="yes")
-    refusal = pages.post("memories_link", "add", origin=private, target=admin.add("Tea.")["id"], kind="related")
+    refusal = pages.post(
+        "memories_link", "add", origin=private, target=admin.add("Tea.")["id"], kind="related"
+    )
     assert "no such memory" in refusal
     assert SECRET not in refusal
     assert Memory.objects.get(pk=private).content == f"I breed {SECRET}."
 
 
-def test_the_operator_can_let_admins_read_but_the_log_still_holds_no_text(settings, admin, owner, pages, private):
+def test_the_operator_can_let_admins_read_but_the_log_still_holds_no_text(
+    settings, admin, owner, pages, private
+):
     settings.ADMINS_READ_PERSONAL = True
     assert f"I breed {SECRET}." in pages.get("memories_memory", q=SECRET)
     [found] = admin.browser.get("/admin/autocomplete/", AUTOCOMPLETE).json()["results"]

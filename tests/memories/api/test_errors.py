@@ -44,18 +44,24 @@ def test_a_body_in_chunks_is_not_taken_for_an_empty_one(owner):
     assert "Content-Length" in error_of(reply, 400)["message"]
 
 
-@pytest.mark.parametrize("body", [b"{", b'{"query": NaN}', b'{"query": "\xff"}', b'{"k": ' + b"9" * 5000 + b"}"])
+@pytest.mark.parametrize(
+    "body", [b"{", b'{"query": NaN}', b'{"query": "\xff"}', b'{"k": ' + b"9" * 5000 + b"}"]
+)
 def test_a_body_that_is_not_json(owner, body):
     assert "not valid JSON" in error_of(post(owner, "recall", body), 400)["message"]
 
 
-@pytest.mark.parametrize("body", ["", "null", "[]", '"tea"', "7", '{"query": {}}', '{"query": "a", "k": 1e999}'])
+@pytest.mark.parametrize(
+    "body", ["", "null", "[]", '"tea"', "7", '{"query": {}}', '{"query": "a", "k": 1e999}']
+)
 def test_json_of_the_wrong_shape(owner, body):
     assert error_of(post(owner, "recall", body), 400)["message"]
 
 
 def test_a_fault_in_a_batch_names_its_place_and_stores_nothing(owner):
-    error = error_of(post(owner, "memories", '{"items": [{"content": "I like tea"}, {"at": "soon"}]}'), 400)
+    error = error_of(
+        post(owner, "memories", '{"items": [{"content": "I like tea"}, {"at": "soon"}]}'), 400
+    )
     assert set(error["fields"]) == {"items.1.content", "items.1.at"}
     assert "items.1.content" in error["message"]
     assert owner.contents() == []
@@ -75,7 +81,9 @@ def test_a_body_saved_with_a_byte_order_mark_is_read(owner):
     assert owner.contents() == ["Ich mag Käse"]
 
 
-@pytest.mark.parametrize(("odd", "kept"), [("\0", ""), ("\ud83d", "\ufffd"), ("\udc00\ud800", "\ufffd\ufffd")])
+@pytest.mark.parametrize(
+    ("odd", "kept"), [("\0", ""), ("\ud83d", "\ufffd"), ("\udc00\ud800", "\ufffd\ufffd")]
+)
 def test_text_that_postgres_cannot_hold_is_mended_in_every_field(owner, odd, kept):
     text = f"I like{odd} tea"
     item = dict.fromkeys(["content", "title", "scope"], text) | {"tags": [text]}

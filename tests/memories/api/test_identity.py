@@ -8,7 +8,9 @@ from tests.support.people import Person
 
 def recall(key=None, person=None, scheme="Bearer", **fields):
     headers = {"Authorization": key and f"{scheme} {key}", "X-MemoryHub-User": person}
-    client = APIClient(headers={name: value for name, value in headers.items() if value is not None})
+    client = APIClient(
+        headers={name: value for name, value in headers.items() if value is not None}
+    )
     return client.post("/api/v1/recall", {"query": "Which instrument do I play?"} | fields)
 
 

@@ -45,14 +45,23 @@ def test_eight_mib_of_pasted_data_is_one_value_and_is_accepted(owner, line):
     ("route", "body", "field", "most"),
     [
         ("memories", {"items": [{}] * 200_000}, "items", limits.BATCH_ITEMS),
-        ("memories", {"items": [{"content": "Tea", "tags": [[]] * 200_000}]}, "items.0.tags", limits.TAGS),
+        (
+            "memories",
+            {"items": [{"content": "Tea", "tags": [[]] * 200_000}]},
+            "items.0.tags",
+            limits.TAGS,
+        ),
         ("retain", {"id": "1", "messages": [0] * 200_000}, "messages", limits.MESSAGES),
         ("forget", {"memory_ids": ["x"] * 200_000}, "memory_ids", limits.FORGET_IDS),
         ("recall", {"query": "Tea", "layers": ["x"] * 200_000}, "layers", limits.BATCH_ITEMS),
     ],
 )
-def test_a_long_list_is_refused_for_its_length_before_its_items_are_read(owner, route, body, field, most):
-    assert refusal(owner, route, body, 400)["fields"] == {field: f"It takes up to {most:,} items, and has 200,000."}
+def test_a_long_list_is_refused_for_its_length_before_its_items_are_read(
+    owner, route, body, field, most
+):
+    assert refusal(owner, route, body, 400)["fields"] == {
+        field: f"It takes up to {most:,} items, and has 200,000."
+    }
 
 
 def test_a_full_batch_is_accepted(owner):
@@ -63,7 +72,10 @@ def test_a_full_batch_is_accepted(owner):
 def test_a_memory_can_be_as_long_as_the_limit_and_no_longer(owner):
     longest = ("I like tea. " * 1000)[: limits.CONTENT_CHARS]
     assert owner.add(longest)["outcome"] == "stored"
-    assert "10000" in refusal(owner, "memories", {"items": [{"content": f"{longest}a"}]}, 400)["message"]
+    assert (
+        "10000"
+        in refusal(owner, "memories", {"items": [{"content": f"{longest}a"}]}, 400)["message"]
+    )
 
 
 def test_the_rate_is_counted_for_each_person_and_minute(owner, outsider, settings, monkeypatch):

@@ -73,7 +73,9 @@ def use_real_ids(case, data, ids):
         case.path_parameters[name] = data.draw(st.sampled_from(ids[name]))
     if case.media_type == "application/json" and isinstance(case.body, dict):
         text = json.dumps(case.body, default=str)
-        case.body = json.loads(UUID.sub(lambda _: data.draw(st.sampled_from(ids["memory_id"])), text))
+        case.body = json.loads(
+            UUID.sub(lambda _: data.draw(st.sampled_from(ids["memory_id"])), text)
+        )
 
 
 def exercise(operation, mode, headers, ids):
@@ -97,7 +99,10 @@ def test_the_schema_is_valid_and_built_without_warnings(tmp_path):
 def test_no_request_causes_a_5xx_and_every_reply_matches_the_schema(app, person, subtests):
     ids = {name: [str(row.pk) for row in rows.all()] for name, rows in PATH_IDS.items()}
     assert [name for name in ids if not ids[name]] == []
-    operations = [found.ok() for found in schemathesis.openapi.from_wsgi("/api/schema", app).get_all_operations()]
+    operations = [
+        found.ok()
+        for found in schemathesis.openapi.from_wsgi("/api/schema", app).get_all_operations()
+    ]
     assert len(operations) > 50
     for operation in operations:
         for mode in schemathesis.GenerationMode:

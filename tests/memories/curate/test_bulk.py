@@ -26,7 +26,9 @@ def apply(person, action, memories, status=None, **fields):
         ("tag", "untag", "tags", ["me", "old times"], ["edited", "edited"]),
     ],
 )
-def test_each_action_changes_all_once_and_its_opposite_undoes_it(owner, pair, action, opposite, field, value, history):
+def test_each_action_changes_all_once_and_its_opposite_undoes_it(
+    owner, pair, action, opposite, field, value, history
+):
     assert len(apply(owner, action, pair, tag="#Old Times")["changed"]) == 2
     assert [getattr(fresh(memory), field) for memory in pair] == [value, value]
     assert apply(owner, action, pair, tag="old times")["changed"] == []
@@ -78,7 +80,9 @@ def test_a_question_goes_and_returns_with_its_memory(owner):
     apply(owner, "trash", [memory])
     assert owner.call("get", "reviews")["results"] == []
     apply(owner, "restore", [memory])
-    assert [row["memory"]["status"] for row in owner.call("get", "reviews")["results"]] == ["pending"]
+    assert [row["memory"]["status"] for row in owner.call("get", "reviews")["results"]] == [
+        "pending"
+    ]
 
 
 def test_forget_erases_the_words(owner, pair):
@@ -94,7 +98,9 @@ def test_trash_and_restore_take_as_many_queries_for_many_as_for_two(owner, pair)
             apply(owner, "restore", memories)
         return len(captured)
 
-    assert queries(keep(owner, *(f"Locker {number} is mine." for number in range(20)))) == queries(pair)
+    assert queries(keep(owner, *(f"Locker {number} is mine." for number in range(20)))) == queries(
+        pair
+    )
 
 
 def test_too_many_to_tag_are_refused_before_any_is(owner, pair, monkeypatch):

@@ -37,7 +37,11 @@ def test_an_edit_into_another_memorys_words_is_refused(owner, memory):
 def test_an_earlier_wording_comes_back_as_a_new_revision(owner, memory):
     owner.call("patch", f"memories/{memory.pk}", {"content": "I play the harp.", "tags": []})
     restored = owner.call("post", f"memories/{memory.pk}/revisions/1/restore")
-    assert (restored["content"], restored["tags"], restored["version"]) == ("I play the oboe.", ["music"], 3)
+    assert (restored["content"], restored["tags"], restored["version"]) == (
+        "I play the oboe.",
+        ["music"],
+        3,
+    )
     owner.call("post", f"memories/{memory.pk}/revisions/9/restore", status=404)
 
 
@@ -69,7 +73,10 @@ def test_a_replaced_memory_leaves_the_trash_as_replaced_and_then_asks_which_hold
 def test_no_more_can_be_pinned_than_are_always_recalled(owner, memory, monkeypatch):
     monkeypatch.setattr(limits, "PINNED", 1)
     keep(owner, "I am allergic to sesame.", pinned=True)
-    assert "Up to 1" in owner.call("patch", f"memories/{memory.pk}", {"pinned": True}, 400)["error"]["message"]
+    assert (
+        "Up to 1"
+        in owner.call("patch", f"memories/{memory.pk}", {"pinned": True}, 400)["error"]["message"]
+    )
     owner.call("post", "memories/bulk", {"action": "pin", "ids": [memory.pk]}, 400)
     assert not fresh(memory).pinned
 
@@ -97,7 +104,9 @@ def test_only_moderators_change_a_public_memory_or_read_its_history(owner, moder
 
 
 def test_a_suggestion_is_a_reworded_copy_that_waits_for_a_moderator(owner, moderator, memory):
-    result = owner.call("post", f"memories/{memory.pk}/suggest", {"content": "An oboe has a double reed."})
+    result = owner.call(
+        "post", f"memories/{memory.pk}/suggest", {"content": "An oboe has a double reed."}
+    )
     assert result["outcome"] == "pending"
     assert moderator.contents(layer="public", status="pending") == ["An oboe has a double reed."]
     assert owner.contents() == ["I play the oboe."]

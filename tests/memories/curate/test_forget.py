@@ -26,7 +26,9 @@ def chat(*texts):
 
 def test_a_forgotten_memory_leaves_no_wording_quote_or_tag(owner):
     [result] = owner.say("Remember that I play the oboe")["results"]
-    owner.call("patch", f"memories/{result['id']}", {"content": "I play the bassoon", "tags": ["woodwind"]})
+    owner.call(
+        "patch", f"memories/{result['id']}", {"content": "I play the bassoon", "tags": ["woodwind"]}
+    )
     owner.add("I play the drums on Fridays")
     assert all(map(stored, ["oboe", "bassoon", "woodwind"]))
     forget(owner, memory_ids=[result["id"]])
@@ -44,7 +46,9 @@ def test_a_quote_that_two_memories_share_goes_with_either(owner, llm):
 
 
 def test_a_separate_quote_from_the_same_turn_stays(owner):
-    oboe, tartu = owner.say("Remember that I play the oboe. Remember that I live in Tartu.")["results"]
+    oboe, tartu = owner.say("Remember that I play the oboe. Remember that I live in Tartu.")[
+        "results"
+    ]
     forget(owner, memory_ids=[oboe["id"]])
     assert "Tartu" in owner.memory(tartu["id"])["sources"][0]["quote"]
 
@@ -99,7 +103,9 @@ def test_a_turn_that_slipped_in_while_its_chat_was_being_forgotten_is_dropped(ow
 
 def test_a_waiting_turn_loses_the_forgotten_words_from_its_context(owner):
     [result] = owner.say("Remember that I play the oboe", chat_id="c")["results"]
-    owner.retain(chat("Remember that I play the oboe", "Remember that I live in Tartu"), chat_id="c")
+    owner.retain(
+        chat("Remember that I play the oboe", "Remember that I live in Tartu"), chat_id="c"
+    )
     forget(owner, memory_ids=[result["id"]])
     assert not stored("oboe")
     work()
@@ -145,7 +151,10 @@ def test_someone_elses_ids_are_ignored_without_a_word(owner, outsider):
 
 
 def test_only_a_moderator_erases_an_approved_memory_and_a_refusal_erases_nothing(owner, moderator):
-    public, own = owner.add("The office closes at six", "public")["id"], owner.add("I play the oboe")["id"]
+    public, own = (
+        owner.add("The office closes at six", "public")["id"],
+        owner.add("I play the oboe")["id"],
+    )
     moderation.approve(moderator.caller, public)
     owner.call("post", "forget", {"memory_ids": [public, own]}, 403)
     assert Memory.objects.count() == 2
@@ -169,8 +178,12 @@ def test_after_a_wipe_no_table_holds_any_of_the_persons_text(owner, outsider, mo
     editing.trash(owner.caller, owner.add("I fear wasps")["id"])
     merge.merge(owner.caller, [owner.add(text)["id"] for text in ("I grow leeks", "I own a kayak")])
     owner.add("The canteen serves goulash", "public")
-    moderation.reject(moderator.caller, owner.add("The lift is haunted", "public")["id"], "It is not.")
-    moderation.report(owner.caller, moderator.add("The office closes at six", "public")["id"], "Balderdash")
+    moderation.reject(
+        moderator.caller, owner.add("The lift is haunted", "public")["id"], "It is not."
+    )
+    moderation.report(
+        owner.caller, moderator.add("The office closes at six", "public")["id"], "Balderdash"
+    )
     llm.say(facts(fact("User lives in Tartu", "I live in Tartu")), Raw(401))
     owner.say("I live in Tartu", places={"folder:1": "Divorce"})
     owner.say("I have gout")

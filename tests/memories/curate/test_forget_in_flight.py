@@ -107,7 +107,10 @@ def test_a_job_that_was_shown_a_forgotten_memory_starts_again_without_it(owner, 
     owner.retain(said)
     with pause.holding(work):
         owner.call("post", "forget", {"memory_ids": [old]})
-    assert ["oboe" in request.text.partition("known_memories")[2] for request in llm.requests] == [True, False]
+    assert ["oboe" in request.text.partition("known_memories")[2] for request in llm.requests] == [
+        True,
+        False,
+    ]
     assert owner.contents() == ["User plays the flute"]
     assert "oboe" not in dump.everything()
 

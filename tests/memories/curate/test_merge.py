@@ -7,12 +7,16 @@ from tests.support.curation import fresh, keep
 def parts(owner):
     return [
         *keep(owner, "My dog is called Pepper.", tags=["pets"], quote="Meet Pepper", pinned=True),
-        *keep(owner, "Pepper is a whippet.", tags=["pepper"], quote="She's a whippet", status="paused"),
+        *keep(
+            owner, "Pepper is a whippet.", tags=["pepper"], quote="She's a whippet", status="paused"
+        ),
     ]
 
 
 def merge(person, memories, status=None, **fields):
-    return person.call("post", "memories/merge", {"ids": [memory.pk for memory in memories], **fields}, status)
+    return person.call(
+        "post", "memories/merge", {"ids": [memory.pk for memory in memories], **fields}, status
+    )
 
 
 def test_a_merge_unites_tags_links_and_sources(owner, parts):
@@ -23,7 +27,10 @@ def test_a_merge_unites_tags_links_and_sources(owner, parts):
     assert [source["quote"] for source in whole["sources"]] == ["Meet Pepper", "She's a whippet"]
     links = owner.call("get", f"memories/{whole['id']}/links")["results"]
     assert [link["target"] for link in links if link["kind"] == "related"] == [str(walk.pk)]
-    assert set(owner.contents(status="current")) == {"My dog Pepper is a whippet.", "I walk by the canal."}
+    assert set(owner.contents(status="current")) == {
+        "My dog Pepper is a whippet.",
+        "I walk by the canal.",
+    }
 
 
 def test_without_a_text_the_parts_are_joined(owner, parts):

@@ -44,12 +44,18 @@ def test_a_candidate_comes_with_its_nearest_approved_entries_only(owner, moderat
     owner.add("The workshop is open on Saturdays too.", "public")
     first, _ = listed(moderator, "moderation/candidates")
     assert (first["id"], first["author"]) == (candidate, "owner")
-    assert [near["memory"]["content"] for near in first["nearest"]] == ["The workshop is closed on public holidays."]
+    assert [near["memory"]["content"] for near in first["nearest"]] == [
+        "The workshop is closed on public holidays."
+    ]
 
 
 def test_an_edit_on_approval_is_what_is_recalled(outsider, moderator, candidate):
-    decide(moderator, candidate, "approve", content="The canteen serves soup on Fridays.", version=1)
-    assert outsider.recalled("When can I get soup for lunch?") == ["The canteen serves soup on Fridays."]
+    decide(
+        moderator, candidate, "approve", content="The canteen serves soup on Fridays.", version=1
+    )
+    assert outsider.recalled("When can I get soup for lunch?") == [
+        "The canteen serves soup on Fridays."
+    ]
     assert Memory.objects.get().revisions.last().content == HOURS
 
 
@@ -73,22 +79,31 @@ def test_a_merge_folds_text_and_tags_into_an_approved_entry(moderator, candidate
     entry = moderator.add("The workshop is by the canal.", "public", tags=["places"])["id"]
     decide(moderator, candidate, "merge", 409, into=entry, content="Stale.", version=7)
     decide(moderator, candidate, "merge", 400, into=moderator.add("I like canals.")["id"])
-    merged = decide(moderator, candidate, "merge", into=entry, content=f"{HOURS} It is by the canal.")
+    merged = decide(
+        moderator, candidate, "merge", into=entry, content=f"{HOURS} It is by the canal."
+    )
     assert (merged["id"], merged["tags"]) == (entry, ["places", "office"])
     assert moderator.contents(layer="public") == [f"{HOURS} It is by the canal."]
     assert listed(moderator, "moderation/candidates") == []
 
 
 def test_a_bulk_decision_leaves_what_is_decided_or_not_a_candidate(owner, moderator, candidate):
-    other, own = owner.add("Invoices are due in 30 days.", "public")["id"], moderator.add("I like tea.")["id"]
+    other, own = (
+        owner.add("Invoices are due in 30 days.", "public")["id"],
+        moderator.add("I like tea.")["id"],
+    )
     decide(moderator, candidate, "reject", reason="No.")
     moderator.call("post", "moderation/decisions", {"ids": [other], "decision": "reject"}, 400)
-    reply = moderator.call("post", "moderation/decisions", {"ids": [candidate, other, own], "decision": "approve"})
+    reply = moderator.call(
+        "post", "moderation/decisions", {"ids": [candidate, other, own], "decision": "approve"}
+    )
     assert (reply["decided"], list(reply["left"])) == ([other], [candidate, own])
     assert owner.contents(layer="public") == ["Invoices are due in 30 days."]
 
 
-def test_an_author_withdraws_a_suggestion_until_it_is_approved(owner, outsider, moderator, candidate):
+def test_an_author_withdraws_a_suggestion_until_it_is_approved(
+    owner, outsider, moderator, candidate
+):
     outsider.call("delete", f"suggestions/{candidate}", status=404)
     owner.call("delete", f"suggestions/{candidate}", status=204)
     assert "weekdays" not in dump.everything()
@@ -106,7 +121,9 @@ def test_a_report_is_settled_once(outsider, moderator, candidate, answer, left):
     [report] = listed(moderator, "moderation/reports")
     assert (report["reporter"], report["note"]) == ("outsider", "It is open until 19:00.")
     for status in (204, 409):
-        moderator.call("post", f"moderation/reports/{report['id']}/answer", {"answer": answer}, status)
+        moderator.call(
+            "post", f"moderation/reports/{report['id']}/answer", {"answer": answer}, status
+        )
     assert outsider.contents(layer="public") == left
 
 
@@ -119,7 +136,9 @@ def test_neither_a_person_nor_a_service_key_can_moderate(outsider, guest, candid
             person.call("get", f"moderation/{route}", status=403)
         for action in ("approve", "reject", "merge"):
             decide(person, candidate, action, 403, reason="No.", into=str(uuid4()))
-        person.call("post", "moderation/decisions", {"ids": [candidate], "decision": "approve"}, 403)
+        person.call(
+            "post", "moderation/decisions", {"ids": [candidate], "decision": "approve"}, 403
+        )
         person.call("post", "moderation/reports/1/answer", {"answer": "keep"}, 403)
     assert Memory.objects.get().status == "pending"
 
@@ -134,7 +153,9 @@ def test_of_moderators_who_decide_at_once_only_one_does(candidate):
     def race(person, action):
         start.wait()
         try:
-            return person.api.post(f"/api/v1/moderation/candidates/{candidate}/{action}", {"reason": "No."}).status_code
+            return person.api.post(
+                f"/api/v1/moderation/candidates/{candidate}/{action}", {"reason": "No."}
+            ).status_code
         finally:
             connection.close()
 

@@ -21,7 +21,10 @@ def test_a_change_leaves_the_other_choices_and_people_alone(owner, outsider):
 
 @pytest.mark.parametrize("count", [0, 21, "many"])
 def test_messages_to_consider_stay_in_range(owner, count):
-    assert "context_messages" in owner.call("patch", "settings", {"context_messages": count}, 400)["error"]["fields"]
+    assert (
+        "context_messages"
+        in owner.call("patch", "settings", {"context_messages": count}, 400)["error"]["fields"]
+    )
 
 
 def test_what_is_learnt_in_a_scope_kept_apart_is_recalled_only_there(owner):
@@ -38,7 +41,9 @@ def test_what_is_learnt_in_a_scope_kept_apart_is_recalled_only_there(owner):
 
 def test_an_own_llm_is_called_with_a_key_that_is_never_shown(owner, own_llm):
     chosen = {"url": own_llm.url, "model": "mine"}
-    assert owner.call("put", "settings/llm", chosen | {"key": "not-a-real-key"}) == chosen | {"has_key": True}
+    assert owner.call("put", "settings/llm", chosen | {"key": "not-a-real-key"}) == chosen | {
+        "has_key": True
+    }
     owner.call("put", "settings/llm", chosen)
     assert owner.call("post", "settings/llm/check") == {"model": "mine"}
     assert own_llm.requests[0].headers["authorization"] == "Bearer not-a-real-key"
@@ -47,7 +52,11 @@ def test_an_own_llm_is_called_with_a_key_that_is_never_shown(owner, own_llm):
 
 
 def test_a_failed_check_says_why(owner, own_llm):
-    assert "no fixed LLM" in owner.call("post", "settings/llm/check", status=400)["error"]["message"]
+    assert (
+        "no fixed LLM" in owner.call("post", "settings/llm/check", status=400)["error"]["message"]
+    )
     owner.call("put", "settings/llm", {"url": own_llm.url, "model": "mine"})
     own_llm.say(Raw(401))
-    assert "Check its key" in owner.call("post", "settings/llm/check", status=400)["error"]["message"]
+    assert (
+        "Check its key" in owner.call("post", "settings/llm/check", status=400)["error"]["message"]
+    )

@@ -28,7 +28,11 @@ def test_a_change_applies_to_the_next_request_and_can_be_undone(admin, owner, sh
     admin.call("patch", shared, {"recall_k": 0, "max_links": DEFAULTS["personal"]["max_links"]})
     assert owner.recalled("What instrument do I play?") == []
     [change] = admin.call("get", f"{shared}/history")["results"]
-    assert (change["actor"], change["before"], change["after"]) == ("admin", {"recall_k": K}, {"recall_k": 0})
+    assert (change["actor"], change["before"], change["after"]) == (
+        "admin",
+        {"recall_k": K},
+        {"recall_k": 0},
+    )
     admin.call("post", f"{shared}/history/{change['id']}/undo")
     assert owner.recalled("What instrument do I play?") == ["I play the oboe."]
 
@@ -64,7 +68,10 @@ def test_a_person_tunes_a_copy_that_is_theirs_alone(owner, outsider):
     owner.call("patch", "policies/mine", {"allowed_kinds": ["todo"]})
     owner.call("patch", "policies/mine", {"tunable": False}, 400)
     assert (mine(owner)["recall_k"], mine(outsider)["recall_k"]) == (7, K)
-    assert [person.add("I like tea.")["outcome"] for person in (owner, outsider)] == ["rejected", "stored"]
+    assert [person.add("I like tea.")["outcome"] for person in (owner, outsider)] == [
+        "rejected",
+        "stored",
+    ]
     assert owner.call("post", "policies/mine/reset") == mine(outsider)
     assert not PolicyProfile.objects.exclude(copy_of=None).exists()
 
@@ -117,12 +124,18 @@ def test_the_preview_foretells_what_the_gate_then_does(owner, outsider):
     outsider.call("patch", "policies/mine", {"novelty_min": 0.7})
     assert overhear(outsider, *said) == ["stored", "skipped", "stored"]
     assert (preview["decisions"], preview["flipped"]) == (3, 1)
-    assert preview["examples"] == [{"before": "store", "after": "skip", "content": said[1], "nearest": said[0]}]
+    assert preview["examples"] == [
+        {"before": "store", "after": "skip", "content": said[1], "nearest": said[0]}
+    ]
     back = outsider.call("post", "policies/mine/preview", {"novelty_min": 0.1})
-    assert back["examples"] == [{"before": "skip", "after": "store", "content": said[1], "nearest": said[0]}]
+    assert back["examples"] == [
+        {"before": "skip", "after": "store", "content": said[1], "nearest": said[0]}
+    ]
 
 
-def test_an_admins_preview_counts_everyone_but_quotes_only_what_they_may_read(admin, owner, outsider, shared):
+def test_an_admins_preview_counts_everyone_but_quotes_only_what_they_may_read(
+    admin, owner, outsider, shared
+):
     owner.add("I have a secret twin.")
     admin.add("I like tea.")
     outsider.add("I follow my own rules.")

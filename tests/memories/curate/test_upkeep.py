@@ -15,7 +15,10 @@ def test_what_has_ended_expires_and_can_be_restored(owner):
     ended = owner.add("I am on leave", expires_at=ago(1).isoformat())["id"]
     owner.add("I am on call", expires_at=ago(-1).isoformat())
     upkeep.run()
-    assert (owner.contents(status="expired"), owner.contents()) == (["I am on leave"], ["I am on call"])
+    assert (owner.contents(status="expired"), owner.contents()) == (
+        ["I am on leave"],
+        ["I am on call"],
+    )
 
     editing.restore(owner.caller, ended)
     upkeep.run()
@@ -47,7 +50,9 @@ def test_an_untouched_memory_is_asked_about_once_and_stays(owner):
     Evidence.objects.update(at=ago(100))
     upkeep.run()
     upkeep.run()
-    assert list(Review.objects.values_list("kind", "memory__content")) == [("stale", "Renew the passport")]
+    assert list(Review.objects.values_list("kind", "memory__content")) == [
+        ("stale", "Renew the passport")
+    ]
     assert len(owner.contents()) == 3
 
 
@@ -56,5 +61,7 @@ def test_a_close_call_is_suggested_for_merging_once(owner):
     owner.add("I have a big dog named Bruno")
     upkeep.run()
     upkeep.run()
-    assert list(Review.objects.values_list("kind", "other__content")) == [("duplicate", "I have a dog named Bruno")]
+    assert list(Review.objects.values_list("kind", "other__content")) == [
+        ("duplicate", "I have a dog named Bruno")
+    ]
     assert len(owner.contents()) == 2

@@ -28,7 +28,10 @@ def lent(service):
 
 
 def calls(llm):
-    return [(request.body["model"], request.headers["authorization"].split()[1]) for request in llm.requests]
+    return [
+        (request.body["model"], request.headers["authorization"].split()[1])
+        for request in llm.requests
+    ]
 
 
 @pytest.mark.parametrize(("key", "shown"), [("own-key", "own-key"), ("", "none"), (None, "none")])
@@ -60,7 +63,9 @@ def test_a_key_is_kept_for_its_url_and_does_not_follow_to_another(owner, own):
     assert calls(own) == [("another", "own-key"), ("another", "none")]
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "2130706433", "[::ffff:127.0.0.1]"])
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "localhost", "127.1", "2130706433", "[::ffff:127.0.0.1]"]
+)
 def test_a_private_host_is_refused_however_it_is_spelt(owner, llm, host):
     with pytest.raises(RefusedError, match="private network"):
         endpoints.set_own(owner.namespace, f"http://{host}:{llm.port}/v1", "mine")
@@ -93,7 +98,9 @@ def test_a_persons_url_cannot_redirect_to_a_host_that_is_not_listed(owner, llm, 
     assert llm.requests == []
 
 
-@pytest.mark.parametrize("url", ["127.0.0.1:{}/v1", "ftp://127.0.0.1:{}", "http://me:pw@127.0.0.1:{}/v1", "http://:{}"])
+@pytest.mark.parametrize(
+    "url", ["127.0.0.1:{}/v1", "ftp://127.0.0.1:{}", "http://me:pw@127.0.0.1:{}/v1", "http://:{}"]
+)
 def test_a_malformed_url_is_refused(owner, own, url):
     with pytest.raises(RefusedError, match="URL"):
         endpoints.set_own(owner.namespace, url.format(own.port), "mine")
@@ -133,7 +140,10 @@ def test_the_sites_llm_comes_before_a_services(guest, llm, lent):
 
 def test_a_chat_that_saw_local_only_memories_is_read_by_no_untrusted_model(guest, owner, llm, lent):
     SiteSettings.objects.update(trusted_models=["local"])
-    chat = [{"role": "assistant", "content": "Mind your asthma."}, {"role": "user", "content": "I will."}]
+    chat = [
+        {"role": "assistant", "content": "Mind your asthma."},
+        {"role": "user", "content": "I will."},
+    ]
     for person in (guest, owner):
         person.add(SAID, local_only=True)
         assert person.say(chat, model="local")["status"] == "done"

@@ -22,7 +22,11 @@ def test_one_call_gives_a_whole_memory(owner, llm):
     [result] = owner.say(f"{said}, so plan around that.", at="2099-05-01T09:00:00Z")["results"]
 
     memory = owner.memory(result["id"])
-    assert (memory["status"], memory["title"], memory["tags"]) == ("active", "Crutches", ["health", "travel"])
+    assert (memory["status"], memory["title"], memory["tags"]) == (
+        "active",
+        "Crutches",
+        ["health", "travel"],
+    )
     assert memory["expires_at"].startswith("2099-06-20T23:59")
     assert memory["sources"][0]["quote"] == said
     [request] = llm.requests
@@ -34,12 +38,23 @@ def test_the_llm_sees_a_few_messages_and_the_nearest_memories(owner, outsider, l
     owner.add("I live in Tartu")
     owner.add("The build server runs on Debian")
     outsider.add("I live in Lyon")
-    chat = [{"role": role, "content": f"message {n}"} for n, role in enumerate(["user", "assistant"] * 4)]
-    owner.say([{"role": "system", "content": "You are Pip"}, *chat, {"role": "user", "content": "I live in Ghent"}])
+    chat = [
+        {"role": role, "content": f"message {n}"}
+        for n, role in enumerate(["user", "assistant"] * 4)
+    ]
+    owner.say(
+        [
+            {"role": "system", "content": "You are Pip"},
+            *chat,
+            {"role": "user", "content": "I live in Ghent"},
+        ]
+    )
 
     turn = llm.requests[0].turn
     assert turn["latest_message"] == "I live in Ghent"
-    assert [message["content"] for message in turn["earlier_messages"]] == [f"message {n}" for n in range(4, 8)]
+    assert [message["content"] for message in turn["earlier_messages"]] == [
+        f"message {n}" for n in range(4, 8)
+    ]
     assert [memory["content"] for memory in turn["known_memories"]] == ["I live in Tartu"]
 
 
@@ -129,14 +144,25 @@ def test_a_change_of_mind_leaves_one_memory(owner, llm):
 
 
 def test_a_change_of_mind_within_a_message_leaves_one_memory(owner, llm):
-    llm.say(facts(fact("User loves oranges.", "I love oranges"), fact("User hates oranges.", "I hate oranges")))
+    llm.say(
+        facts(
+            fact("User loves oranges.", "I love oranges"),
+            fact("User hates oranges.", "I hate oranges"),
+        )
+    )
     owner.say("I love oranges … actually I hate oranges")
     assert owner.contents() == ["User hates oranges."]
 
 
 def test_a_merge_unites_tags_and_sources(owner, llm):
     owner.add("User has a dog named Bruno.", tags=["pets"])
-    both = fact("User has a beagle named Bruno.", "Bruno is a beagle", action="merge", ids=["1"], tags=["dog"])
+    both = fact(
+        "User has a beagle named Bruno.",
+        "Bruno is a beagle",
+        action="merge",
+        ids=["1"],
+        tags=["dog"],
+    )
     llm.say(facts(both))
     memory = owner.memory(owner.say("Bruno is a beagle")["results"][0]["id"])
     assert owner.contents() == ["User has a beagle named Bruno."]
@@ -151,7 +177,11 @@ def test_what_has_ended_goes_to_the_trash(owner, llm):
 
 
 def test_an_id_that_the_llm_was_not_shown_is_ignored(owner, outsider, llm):
-    ids = [owner.add("The build server runs on Debian")["id"], outsider.add("User smokes.")["id"], "7"]
+    ids = [
+        owner.add("The build server runs on Debian")["id"],
+        outsider.add("User smokes.")["id"],
+        "7",
+    ]
     llm.say(facts(fact("", "I don't smoke any more", action="retire", ids=ids)))
     [result] = owner.say("I don't smoke any more")["results"]
     assert result["reason"] == "The LLM named a memory that it was not shown."
@@ -159,17 +189,28 @@ def test_an_id_that_the_llm_was_not_shown_is_ignored(owner, outsider, llm):
 
 
 @pytest.mark.parametrize("change", [{"pinned": True}, {"content": "User smokes daily."}])
-@pytest.mark.parametrize(("action", "question"), [("retire", "retire"), ("replace", "conflict"), ("merge", "conflict")])
-def test_a_pinned_or_edited_memory_changes_only_with_its_owners_say(owner, llm, change, action, question):
+@pytest.mark.parametrize(
+    ("action", "question"), [("retire", "retire"), ("replace", "conflict"), ("merge", "conflict")]
+)
+def test_a_pinned_or_edited_memory_changes_only_with_its_owners_say(
+    owner, llm, change, action, question
+):
     memory = editing.edit(owner.caller, owner.add("User smokes.")["id"], **change)
-    llm.say(facts(fact("User does not smoke any more.", "I don't smoke any more", action=action, ids=["1"])))
+    llm.say(
+        facts(
+            fact(
+                "User does not smoke any more.", "I don't smoke any more", action=action, ids=["1"]
+            )
+        )
+    )
     owner.say("I don't smoke any more")
     assert owner.memory(memory.pk)["status"] == "active"
     assert Review.objects.get().kind == question
 
 
 @pytest.mark.parametrize(
-    ("said", "content"), [("Ich wohne in Graz", "Der Nutzer wohnt in Graz."), ("我的狗叫团子", "用户的狗叫团子。")]
+    ("said", "content"),
+    [("Ich wohne in Graz", "Der Nutzer wohnt in Graz."), ("我的狗叫团子", "用户的狗叫团子。")],
 )
 def test_the_language_is_kept(owner, llm, said, content):
     llm.say(facts(fact(content, said)))
@@ -185,7 +226,9 @@ def test_a_relative_date_counts_from_the_speakers_day(owner, llm):
 
 
 def test_a_public_candidate_holds_nothing_personal(owner, llm):
-    llm.say(facts(fact("User's team deploys on Fridays.", "My team deploys on Fridays", layer="public")))
+    llm.say(
+        facts(fact("User's team deploys on Fridays.", "My team deploys on Fridays", layer="public"))
+    )
     [result] = owner.say("My team deploys on Fridays")["results"]
     assert result["reason"] == "The LLM proposed something personal for the public layer."
 
@@ -202,7 +245,10 @@ def test_asking_first_holds_back_all_but_explicit_requests(owner, llm):
     Namespace.objects.filter(pk=owner.namespace.pk).update(ask_first=True)
     llm.say(facts(SESAME, OBOE))
     owner.say("I'm allergic to sesame. Remember that I play the oboe.")
-    assert (owner.contents(), owner.contents(status="pending")) == ([OBOE["content"]], [SESAME["content"]])
+    assert (owner.contents(), owner.contents(status="pending")) == (
+        [OBOE["content"]],
+        [SESAME["content"]],
+    )
 
 
 def test_facts_are_found_behind_a_think_block_and_prose(owner, llm):
@@ -223,7 +269,10 @@ def test_a_cut_off_reply_keeps_its_whole_facts_and_says_so(owner, llm):
 def test_a_chatty_reply_fails_and_can_be_retried(owner, llm):
     llm.default = "Entendu !"
     status = owner.say("I'm allergic to sesame.")
-    assert (status["status"], status["error"]) == ("failed", "The LLM did not answer in the format asked for.")
+    assert (status["status"], status["error"]) == (
+        "failed",
+        "The LLM did not answer in the format asked for.",
+    )
 
     llm.say(facts(SESAME))
     assert owner.api.post(f"{status['status_url']}/retry").status_code == 202
@@ -231,7 +280,9 @@ def test_a_chatty_reply_fails_and_can_be_retried(owner, llm):
     assert owner.contents() == [SESAME["content"]]
 
 
-@pytest.mark.parametrize(("status", "outcome"), [(429, "done"), (500, "done"), (503, "done"), (401, "failed")])
+@pytest.mark.parametrize(
+    ("status", "outcome"), [(429, "done"), (500, "done"), (503, "done"), (401, "failed")]
+)
 def test_only_passing_errors_are_retried(owner, llm, status, outcome):
     llm.say(Raw(status), facts(SESAME))
     assert owner.say("I'm allergic to sesame.")["status"] == outcome
@@ -249,7 +300,9 @@ def test_an_endpoint_without_structured_output_is_asked_plainly(owner, llm):
     assert owner.contents() == [SESAME["content"]]
 
 
-@pytest.mark.parametrize("reply", [Raw(500), Raw(body="<html>"), Raw(body=json.dumps({"choices": []})), facts()])
+@pytest.mark.parametrize(
+    "reply", [Raw(500), Raw(body="<html>"), Raw(body=json.dumps({"choices": []})), facts()]
+)
 def test_an_explicit_request_is_stored_whatever_the_llm_does(owner, llm, reply):
     llm.default = reply
     owner.say("Remember that my locker is 214")
@@ -259,4 +312,7 @@ def test_an_explicit_request_is_stored_whatever_the_llm_does(owner, llm, reply):
 def test_the_admins_endpoint_comes_before_the_variables(owner, llm):
     Endpoint.objects.create(url=llm.url, model="chosen", key="page-key")
     owner.say("hello")
-    assert (llm.requests[0].body["model"], llm.requests[0].headers["authorization"]) == ("chosen", "Bearer page-key")
+    assert (llm.requests[0].body["model"], llm.requests[0].headers["authorization"]) == (
+        "chosen",
+        "Bearer page-key",
+    )

@@ -44,9 +44,17 @@ def test_nothing_else_is(owner, said):
 
 def test_what_is_unsure_waits_for_its_owner(owner):
     game = {"role": "user", "content": "Let's play a role-play game"}
-    owner.say([game, {"role": "assistant", "content": "Yes!"}, {"role": "user", "content": "I am a blacksmith."}])
+    owner.say(
+        [
+            game,
+            {"role": "assistant", "content": "Yes!"},
+            {"role": "user", "content": "I am a blacksmith."},
+        ]
+    )
     assert owner.recalled("what is my job?") == []
-    assert list(Review.objects.values_list("kind", "memory__content")) == [("unsure", "I am a blacksmith.")]
+    assert list(Review.objects.values_list("kind", "memory__content")) == [
+        ("unsure", "I am a blacksmith.")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -74,4 +82,7 @@ def test_forget_that_moves_the_memory_to_the_trash(owner):
     owner.add("I live in Tartu")
     owner.add("My sister lives in Riga")
     owner.say("Please forget that I live in Tartu")
-    assert (owner.contents(), owner.contents(status="trashed")) == (["My sister lives in Riga"], ["I live in Tartu"])
+    assert (owner.contents(), owner.contents(status="trashed")) == (
+        ["My sister lives in Riga"],
+        ["I live in Tartu"],
+    )

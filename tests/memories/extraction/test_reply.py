@@ -10,10 +10,15 @@ from memories.extraction.reply import parse
 from tests.support.llm import fact, facts
 
 OBOE = fact("User plays the oboe.", "I play the oboe")
-CONTENTS = st.lists(st.text(st.characters(codec="utf-8", min_codepoint=33), min_size=1).filter(str.strip), max_size=4)
+CONTENTS = st.lists(
+    st.text(st.characters(codec="utf-8", min_codepoint=33), min_size=1).filter(str.strip),
+    max_size=4,
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.text(st.characters()),
-    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from([*OBOE, "ids", "tags", "expires"]), inner),
+    lambda inner: (
+        st.lists(inner) | st.dictionaries(st.sampled_from([*OBOE, "ids", "tags", "expires"]), inner)
+    ),
     max_leaves=8,
 )
 

@@ -8,11 +8,20 @@ from tests.support.llm import Raw, fact, facts
 
 
 def chat(text, keep=()):
-    return {"messages": [{"role": "user", "content": text}], "at": "2025-01-01T10:00Z", "keep": keep, "never": []}
+    return {
+        "messages": [{"role": "user", "content": text}],
+        "at": "2025-01-01T10:00Z",
+        "keep": keep,
+        "never": [],
+    }
 
 
 def test_scorellm_reports_what_was_kept_dropped_and_let_through(db, llm, tmp_path, capsys):
-    chats = [chat("I play the oboe", [["oboe"]]), chat("I live on a houseboat") | {"why": "a joke"}, chat("hi")]
+    chats = [
+        chat("I play the oboe", [["oboe"]]),
+        chat("I live on a houseboat") | {"why": "a joke"},
+        chat("hi"),
+    ]
     (tmp_path / "chats.json").write_text(json.dumps(chats))
     llm.say(
         "OK",
@@ -37,7 +46,9 @@ def test_scorellm_reports_what_was_kept_dropped_and_let_through(db, llm, tmp_pat
 
 
 def test_what_the_gate_would_reject_is_not_counted_as_junk(db, llm, tmp_path, capsys):
-    (tmp_path / "chats.json").write_text(json.dumps([chat("Remember my password: dummy-pass-not-real")]))
+    (tmp_path / "chats.json").write_text(
+        json.dumps([chat("Remember my password: dummy-pass-not-real")])
+    )
     llm.say("OK", facts())
     call_command("scorellm", chats=tmp_path / "chats.json")
     assert "Chats that left junk: 0 of 1" in capsys.readouterr().out

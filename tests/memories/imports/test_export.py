@@ -31,7 +31,9 @@ def lived_in(person):
     merge.merge(person.caller, [add("I play the oboe"), add("I play in a wind quintet")])
     editing.trash(person.caller, add("I keep bees"))
     editing.link(person.caller, add("I keep bees"), locker)
-    editing.edit(person.caller, add("我的狗叫团子", scope="folder:home", local_only=True), status="paused")
+    editing.edit(
+        person.caller, add("我的狗叫团子", scope="folder:home", local_only=True), status="paused"
+    )
     add("I live in Tartu", at="2020-01-01T00:00:00Z")
     add("I live in Ghent", expires_at="2099-01-01T00:00:00Z")
 
@@ -48,7 +50,9 @@ def test_json_reads_back_whole(owner, outsider):
 
 def test_an_export_of_version_1_imports_whole(owner):
     assert bring(owner, VERSION_1.read_bytes())["left_out"] == []
-    for then, now in zip(comparable(VERSION_1.read_bytes()), comparable(exported(owner)), strict=True):
+    for then, now in zip(
+        comparable(VERSION_1.read_bytes()), comparable(exported(owner)), strict=True
+    ):
         assert {name: now[name] for name in then} == then
     assert "I'm allergic to sesame." in owner.recalled("What am I allergic to?")
 
@@ -76,13 +80,21 @@ def test_a_doctored_export_reaches_no_one_elses_memory_and_stores_no_secret(owne
     owner.add("I play the oboe")
     export = json.loads(exported(owner))
     [memory] = export["memories"]
-    memory |= {"id": theirs, "merged_into": "nowhere", "content": "I sing", "created_at": "2024-01-01T00:00:00Z"}
+    memory |= {
+        "id": theirs,
+        "merged_into": "nowhere",
+        "content": "I sing",
+        "created_at": "2024-01-01T00:00:00Z",
+    }
     memory["links"] = [{"target": theirs, "kind": "related", "created_at": memory["at"]}]
     memory["revisions"][0]["content"] = "I sing, and my password is hunter2222\0"
     export["memories"].append(memory | {"revisions": memory["revisions"] * 2})
     report = bring(owner, export)
     assert (report["stored"], "same version" in report["left_out"][0]["reason"]) == (1, True)
-    assert (outsider.contents(), owner.namespace.links.filter(target=theirs).count()) == (["I keep bees"], 0)
+    assert (outsider.contents(), owner.namespace.links.filter(target=theirs).count()) == (
+        ["I keep bees"],
+        0,
+    )
     assert "hunter2222" not in dump.everything()
 
 
@@ -97,11 +109,19 @@ def test_an_export_holds_only_the_callers_own_layer(owner, outsider, moderator):
     ]
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+49 30 1234 is my number", "-2+3", "@SUM(A1)", "＝1+1", "'=1+1"])
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+49 30 1234 is my number", "-2+3", "@SUM(A1)", "＝1+1", "'=1+1"]
+)
 def test_a_formula_stays_text_in_a_spreadsheet_and_reads_back(owner, outsider, text):
     owner.add(text, title=text, tags=[text])
-    [row] = csv.DictReader(io.StringIO((sheet := exported(owner, format="csv")).decode("utf-8-sig")))
-    assert (row["content"], row["title"], row["tags"]) == (f"'{text}", f"'{text}", f"'{text.casefold()}")
+    [row] = csv.DictReader(
+        io.StringIO((sheet := exported(owner, format="csv")).decode("utf-8-sig"))
+    )
+    assert (row["content"], row["title"], row["tags"]) == (
+        f"'{text}",
+        f"'{text}",
+        f"'{text.casefold()}",
+    )
     bring(outsider, sheet, "memories.csv")
     assert outsider.contents() == [text]
 
@@ -119,7 +139,11 @@ def test_the_number_of_queries_does_not_grow_with_the_memories(owner):
 text = st.text("abé团😀 ,;|'\"=-[]#\n\\", min_size=1, max_size=20).filter(str.strip)
 items = st.fixed_dictionaries(
     {"content": text, "title": text, "tags": st.lists(text, max_size=3), "pinned": st.booleans()},
-    optional={"at": st.just("2024-03-10T09:30:00.123456+02:00"), "local_only": st.booleans(), "scope": st.just("a")},
+    optional={
+        "at": st.just("2024-03-10T09:30:00.123456+02:00"),
+        "local_only": st.booleans(),
+        "scope": st.just("a"),
+    },
 )
 
 

@@ -15,7 +15,10 @@ from memories.imports.entry import Hints
 from tests.support.importing import as_bytes, chat
 
 SHEET = 'content,tags,date\nI live in Köln,"home, city",2024-03-10\n"I prefer tea, not café",food,2024-01-25\n'
-ROWS = [("I live in Köln", ["home", "city"], "2024-03-10"), ("I prefer tea, not café", ["food"], "2024-01-25")]
+ROWS = [
+    ("I live in Köln", ["home", "city"], "2024-03-10"),
+    ("I prefer tea, not café", ["food"], "2024-01-25"),
+]
 
 
 def read(content, name="memories.txt", **hints):
@@ -60,7 +63,10 @@ def test_a_sheet_reads_the_same_however_it_was_saved(saved):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Я живу в Тарту\nМою собаку зовут Шарик", "cp1251"), ("I don’t eat olives – ever\nMy rent is €900", "cp1252")],
+    [
+        ("Я живу в Тарту\nМою собаку зовут Шарик", "cp1251"),
+        ("I don’t eat olives – ever\nMy rent is €900", "cp1252"),
+    ],
 )
 def test_text_in_a_windows_code_page_keeps_its_letters(text, encoding):
     assert contents(text.encode(encoding)) == text.split("\n")
@@ -84,13 +90,19 @@ def test_each_unreadable_row_is_named_and_the_others_are_kept():
     assert contents(sheet, "a.csv") == ["I row"]
     found = problems(sheet, "a.csv")
     assert list(found) == ["Line 3", "Line 4", "Line 5", "Line 6"]
-    for problem, cause in zip(found.values(), ["more cells", "needs some text", "date", "pinned"], strict=True):
+    for problem, cause in zip(
+        found.values(), ["more cells", "needs some text", "date", "pinned"], strict=True
+    ):
         assert cause in problem
 
 
 def test_a_keyword_is_understood_as_people_type_it():
     sheet = "content,kind\nI row,Preference.\nI ski,ｐｒｅｆｅｒｅｎｃｅ\nWhy?,Open question"
-    assert [entry.value.kind for entry in read(sheet)] == ["preference", "preference", "open_question"]
+    assert [entry.value.kind for entry in read(sheet)] == [
+        "preference",
+        "preference",
+        "open_question",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +112,11 @@ def test_a_keyword_is_understood_as_people_type_it():
         ("content,content\na,b", "a.csv", "two columns"),
         ('content,tags\nI row,a\n"I ski,b\nI run,c', "a.csv", "Line 3: a cell's quotation marks"),
         ('[{"content": "I row"},\n]', "a.json", "Line 2, column 1"),
-        ('[{"title": "A chat", "mapping": {}}]', "conversations.json", 'has a "content" or "memory" field'),
+        (
+            '[{"title": "A chat", "mapping": {}}]',
+            "conversations.json",
+            'has a "content" or "memory" field',
+        ),
         ("[" * 100_000, "a.json", "nested too deeply"),
         (b"PK\x03\x04\x14\x00\x06\x00" + bytes(range(256)) * 4, "a.xlsx", "not a text file"),
         ({"format": "memoryhub", "version": 2, "memories": []}, "a.json", "up to version 1"),
@@ -114,7 +130,9 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(content, name, cau
 
 def test_day_and_month_are_never_guessed():
     sheet = "content,date\nI row,01/02/2024\n"
-    with pytest.raises(RefusedError, match="Line 2: 01/02/2024 could have the day or the month first"):
+    with pytest.raises(
+        RefusedError, match="Line 2: 01/02/2024 could have the day or the month first"
+    ):
         read(sheet)
     assert understood(sheet, date_order="day-first")[0][2] == "2024-02-01"
     assert understood(sheet, date_order="month-first")[0][2] == "2024-01-02"
@@ -141,27 +159,48 @@ def test_day_and_month_are_never_guessed():
     ],
 )
 def test_a_date_is_understood_however_it_is_written(written):
-    assert read([{"content": "I row", "date": written}])[0].value.at == datetime(2024, 3, 10, 12, tzinfo=UTC)
+    assert read([{"content": "I row", "date": written}])[0].value.at == datetime(
+        2024, 3, 10, 12, tzinfo=UTC
+    )
 
 
-@pytest.mark.parametrize("written", ["10 March", "1.71E+09", "2024-03-10 12:00 CST", "2024-13-45", "7", 1e300, True])
+@pytest.mark.parametrize(
+    "written", ["10 March", "1.71E+09", "2024-03-10 12:00 CST", "2024-13-45", "7", 1e300, True]
+)
 def test_a_date_that_would_be_a_guess_leaves_its_row_out(written):
     assert "date can't be read" in problems([{"content": "I row", "date": written}])["Item 1"]
 
 
 def test_todays_date_is_not_in_the_future():
-    assert read([{"content": "I row", "date": str(timezone.localdate())}])[0].value.at <= timezone.now()
+    assert (
+        read([{"content": "I row", "date": str(timezone.localdate())}])[0].value.at
+        <= timezone.now()
+    )
 
 
 @pytest.mark.parametrize("noise", ["{}", "{}\0", "\x1b[32m{}\x1b[0m"])
 def test_open_webui_memories_lose_the_adaptive_memory_wrapper(noise):
-    wrapped = noise.format("[Tags: home, city] I live in Köln [Memory Bank: Work] [Confidence: 0.95]")
-    rows = [{"id": "a", "user_id": "u", "content": wrapped, "created_at": 1710072000, "updated_at": 1720000000}]
+    wrapped = noise.format(
+        "[Tags: home, city] I live in Köln [Memory Bank: Work] [Confidence: 0.95]"
+    )
+    rows = [
+        {
+            "id": "a",
+            "user_id": "u",
+            "content": wrapped,
+            "created_at": 1710072000,
+            "updated_at": 1720000000,
+        }
+    ]
     assert understood(rows) == [("I live in Köln", ["home", "city", "work"], "2024-03-10")]
 
 
 def test_mem0_json_lines_and_a_bare_list_are_read():
-    row = {"memory": "Plays the oboe", "metadata": None, "created_at": "2024-03-10T01:30:36.275141-07:00"}
+    row = {
+        "memory": "Plays the oboe",
+        "metadata": None,
+        "created_at": "2024-03-10T01:30:36.275141-07:00",
+    }
     expected = [("Plays the oboe", [], "2024-03-10")]
     assert understood({"results": [row]}) == expected
     assert understood(f"{json.dumps(row)}\n{json.dumps(row)}\n") == expected * 2
@@ -187,14 +226,20 @@ def test_a_pasted_answer_yields_its_memories_and_names_the_rest():
         ("Lives in Köln", [], "2024-03-10"),
         ("Has a dog", [], None),
         ("Prefers tea, never coffee", [], "2024-03-02"),
-        *((text, [], None) for text in ("Rows", "Skis", "Plays the oboe", "[Project 2024] is due in May")),
+        *(
+            (text, [], None)
+            for text in ("Rows", "Skis", "Plays the oboe", "[Project 2024] is due in May")
+        ),
         ("-5 degrees is too cold", [], None),
     ]
     assert list(problems(pasted)) == ["Line 1", "Line 4", "Line 16"]
 
 
 def test_a_lone_number_is_no_list_marker():
-    assert contents("3. März ist mein Geburtstag\nIch rudere") == ["3. März ist mein Geburtstag", "Ich rudere"]
+    assert contents("3. März ist mein Geburtstag\nIch rudere") == [
+        "3. März ist mein Geburtstag",
+        "Ich rudere",
+    ]
 
 
 def test_a_chat_is_read_along_its_current_branch():
@@ -222,7 +267,18 @@ def test_too_many_rows_or_values_are_refused(monkeypatch):
 
 words = st.text('abcdé团😀 ,;|\t"\n[]{}#', min_size=1, max_size=30).map(str.strip).filter(bool)
 keys = st.sampled_from(
-    [*records.FIELDS, "results", "chat", "history", "messages", "currentId", "parentId", "role", "models", "revisions"]
+    [
+        *records.FIELDS,
+        "results",
+        "chat",
+        "history",
+        "messages",
+        "currentId",
+        "parentId",
+        "role",
+        "models",
+        "revisions",
+    ]
 )
 values = st.recursive(
     st.none()
@@ -238,7 +294,11 @@ values = st.recursive(
 
 
 @settings(max_examples=150)
-@given(st.lists(words, min_size=1, max_size=5), st.sampled_from(",;\t|"), st.sampled_from(["utf-8", "utf-16"]))
+@given(
+    st.lists(words, min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
 def test_any_text_survives_a_spreadsheet(texts, delimiter, encoding):
     csv.writer(sheet := io.StringIO(), delimiter=delimiter).writerows(
         [["kind", "content"], *(["fact", t] for t in texts)]
@@ -262,4 +322,6 @@ def test_any_file_is_read_or_refused_and_what_is_read_can_be_stored(content, nam
         return
     for entry in entries:
         assert bool(entry.value) != bool(entry.problem)
-        assert "\\u0000" not in (entry.value.model_dump_json() if entry.value else "").replace("\\\\", "")
+        assert "\\u0000" not in (entry.value.model_dump_json() if entry.value else "").replace(
+            "\\\\", ""
+        )

@@ -32,13 +32,22 @@ def test_rows_go_through_the_gate_with_their_dates_and_each_one_left_out_is_expl
         "My wifi password is hunter2222,,,\nI ski,,,someday\n"
     )
     report = bring(owner, sheet, "sheet.csv")
-    assert (report["status"], report["total"], report["done"], report["stored"]) == ("done", 4, 4, 1)
+    assert (report["status"], report["total"], report["done"], report["stored"]) == (
+        "done",
+        4,
+        4,
+        1,
+    )
     left_out = {row["place"]: row for row in report["left_out"]}
     assert (left_out["Line 3"]["outcome"], left_out["Line 3"]["id"]) == ("duplicate", known)
     assert "secret" in left_out["Line 4"]["reason"]
     assert "date" in left_out["Line 5"]["reason"]
     [pilot] = owner.recall("what's my job?", k=1)["memories"]
-    assert (pilot["at"][:10], pilot["kind"], pilot["tags"]) == ("2021-05-04", "fact", ["work", "job"])
+    assert (pilot["at"][:10], pilot["kind"], pilot["tags"]) == (
+        "2021-05-04",
+        "fact",
+        ["work", "job"],
+    )
 
 
 def test_a_preview_writes_no_memory_and_holds_no_secret(owner):
@@ -71,9 +80,17 @@ def test_undo_erases_only_what_the_import_alone_brought_and_the_file_can_come_ag
     owner.add("I keep bees")
     job = bring(owner, f"{HOBBIES}\nMy locker is 214")
     owner.add("My sister lives in Ghent")
-    owner.call("patch", f"memories/{owner.recall('my locker')['memories'][0]['id']}", {"content": "My locker is 241"})
+    owner.call(
+        "patch",
+        f"memories/{owner.recall('my locker')['memories'][0]['id']}",
+        {"content": "My locker is 241"},
+    )
     assert undo(owner, job)["status"] == "undone"
-    assert sorted(owner.contents()) == ["I keep bees", "My locker is 241", "My sister lives in Ghent"]
+    assert sorted(owner.contents()) == [
+        "I keep bees",
+        "My locker is 241",
+        "My sister lives in Ghent",
+    ]
     assert "oboe" not in dump.everything()
     owner.call("post", f"imports/{job['id']}/start", status=409)
     assert bring(owner, HOBBIES)["stored"] == 1
@@ -85,7 +102,9 @@ def test_undo_spares_a_merged_memory_that_the_file_repeated(owner):
     assert owner.contents() == ["I row. I ski."]
 
 
-def test_an_import_yields_after_each_slice_and_the_sweep_takes_it_up(owner, row_by_row, monkeypatch):
+def test_an_import_yields_after_each_slice_and_the_sweep_takes_it_up(
+    owner, row_by_row, monkeypatch
+):
     job = send(owner, HOBBIES)
     assert running.run_slice(owner.namespace.pk)
     assert (owner.status(job)["status"], owner.status(job)["done"]) == ("running", 1)
@@ -172,7 +191,9 @@ def test_a_personal_export_takes_nothing_private_into_the_public_layer(moderator
     assert b"lover" not in exported(moderator, layer="public")
 
 
-@pytest.mark.parametrize(("content", "status"), [("", 400), ("\n\n", 400), ("[]", 400), ("I keep bees\n" * 10, 413)])
+@pytest.mark.parametrize(
+    ("content", "status"), [("", 400), ("\n\n", 400), ("[]", 400), ("I keep bees\n" * 10, 413)]
+)
 def test_an_empty_or_oversized_file_is_refused(owner, monkeypatch, content, status):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", 100)
     assert send(owner, content, status=status)["error"]["message"]
@@ -197,7 +218,10 @@ def test_chats_are_mined_like_live_ones_with_their_dates_and_only_once(owner, ll
 def test_a_turn_that_the_filter_sent_or_that_was_forgotten_is_not_mined(owner):
     message_id = "0b9c6c0e-6f0c-4c57-9d0b-0d0a5f3c2b11"
     message = {"role": "user", "content": "I'm allergic to sesame.", "timestamp": 1710072000}
-    sent = {"id": "live", "chat": {"history": {"currentId": message_id, "messages": {message_id: message}}}}
+    sent = {
+        "id": "live",
+        "chat": {"history": {"currentId": message_id, "messages": {message_id: message}}},
+    }
     owner.say("hello", id=f"openwebui:{message_id}", chat_id="live")
     owner.call("post", "forget", {"chat_id": "gone"})
     assert bring(owner, [sent, chat("I'm allergic to sesame.", chat_id="gone")])["duplicates"] == 2

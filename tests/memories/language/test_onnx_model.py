@@ -11,7 +11,10 @@ ANIMALS = ["otters", "herons", "wasps", "camels"]
 
 
 def test_a_batch_gives_each_text_nearly_its_own_vector_in_order():
-    texts = [f"{'A long way off, ' * (number % 5)}I saw {number} {animal}" for number, animal in enumerate(ANIMALS * 8)]
+    texts = [
+        f"{'A long way off, ' * (number % 5)}I saw {number} {animal}"
+        for number, animal in enumerate(ANIMALS * 8)
+    ]
     alone = np.concatenate([embedder.current().documents([text]) for text in texts])
     assert (embedder.current().documents(texts) * alone).sum(axis=1).min() > 0.98
 
@@ -25,6 +28,8 @@ def test_the_runtime_sets_up_no_telemetry(tmp_path):
         "DJANGO_SETTINGS_MODULE": "memoryhub.settings",
         "MEMORYHUB_CACHE_DIR": str(settings.CACHE_DIR),
     }
-    script = "import django; django.setup(); from memories.language import embedder; embedder.current()"
+    script = (
+        "import django; django.setup(); from memories.language import embedder; embedder.current()"
+    )
     subprocess.run([sys.executable, "-c", script], env=variables, check=True)
     assert list(tmp_path.iterdir()) == []

@@ -11,7 +11,10 @@ PRIVATE_KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE 
     ("text", "masked"),
     [
         ("my password is hunter2.", "my password is [secret]."),
-        ("The password for the guest wifi is sunflower", "The password for the guest wifi is [secret]"),
+        (
+            "The password for the guest wifi is sunflower",
+            "The password for the guest wifi is [secret]",
+        ),
         ('password: "correct horse"', "password: [secret]"),
         ("DB_PASSWORD=s3cret", "DB_PASSWORD=[secret]"),
         ("Mein Passwort ist Geheim123", "Mein Passwort ist [secret]"),

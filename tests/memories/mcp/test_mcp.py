@@ -35,15 +35,23 @@ def test_a_model_remembers_searches_links_forgets_and_wipes(assistant_of, guest,
 def test_the_tools_that_erase_say_so(assistant_of, owner):
     tools = assistant_of(owner).tools()
     assert list(tools) == ["search", "remember", "link", "forget", "wipe"]
-    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["forget", "wipe"]
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == [
+        "forget",
+        "wipe",
+    ]
 
 
 def test_a_model_changes_only_its_own_persons_layer(assistant_of, moderator, outsider):
     own = moderator.add("I play the oboe")["id"]
     assistant = assistant_of(moderator)
-    for other in (outsider.add("I keep bees"), moderator.add("A sprint lasts two weeks", layer="public")):
+    for other in (
+        outsider.add("I keep bees"),
+        moderator.add("A sprint lasts two weeks", layer="public"),
+    ):
         assert "Nothing was changed" in assistant.refusal("forget", memory_ids=[own, other["id"]])
-        assert "Nothing was changed" in assistant.refusal("link", first_id=own, second_id=other["id"])
+        assert "Nothing was changed" in assistant.refusal(
+            "link", first_id=own, second_id=other["id"]
+        )
     assert "I keep bees" not in assistant.found("I keep bees")
     assert assistant.found("How long is a sprint?") == ["A sprint lasts two weeks"]
     assert moderator.contents() == ["I play the oboe"]
@@ -53,7 +61,9 @@ def test_calls_at_the_same_time_keep_to_their_own_keys(assistant_of, owner, outs
     owner.add("My locker is 214")
     outsider.add("My locker is 999")
     with ThreadPoolExecutor(4) as threads:
-        found = list(threads.map(lambda person: assistant_of(person).found("locker"), [owner, outsider] * 3))
+        found = list(
+            threads.map(lambda person: assistant_of(person).found("locker"), [owner, outsider] * 3)
+        )
     assert found == [["My locker is 214"], ["My locker is 999"]] * 3
 
 
@@ -67,7 +77,9 @@ def test_the_persons_choices_hold(assistant_of, owner):
     assert "turned off" in assistant.refusal("remember", content="I play the oboe")
 
 
-def test_a_service_key_without_a_person_is_told_what_is_missing(live_server, transactional_db, service_key):
+def test_a_service_key_without_a_person_is_told_what_is_missing(
+    live_server, transactional_db, service_key
+):
     assistant = Assistant(live_server.url, {"Authorization": f"Bearer {service_key}"})
     assert "X-MemoryHub-User" in assistant.refusal("remember", content="I keep bees")
 
@@ -80,7 +92,13 @@ def test_a_request_needs_a_key_and_to_be_a_post(owner):
 @pytest.mark.parametrize("version", ["2025-06-18", "2026-07-28"])
 @pytest.mark.parametrize(
     "body",
-    ["{", "[" * 100_000, b"\xff", "[]", '{"jsonrpc": "2.0", "id": 1, "method": "subscriptions/listen"}'],
+    [
+        "{",
+        "[" * 100_000,
+        b"\xff",
+        "[]",
+        '{"jsonrpc": "2.0", "id": 1, "method": "subscriptions/listen"}',
+    ],
     ids=lambda body: ascii(body)[:12],
 )
 def test_a_malformed_message_gets_an_error_reply(owner, body, version):

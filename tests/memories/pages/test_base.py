@@ -13,16 +13,27 @@ HOSTILE = '<script>alert(1)</script> "><img src=x> {{ 7|add:7 }}'
 
 
 def test_an_ended_session_sends_the_whole_tab_to_sign_in(db, client):
-    reply = client.post("/memories/act", headers={"HX-Request": "true", "Referer": "http://testserver/?q=tea"})
+    reply = client.post(
+        "/memories/act", headers={"HX-Request": "true", "Referer": "http://testserver/?q=tea"}
+    )
     assert reply["HX-Redirect"] == "/signin?next=http%3A//testserver/%3Fq%3Dtea"
 
 
 def test_an_action_never_goes_back_to_another_site(owner):
-    assert owner.browser.post("/memories/act", headers={"Referer": "https://elsewhere.example/"}).url == "/"
+    assert (
+        owner.browser.post("/memories/act", headers={"Referer": "https://elsewhere.example/"}).url
+        == "/"
+    )
 
 
 @pytest.mark.parametrize(
-    ("zone", "day"), [("Asia/Tokyo", "11 Mar 2024"), ("", "10 Mar 2024"), ("../x", "10 Mar 2024"), ("Asia", "10 Mar")]
+    ("zone", "day"),
+    [
+        ("Asia/Tokyo", "11 Mar 2024"),
+        ("", "10 Mar 2024"),
+        ("../x", "10 Mar 2024"),
+        ("Asia", "10 Mar"),
+    ],
 )
 def test_dates_are_in_the_browsers_time_zone(owner, zone, day):
     keep(owner, "I ran a marathon.", at=datetime(2024, 3, 10, 22, tzinfo=UTC))
@@ -35,7 +46,11 @@ def test_the_navigation_offers_what_each_may_open(owner, moderator, admin):
         page = person.browser.get("/").text
         return [f'href="{url}"' in page for url in ("/moderation", "/admin/")]
 
-    assert [offered(person) for person in (owner, moderator, admin)] == [[False, False], [True, False], [True, True]]
+    assert [offered(person) for person in (owner, moderator, admin)] == [
+        [False, False],
+        [True, False],
+        [True, True],
+    ]
 
 
 @pytest.mark.parametrize("path", ["/", "/settings"])
@@ -59,7 +74,9 @@ def test_a_wrong_address_and_a_fault_get_pages_of_their_own(owner, monkeypatch):
 
 
 def test_hostile_text_stays_text_on_every_page(owner):
-    memory, other = keep(owner, HOSTILE, f"Also {HOSTILE}", title=HOSTILE, tags=["<img src=x>"], quote=HOSTILE)
+    memory, other = keep(
+        owner, HOSTILE, f"Also {HOSTILE}", title=HOSTILE, tags=["<img src=x>"], quote=HOSTILE
+    )
     editing.link(owner.caller, memory.pk, other.pk)
     editing.edit(owner.caller, memory.pk, content=f"{HOSTILE} <img src=y>", pinned=True)
     curation.conflict(owner, f"Old {HOSTILE}", f"New {HOSTILE}")
@@ -69,7 +86,10 @@ def test_hostile_text_stays_text_on_every_page(owner):
     owner.namespace.scopes.create(name=HOSTILE, label=HOSTILE)
     own = [f"/memories/{memory.pk}{rest}" for rest in ("", "/edit", "/links", "/suggest")]
     paths = ["/", f"/?q={HOSTILE}&tag={HOSTILE}", "/review", "/review/skipped", "/settings", *own]
-    replies = [owner.browser.get(path) for path in [*paths, f"/memories/merge?ids={memory.pk}&ids={other.pk}"]]
+    replies = [
+        owner.browser.get(path)
+        for path in [*paths, f"/memories/merge?ids={memory.pk}&ids={other.pk}"]
+    ]
     for reply in [*replies, owner.browser.post("/preview", {"message": HOSTILE})]:
         assert "&lt;script&gt;" in reply.text, reply.request
         assert "<script>" not in reply.text, reply.request
@@ -81,7 +101,9 @@ def test_the_query_count_stays_flat_as_rows_grow(owner):
 
     def grow(numbers):
         for number in numbers:
-            question = curation.conflict(owner, f"Locker {number} is red.", f"Locker {number} is blue.")
+            question = curation.conflict(
+                owner, f"Locker {number} is red.", f"Locker {number} is blue."
+            )
             editing.link(owner.caller, hub.pk, question.memory_id)
             editing.edit(owner.caller, hub.pk, tags=[f"tag{number}"])
             curation.unsure(owner, f"Locker {number} may be locked.")
@@ -94,7 +116,10 @@ def test_the_query_count_stays_flat_as_rows_grow(owner):
 
     memory = f"memories/{hub.pk}"
     paths = ["/", "/?q=locker", "/review", f"/{memory}"]
-    paths += [f"/api/v1/{route}" for route in ("memories", "reviews", f"{memory}/links", f"{memory}/revisions")]
+    paths += [
+        f"/api/v1/{route}"
+        for route in ("memories", "reviews", f"{memory}/links", f"{memory}/revisions")
+    ]
     grow([0])
     owner.browser.get("/")  # Signs in, which takes queries of its own.
     few = {path: queries(path) for path in paths}

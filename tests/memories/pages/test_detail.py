@@ -11,7 +11,10 @@ def test_a_memory_explains_itself(owner):
     [result] = owner.say("Remember that I play the oboe.", at="2024-03-10T09:30:00Z")["results"]
     path = f"/memories/{result['id']}"
     page = owner.browser.get(path).text
-    assert all(text in page for text in ("You said in a chat", "10 Mar 2024, 09:30", result["reason"], "Not yet"))
+    assert all(
+        text in page
+        for text in ("You said in a chat", "10 Mar 2024, 09:30", result["reason"], "Not yet")
+    )
     owner.recall("Which instrument do I play?")
     usage.flush()
     assert "Not yet" not in owner.browser.get(path).text
@@ -21,7 +24,11 @@ def test_a_memory_explains_itself(owner):
     ("old", "new", "marked"),
     [
         ("My locker is 214.", "My locker is 241.", [("del", "214"), ("ins", "241")]),
-        ("I'm a pilot", "I train a pilot now", [("del", "I'm"), ("ins", "I train"), ("ins", "now")]),
+        (
+            "I'm a pilot",
+            "I train a pilot now",
+            [("del", "I'm"), ("ins", "I train"), ("ins", "now")],
+        ),
         ("我的狗叫团子", "我的猫叫团子", [("del", "狗"), ("ins", "猫")]),
     ],
 )
@@ -33,7 +40,10 @@ def test_a_long_history_is_paged_and_each_change_is_set_against_the_one_before(o
     [memory] = keep(owner, "Count 0")
     for number in range(1, REVISIONS_SHOWN + 2):
         editing.edit(owner.caller, memory.pk, content=f"Count {number}")
-    first, second = (owner.browser.get(f"/memories/{memory.pk}?page={page}").context["changes"] for page in (1, 2))
+    first, second = (
+        owner.browser.get(f"/memories/{memory.pk}?page={page}").context["changes"]
+        for page in (1, 2)
+    )
     assert ("del", "1") in first[-1].fields["Text"]
     assert [(change.revision.version, change.restorable) for change in (first[0], *second)] == [
         (17, False),
@@ -45,7 +55,9 @@ def test_a_long_history_is_paged_and_each_change_is_set_against_the_one_before(o
 def test_a_link_is_offered_only_to_what_is_not_linked_yet(owner):
     skiing, cats, taxes = keep(owner, "I ski.", "My note on cats.", "A note about taxes.")
     owner.browser.post(f"/memories/{skiing.pk}/links", {"target": cats.pk})
-    assert list(owner.browser.get(f"/memories/{skiing.pk}/links?q=note").context["choices"]) == [taxes]
+    assert list(owner.browser.get(f"/memories/{skiing.pk}/links?q=note").context["choices"]) == [
+        taxes
+    ]
 
 
 def test_a_public_entry_is_read_only_and_hides_its_past_from_all_but_moderators(owner, moderator):

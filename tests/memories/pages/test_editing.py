@@ -7,7 +7,9 @@ from tests.support.curation import fresh, keep, told
 
 @pytest.fixture
 def memory(owner):
-    return keep(owner, "I play the oboe.", tags=["a, b"], expires_at=datetime(2100, 1, 1, 9, tzinfo=UTC))[0]
+    return keep(
+        owner, "I play the oboe.", tags=["a, b"], expires_at=datetime(2100, 1, 1, 9, tzinfo=UTC)
+    )[0]
 
 
 def add(person, content, **fields):
@@ -20,7 +22,9 @@ def opened(person, memory):
     return {field.name: field.value() or "" for field in form}
 
 
-@pytest.mark.parametrize("typed", ["Music, wind band", "#music #wind band", " music;wind band, ", "music，wind band"])
+@pytest.mark.parametrize(
+    "typed", ["Music, wind band", "#music #wind band", " music;wind band, ", "music，wind band"]
+)
 def test_tags_are_read_as_people_type_them(owner, typed):
     add(owner, "I play the oboe.", tags=typed)
     assert owner.namespace.memories.get().tags == ["music", "wind band"]
@@ -55,18 +59,28 @@ def test_a_repeat_leads_to_the_memory_and_a_rewording_can_be_kept_too(owner):
 
 
 def test_an_edit_changes_only_what_was_touched(owner, memory):
-    owner.browser.post(f"/memories/{memory.pk}/edit", opened(owner, memory) | {"content": "Oboe.\r\nAnd harp."})
+    owner.browser.post(
+        f"/memories/{memory.pk}/edit", opened(owner, memory) | {"content": "Oboe.\r\nAnd harp."}
+    )
     edited = fresh(memory)
-    assert (edited.content, edited.tags, edited.expires_at) == ("Oboe.\nAnd harp.", ["a, b"], memory.expires_at)
+    assert (edited.content, edited.tags, edited.expires_at) == (
+        "Oboe.\nAnd harp.",
+        ["a, b"],
+        memory.expires_at,
+    )
 
 
 def test_an_edit_from_a_stale_tab_is_refused_until_the_change_has_been_seen(owner, memory):
     stale = opened(owner, memory) | {"content": "I play the tuba."}
     owner.call("patch", f"memories/{memory.pk}", {"content": "I play the harp."})
     reply = owner.browser.post(f"/memories/{memory.pk}/edit", stale)
-    assert all(text in reply.text for text in ("has changed since", "I play the harp.", "I play the tuba."))
+    assert all(
+        text in reply.text for text in ("has changed since", "I play the harp.", "I play the tuba.")
+    )
     assert fresh(memory).content == "I play the harp."
-    owner.browser.post(f"/memories/{memory.pk}/edit", stale | {"version": reply.context["form"]["version"].value()})
+    owner.browser.post(
+        f"/memories/{memory.pk}/edit", stale | {"version": reply.context["form"]["version"].value()}
+    )
     assert fresh(memory).content == "I play the tuba."
 
 
@@ -74,11 +88,16 @@ def test_a_refused_merge_keeps_the_text_that_was_typed(owner):
     first, second, _ = keep(owner, "I ski.", "I skate.", "I love winter sports.")
     typed = {"content": "I love winter sports.", "kind": "fact"}
     reply = owner.browser.post(f"/memories/merge?ids={first.pk}&ids={second.pk}", typed)
-    assert (reply.context["form"]["content"].value(), "already remembered" in reply.text) == (typed["content"], True)
+    assert (reply.context["form"]["content"].value(), "already remembered" in reply.text) == (
+        typed["content"],
+        True,
+    )
 
 
 def test_moderators_get_only_the_reworded_text_of_a_suggestion(owner, moderator):
-    [memory] = keep(owner, "My doctor says that sesame is an allergen.", title="Private", tags=["private"])
+    [memory] = keep(
+        owner, "My doctor says that sesame is an allergen.", title="Private", tags=["private"]
+    )
     path = f"/memories/{memory.pk}/suggest"
     assert "Private" not in owner.browser.get(path).text
     reply = owner.browser.post(path, {"content": "Sesame is an allergen.", "kind": "claim"})

@@ -15,9 +15,22 @@ def post(person, path, **data):
 
 def test_only_moderators_reach_any_of_it(owner, candidate):
     one = f"/moderation/{candidate}"
-    for path in ("/moderation", "/moderation/reports", "/moderation/audit", one, f"{one}/merge/{candidate}"):
+    for path in (
+        "/moderation",
+        "/moderation/reports",
+        "/moderation/audit",
+        one,
+        f"{one}/merge/{candidate}",
+    ):
         assert owner.browser.get(path).status_code == 403
-    data = {"ids": [candidate], "decision": "approve", "version": 1, "reason": "No.", "content": "A.", "kind": "claim"}
+    data = {
+        "ids": [candidate],
+        "decision": "approve",
+        "version": 1,
+        "reason": "No.",
+        "content": "A.",
+        "kind": "claim",
+    }
     for path in ("/moderation", "/moderation/reports/1", one, f"{one}/approve", f"{one}/reject"):
         assert owner.browser.post(path, data).status_code == 403
     assert Memory.objects.get().status == "pending"
@@ -26,8 +39,12 @@ def test_only_moderators_reach_any_of_it(owner, candidate):
 def test_the_second_moderator_is_told_and_keeps_what_they_typed(moderator, admin, candidate):
     post(admin, f"/moderation/{candidate}/reject", reason="Not all of them.")
     assert "already been decided" in post(moderator, f"/moderation/{candidate}/approve", version=1)
-    assert "1 had already been decided" in post(moderator, "/moderation", ids=[candidate], decision="approve")
-    edit = post(moderator, f"/moderation/{candidate}", content="Most boats float.", kind="claim", version=1)
+    assert "1 had already been decided" in post(
+        moderator, "/moderation", ids=[candidate], decision="approve"
+    )
+    edit = post(
+        moderator, f"/moderation/{candidate}", content="Most boats float.", kind="claim", version=1
+    )
     assert "already been decided" in edit
     assert "Most boats float." in edit
     assert Memory.objects.get().status == "rejected"
@@ -36,7 +53,9 @@ def test_the_second_moderator_is_told_and_keeps_what_they_typed(moderator, admin
 def test_a_bulk_rejection_needs_a_selection_and_a_reason(owner, moderator, candidate):
     assert "Selection" in post(moderator, "/moderation", decision="approve")
     assert "Give a reason" in post(moderator, "/moderation", ids=[candidate], decision="reject")
-    assert "Rejected 1 candidate." in post(moderator, "/moderation", ids=[candidate], decision="reject", reason="<No>")
+    assert "Rejected 1 candidate." in post(
+        moderator, "/moderation", ids=[candidate], decision="reject", reason="<No>"
+    )
     assert "&lt;No&gt;" in owner.browser.get("/public/suggestions").text
 
 

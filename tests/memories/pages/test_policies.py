@@ -28,7 +28,9 @@ def test_a_preview_draws_the_threshold_and_saves_nothing(owner):
 )
 def test_a_bad_value_is_explained_and_the_others_stay_typed(admin, change, error):
     path = f"/policies/{default_profile('personal').pk}"
-    page = admin.browser.post(path, VALUES | {"name": "Default personal", "recall_k": 17} | change).text
+    page = admin.browser.post(
+        path, VALUES | {"name": "Default personal", "recall_k": 17} | change
+    ).text
     assert error in page
     assert 'value="17"' in page
     assert default_profile("personal").values == VALUES
@@ -39,7 +41,9 @@ def test_a_fixed_policy_can_be_tried_but_not_saved(owner):
     page = owner.browser.get("/policies").text
     assert "The admin has fixed it" in page
     assert ">Save<" not in page
-    assert owner.browser.post("/policies", VALUES | {"recall_k": 9, "preview": ""}).status_code == 200
+    assert (
+        owner.browser.post("/policies", VALUES | {"recall_k": 9, "preview": ""}).status_code == 200
+    )
     assert owner.browser.post("/policies", VALUES | {"recall_k": 9}).status_code == 403
 
 
@@ -47,7 +51,11 @@ def test_shared_profiles_are_closed_to_others_than_admins(moderator):
     path = f"/policies/{default_profile('public').pk}"
     assert "Default public" not in moderator.browser.get("/policies").text
     assert {moderator.browser.get(page).status_code for page in (path, "/policies/new")} == {403}
-    for page in (path, "/policies/new", *(f"{path}/{action}" for action in ("reset", "undo/1", "assign", "delete"))):
+    for page in (
+        path,
+        "/policies/new",
+        *(f"{path}/{action}" for action in ("reset", "undo/1", "assign", "delete")),
+    ):
         assert moderator.browser.post(page, {"name": "Mine", "layer": "public"}).status_code == 403
 
 

@@ -15,21 +15,28 @@ def test_a_bad_choice_saves_nothing(owner):
 
 
 def test_a_refused_llm_keeps_what_was_typed_but_not_the_key(owner, llm):
-    page = owner.browser.post("/settings", {"save": "llm", "url": llm.url, "model": "mine", "key": "not-real"}).text
+    page = owner.browser.post(
+        "/settings", {"save": "llm", "url": llm.url, "model": "mine", "key": "not-real"}
+    ).text
     assert ("private network" in page, llm.url in page, "not-real" in page) == (True, True, False)
 
 
 def test_scopes_are_kept_apart_by_ticking_them(owner):
     owner.say("hi", places={"folder:1": "Folder: Work", "model:x": "Model: x"})
     owner.browser.post("/settings", {"save": "scopes", "apart": "folder:1"})
-    assert dict(owner.namespace.scopes.values_list("name", "apart")) == {"folder:1": True, "model:x": False}
+    assert dict(owner.namespace.scopes.values_list("name", "apart")) == {
+        "folder:1": True,
+        "model:x": False,
+    }
 
 
 def test_a_wipe_gives_the_count_and_needs_the_typed_words(owner):
     trashed, _ = keep(owner, "I ski.", "I skate.")
     owner.call("delete", f"memories/{trashed.pk}")
     assert "<strong>2 memories</strong>" in owner.browser.get("/settings").text
-    assert "Nothing was erased" in str(told(owner.browser.post("/settings/wipe", {"confirm": "yes"})))
+    assert "Nothing was erased" in str(
+        told(owner.browser.post("/settings/wipe", {"confirm": "yes"}))
+    )
     assert owner.namespace.memories.count() == 2
     owner.browser.post("/settings/wipe", {"confirm": " Erase everything "})
     assert owner.namespace.memories.count() == 0

@@ -32,7 +32,11 @@ def test_a_memory_that_does_not_fit_in_the_block_is_a_near_miss(owner):
 def test_a_scope_and_a_trusted_model_can_be_tried(owner):
     SiteSettings.objects.update(trusted_models=["llama"])
     keep(owner, "I play the oboe.", scope="folder:1", local_only=True)
-    assert preview(owner, scope="folder:1")["recalled"] == preview(owner, model="llama")["recalled"] == []
+    assert (
+        preview(owner, scope="folder:1")["recalled"]
+        == preview(owner, model="llama")["recalled"]
+        == []
+    )
     assert len(preview(owner, scope="folder:1", model="llama")["recalled"]) == 1
 
 

@@ -13,7 +13,9 @@ def test_everyone_searches_approved_entries_only(owner, outsider, moderator):
     outsider.add("I never eat in the canteen.")
     for query in ({"q": "lunch in the cafeteria"}, {"tag": "food"}, {"kind": "claim"}):
         page = outsider.browser.get("/public", query)
-        assert [memory.content for memory in page.context["page"]] == ["The canteen serves soup on Fridays."]
+        assert [memory.content for memory in page.context["page"]] == [
+            "The canteen serves soup on Fridays."
+        ]
     assert "&lt;script&gt;alert(1)" in outsider.browser.get("/public").text
     assert "No entry matches" in outsider.browser.get("/public", {"tag": "none"}).text
 
@@ -21,16 +23,24 @@ def test_everyone_searches_approved_entries_only(owner, outsider, moderator):
 def test_only_moderators_find_what_was_rejected_or_deleted(owner, outsider, moderator):
     moderator.call("delete", f"memories/{moderator.add('Steel can be welded.', 'public')['id']}")
     moderator.call(
-        "post", f"moderation/candidates/{owner.add('Boats float.', 'public')['id']}/reject", {"reason": "No."}
+        "post",
+        f"moderation/candidates/{owner.add('Boats float.', 'public')['id']}/reject",
+        {"reason": "No."},
     )
     for status in ("trashed", "rejected"):
-        pages = [person.browser.get("/public", {"status": status}).context["page"] for person in (moderator, outsider)]
+        pages = [
+            person.browser.get("/public", {"status": status}).context["page"]
+            for person in (moderator, outsider)
+        ]
         assert list(map(len, pages)) == [1, 0]
 
 
 def test_the_query_count_stays_flat(outsider, moderator):
     counts, browser = [], outsider.browser
-    for texts in (["Boats float."], ["Invoices are due in 30 days.", "Steel can be welded.", "Tea has caffeine."]):
+    for texts in (
+        ["Boats float."],
+        ["Invoices are due in 30 days.", "Steel can be welded.", "Tea has caffeine."],
+    ):
         for text in texts:
             moderator.add(text, "public", tags=["facts"])
         browser.get("/public")
@@ -41,7 +51,9 @@ def test_the_query_count_stays_flat(outsider, moderator):
 
 
 def test_an_entry_waits_unless_a_moderator_wrote_it(owner, moderator):
-    mine = owner.browser.post("/public/add", {"content": "Boats float.", "kind": "claim", "tags": "a,, b"}, follow=True)
+    mine = owner.browser.post(
+        "/public/add", {"content": "Boats float.", "kind": "claim", "tags": "a,, b"}, follow=True
+    )
     assert "Waiting" in mine.text
     moderator.browser.post("/public/add", {"content": "Steel can be welded.", "kind": "claim"})
     assert owner.contents(layer="public") == ["Steel can be welded."]
@@ -49,7 +61,9 @@ def test_an_entry_waits_unless_a_moderator_wrote_it(owner, moderator):
 
 
 def test_a_refused_entry_keeps_what_was_typed(owner):
-    page = owner.browser.post("/public/add", {"content": "Typed with care.", "kind": "claim", "tags": "x" * 51})
+    page = owner.browser.post(
+        "/public/add", {"content": "Typed with care.", "kind": "claim", "tags": "x" * 51}
+    )
     assert "up to 50 characters" in page.text
     assert "Typed with care." in page.text
 

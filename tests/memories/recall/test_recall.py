@@ -52,8 +52,13 @@ def test_the_best_match_comes_first(pilot, query, expected):
 
 def test_a_pasted_page_is_searched_by_the_words_around_it_and_the_codes_in_it(pilot):
     filler = "The committee reviewed the quarterly figures and noted no change. " * 100
-    found = pilot.recalled(f"Minutes follow.\n{filler} See QX-40917. {filler}\nWhat instrument does my daughter play?")
-    assert {"User's daughter plays the trombone", "Ticket QX-40917 is about the broken gangway"} <= set(found)
+    found = pilot.recalled(
+        f"Minutes follow.\n{filler} See QX-40917. {filler}\nWhat instrument does my daughter play?"
+    )
+    assert {
+        "User's daughter plays the trombone",
+        "Ticket QX-40917 is about the broken gangway",
+    } <= set(found)
 
 
 def test_a_short_follow_up_leans_on_the_message_before(pilot):
@@ -69,15 +74,22 @@ def test_a_short_follow_up_leans_on_the_message_before(pilot):
 def test_a_date_in_the_question_counts(owner):
     owner.add("I went hiking in the Tatras", at="2024-03-09T10:00:00Z")
     owner.add("I went hiking in the Vosges", at="2024-08-17T10:00:00Z")
-    assert owner.recalled("Where did I go hiking in March 2024?")[0] == "I went hiking in the Tatras"
-    assert owner.recalled("Where did I go hiking in August 2024?")[0] == "I went hiking in the Vosges"
+    assert (
+        owner.recalled("Where did I go hiking in March 2024?")[0] == "I went hiking in the Tatras"
+    )
+    assert (
+        owner.recalled("Where did I go hiking in August 2024?")[0] == "I went hiking in the Vosges"
+    )
 
 
 def test_pinned_memories_come_on_top_of_k(pilot):
     pilot.add("Answer briefly", pinned=True)
     assert pilot.recalled("hello") == ["Answer briefly"]
     reply = pilot.recall("what's my job?", k=1)
-    assert [memory["content"] for memory in reply["memories"]] == ["Answer briefly", "User is a ferry pilot"]
+    assert [memory["content"] for memory in reply["memories"]] == [
+        "Answer briefly",
+        "User is a ferry pilot",
+    ]
     assert "ferry" not in reply["pinned_context"]
     assert "briefly" not in reply["relevant_context"]
 
@@ -100,13 +112,19 @@ def test_layers_are_chosen_and_told_apart(owner, moderator):
         "2. [2024-06-07] The office has three floors",
         "</memoryhub>",
     ]
-    assert owner.recalled("how many floors has the office?", layers=["public"]) == ["The office has three floors"]
+    assert owner.recalled("how many floors has the office?", layers=["public"]) == [
+        "The office has three floors"
+    ]
 
 
 def test_the_context_never_cuts_a_memory(pilot):
     whole = pilot.recall("tickets QX-40917 and QX-51122", k=2)["context"]
-    shorter = pilot.recall("tickets QX-40917 and QX-51122", k=2, max_chars=len(whole) - 1)["context"]
-    assert shorter.splitlines() == [line for line in whole.splitlines() if not line.startswith("2.")]
+    shorter = pilot.recall("tickets QX-40917 and QX-51122", k=2, max_chars=len(whole) - 1)[
+        "context"
+    ]
+    assert shorter.splitlines() == [
+        line for line in whole.splitlines() if not line.startswith("2.")
+    ]
     assert pilot.recall("tickets QX-40917", max_chars=10)["context"] == ""
 
 
@@ -119,7 +137,9 @@ def test_a_memory_cannot_end_the_block_or_start_a_line(owner):
 
 def test_a_scoped_memory_is_recalled_only_there(owner):
     owner.add("Our database is Postgres", scope="folder:a")
-    assert owner.recalled("which database do we use?", scopes=["folder:a"]) == ["Our database is Postgres"]
+    assert owner.recalled("which database do we use?", scopes=["folder:a"]) == [
+        "Our database is Postgres"
+    ]
     assert owner.recalled("which database do we use?", scopes=["folder:b"]) == []
     assert owner.recalled("which database do we use?") == []
 
@@ -127,7 +147,9 @@ def test_a_scoped_memory_is_recalled_only_there(owner):
 def test_a_local_only_memory_reaches_only_trusted_models(owner):
     SiteSettings.objects.update(trusted_models=["llama"])
     owner.add("I take sertraline", local_only=True, pinned=True)
-    assert [len(owner.recalled("what do I take?", model=model)) for model in ("llama", "cloud", "")] == [1, 0, 0]
+    assert [
+        len(owner.recalled("what do I take?", model=model)) for model in ("llama", "cloud", "")
+    ] == [1, 0, 0]
 
 
 def test_a_person_can_turn_recall_off(pilot):

@@ -25,7 +25,9 @@ def test_a_processed_turn_keeps_only_its_quote(owner, llm):
     llm.say(OBOE)
     [result] = owner.say("What a day. I play the oboe")["results"]
     assert Source.objects.get().messages == []
-    assert [source["quote"] for source in owner.memory(result["id"])["sources"]] == ["I play the oboe"]
+    assert [source["quote"] for source in owner.memory(result["id"])["sources"]] == [
+        "I play the oboe"
+    ]
 
 
 def test_a_passing_fault_is_tried_again(owner, llm):
@@ -69,13 +71,19 @@ def test_turns_go_in_the_order_said_and_live_ones_before_imported(owner, llm):
     owner.retain("second", at=now)
     owner.retain("first", at=now - timedelta(minutes=1))
     work()
-    assert [request.turn["latest_message"] for request in llm.requests] == ["first", "second", "imported"]
+    assert [request.turn["latest_message"] for request in llm.requests] == [
+        "first",
+        "second",
+        "imported",
+    ]
 
 
 @pytest.mark.parametrize(("days", "outcome"), [(0, "retired"), (400, "pending")])
 def test_only_a_later_turn_ends_a_memory(owner, days, outcome):
     owner.add("I play the oboe")
-    [result] = owner.say("Forget that I play the oboe", at=timezone.now() - timedelta(days=days))["results"]
+    [result] = owner.say("Forget that I play the oboe", at=timezone.now() - timedelta(days=days))[
+        "results"
+    ]
     assert result["outcome"] == outcome
 
 
@@ -116,7 +124,9 @@ def test_a_fault_of_ours_fails_the_turn_without_quoting_it(owner, monkeypatch):
     assert not Memory.objects.exists()
 
 
-def test_the_sweep_wakes_a_worker_once_for_each_person_with_due_turns(owner, outsider, moderator, monkeypatch):
+def test_the_sweep_wakes_a_worker_once_for_each_person_with_due_turns(
+    owner, outsider, moderator, monkeypatch
+):
     woken = []
     monkeypatch.setattr(tasks.process, "delay", woken.append)
     moderator.say("hello")

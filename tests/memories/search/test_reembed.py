@@ -17,11 +17,15 @@ def pilot(owner, monkeypatch):
     owner.add_all([{"content": text} for text in FACTS])
     # A large model takes minutes over all the examples.
     read = examples.read
-    monkeypatch.setattr(examples, "read", lambda name: {label: lines[::11] for label, lines in read(name).items()})
+    monkeypatch.setattr(
+        examples, "read", lambda name: {label: lines[::11] for label, lines in read(name).items()}
+    )
     return owner
 
 
-@pytest.mark.parametrize("model", [SMALL, "sentence-transformers/all-mpnet-base-v2"], ids=["same width", "768 wide"])
+@pytest.mark.parametrize(
+    "model", [SMALL, "sentence-transformers/all-mpnet-base-v2"], ids=["same width", "768 wide"]
+)
 def test_a_new_embedder_is_noticed_and_recall_goes_on(pilot, settings, model):
     settings.EMBEDDER = model
     assert reembed.outdated().count() == 3
@@ -51,10 +55,17 @@ def test_an_embeddings_endpoint_can_take_over(pilot, settings):
 
     with ScriptedLLM() as endpoint:
         endpoint.default = embeddings
-        settings.EMBEDDER, settings.EMBEDDER_URL, settings.EMBEDDER_KEY = "remote", endpoint.url, "endpoint-key"
+        settings.EMBEDDER, settings.EMBEDDER_URL, settings.EMBEDDER_KEY = (
+            "remote",
+            endpoint.url,
+            "endpoint-key",
+        )
         assert reembed.catch_up() == 3
         assert pilot.recalled("what's my job?")[0] == "I am a ferry pilot"
         assert endpoint.requests[0].headers["authorization"] == "Bearer endpoint-key"
 
         endpoint.default = Raw(401)
-        assert "embeddings endpoint" in pilot.call("post", "recall", {"query": "hello"}, 503)["error"]["message"]
+        assert (
+            "embeddings endpoint"
+            in pilot.call("post", "recall", {"query": "hello"}, 503)["error"]["message"]
+        )

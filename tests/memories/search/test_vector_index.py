@@ -4,12 +4,26 @@ from django.db import connection
 from memories.search import vector_index
 from tests.benchmarks.scale import Filler
 
-TEAS = ["assam", "sencha", "oolong", "rooibos", "darjeeling", "matcha", "chai", "jasmine", "mint", "lapsang"]
+TEAS = [
+    "assam",
+    "sencha",
+    "oolong",
+    "rooibos",
+    "darjeeling",
+    "matcha",
+    "chai",
+    "jasmine",
+    "mint",
+    "lapsang",
+]
 
 
 def indexes():
     with connection.cursor() as cursor:
-        cursor.execute("SELECT indexname FROM pg_indexes WHERE starts_with(indexname, %s)", [vector_index.PREFIX])
+        cursor.execute(
+            "SELECT indexname FROM pg_indexes WHERE starts_with(indexname, %s)",
+            [vector_index.PREFIX],
+        )
         return [name for [name] in cursor.fetchall()]
 
 

@@ -12,11 +12,19 @@ def test_a_rewording_adds_its_tags_and_source(owner):
     again = owner.add("i like otters.", tags=["Otters"])
     reworded = owner.add("Otters are an animal I like", tags=["likes"])
 
-    assert [result["outcome"] for result in (first, again, reworded)] == ["stored", "duplicate", "duplicate"]
+    assert [result["outcome"] for result in (first, again, reworded)] == [
+        "stored",
+        "duplicate",
+        "duplicate",
+    ]
     assert first["id"] == again["id"] == reworded["id"]
     memory = owner.memory(first["id"])
     assert memory["tags"] == ["animals", "otters", "likes"]
-    assert sorted(source["quote"] for source in memory["sources"]) == ["", "", "Otters are an animal I like"]
+    assert sorted(source["quote"] for source in memory["sources"]) == [
+        "",
+        "",
+        "Otters are an animal I like",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +91,9 @@ def test_a_likely_conflict_keeps_both_and_asks(owner, old, new, flagged):
     owner.add(old)
     owner.add(new)
     assert set(owner.contents()) == {old, new}
-    questions = Review.objects.filter(kind="conflict").values_list("other__content", "memory__content")
+    questions = Review.objects.filter(kind="conflict").values_list(
+        "other__content", "memory__content"
+    )
     assert list(questions) == ([(old, new)] if flagged else [])
 
 
@@ -102,9 +112,17 @@ def test_simultaneous_writes_leave_one_memory(owner):
 
 
 def test_a_batch_is_judged_in_order_and_against_itself(owner):
-    items = [{"content": "I play the oboe"}, {"content": "x", "kind": "claim"}, {"content": "User plays the oboe"}]
+    items = [
+        {"content": "I play the oboe"},
+        {"content": "x", "kind": "claim"},
+        {"content": "User plays the oboe"},
+    ]
     first, refused, repeat = owner.call("post", "memories", {"items": items})["results"]
-    assert (first["outcome"], refused["outcome"], repeat["outcome"]) == ("stored", "rejected", "duplicate")
+    assert (first["outcome"], refused["outcome"], repeat["outcome"]) == (
+        "stored",
+        "rejected",
+        "duplicate",
+    )
     assert "only these kinds: fact, preference" in refused["reason"]
     assert repeat["id"] == first["id"]
 
@@ -113,10 +131,14 @@ def test_related_memories_are_linked_unless_their_tags_already_say_so(owner):
     owner.add("My dog Bruno is a beagle", tags=["dog"])
     owner.add("The spare key is under the mat")
     owner.add("My dog Bruno is four years old", tags=["age"])
-    assert list(Link.objects.values_list("target__content", "kind")) == [("My dog Bruno is a beagle", "related")]
+    assert list(Link.objects.values_list("target__content", "kind")) == [
+        ("My dog Bruno is a beagle", "related")
+    ]
 
     latest = owner.add("My dog Bruno is afraid of thunder", tags=["dog"])["id"]
-    assert not Link.objects.filter(origin=latest, target__content="My dog Bruno is a beagle").exists()
+    assert not Link.objects.filter(
+        origin=latest, target__content="My dog Bruno is a beagle"
+    ).exists()
 
 
 def test_the_database_refuses_a_link_across_people(owner, outsider):
@@ -133,7 +155,10 @@ def test_only_what_comes_unasked_must_be_novel(owner):
     owner.add("I work as a vet")
 
     [result] = owner.say("I am allergic to sesame.")["results"]
-    assert (result["outcome"], result["reason"]) == ("skipped", "It adds too little to what is already remembered.")
+    assert (result["outcome"], result["reason"]) == (
+        "skipped",
+        "It adds too little to what is already remembered.",
+    )
     assert owner.say("Remember that I am allergic to sesame.")["results"][0]["outcome"] == "stored"
 
 
@@ -150,7 +175,9 @@ def test_secrets_reach_no_table_no_log_and_no_llm(owner, llm, caplog):
     owner.retain("Remember my DB is postgres://tova:not-a-real-pw@db.example/app")
     assert "not-a-real-pw" not in everything()
     owner.say("Remember that I take a risk-based approach to task-management")
-    owner.add("The staging password is hunter2-x for the billing server", title="password: hunter2-x")
+    owner.add(
+        "The staging password is hunter2-x for the billing server", title="password: hunter2-x"
+    )
 
     assert set(owner.contents()) == {
         "My DB is postgres://tova:[secret]@db.example/app",
@@ -167,4 +194,7 @@ def test_a_secret_alone_is_turned_away(owner):
 
 
 def test_the_same_words_can_stand_in_two_scopes(owner):
-    assert [owner.add("We use Postgres", scope=scope)["outcome"] for scope in ("a", "b")] == ["stored", "stored"]
+    assert [owner.add("We use Postgres", scope=scope)["outcome"] for scope in ("a", "b")] == [
+        "stored",
+        "stored",
+    ]

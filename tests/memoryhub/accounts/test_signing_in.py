@@ -26,7 +26,13 @@ def test_a_password_leads_to_the_page_that_was_asked_for(owner, client):
 
 
 def test_five_wrong_passwords_pause_that_account_for_a_while(owner, outsider, client):
-    assert [sign_in(client, "not-my-password").status_code for _ in range(5)] == [200, 200, 200, 200, 429]
+    assert [sign_in(client, "not-my-password").status_code for _ in range(5)] == [
+        200,
+        200,
+        200,
+        200,
+        429,
+    ]
     assert "Too many attempts" in sign_in(client, "correct horse").text
     assert get_user(client).is_anonymous
     assert "not-my-password" not in everything()
@@ -42,7 +48,11 @@ def test_an_impossible_username_is_only_wrong(db, client, username):
 
 def test_a_password_can_be_changed_without_being_signed_out(owner, client):
     new = {"new_password1": "battery staple", "new_password2": "battery staple"}
-    assert owner.browser.post("/settings/password", {"old_password": "wrong", **new}).context["form"].errors
+    assert (
+        owner.browser.post("/settings/password", {"old_password": "wrong", **new})
+        .context["form"]
+        .errors
+    )
     owner.browser.post("/settings/password", {"old_password": "correct horse", **new})
     assert get_user(owner.browser) == owner.user
     assert sign_in(client, "battery staple").status_code == 302
@@ -62,7 +72,9 @@ def test_a_link_expires(link, client):
     assert client.get(link).status_code == 410
 
 
-@pytest.mark.parametrize("change", [{"is_superuser": True}, {"is_staff": True}, {"is_active": False}])
+@pytest.mark.parametrize(
+    "change", [{"is_superuser": True}, {"is_staff": True}, {"is_active": False}]
+)
 def test_a_link_never_opens_an_admins_or_a_closed_account(guest, link, client, change):
     User.objects.filter(pk=guest.user.pk).update(**change)
     assert client.get(link).status_code == 410
@@ -82,7 +94,9 @@ def test_a_link_gives_the_person_their_name_and_uses_the_public_address(guest, c
     assert "Åsa &lt;b&gt;" in client.get(url, follow=True).text
 
 
-@pytest.mark.parametrize(("wanted", "reached"), [("/review", "/review"), ("//elsewhere.example", "/")])
+@pytest.mark.parametrize(
+    ("wanted", "reached"), [("/review", "/review"), ("//elsewhere.example", "/")]
+)
 def test_a_link_leads_only_to_this_site(link, client, wanted, reached):
     assert client.get(link, {"next": wanted}).url == reached
 
