@@ -27,16 +27,19 @@ class View(APIView):
 
     def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
         """The request's body, or `data`, as the serializer reads it."""
-        if data is None and "Transfer-Encoding" in self.request.headers:
-            raise RefusedError("Send the body with a Content-Length, not in chunks.")
-        reader = serializer(data=self.request.data if data is None else data)
+        if data is None:
+            if "Transfer-Encoding" in self.request.headers:
+                raise RefusedError("Send the body with a Content-Length, not in chunks.")
+            data = self.request.data
+        reader = serializer(data=data)
         _refuse_long_lists(reader, reader.initial_data)
         reader.is_valid(raise_exception=True)
         return dict(reader.validated_data)
 
     def page(self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any]) -> Response:
         pages = self.pagination_class()
-        return pages.get_paginated_response(serializer(pages.paginate_queryset(rows, self.request), many=True).data)
+        shown = pages.paginate_queryset(rows, self.request)
+        return pages.get_paginated_response(serializer(shown, many=True).data)
 
     # Read by drf-spectacular, for replies that are declared with many=True.
     pagination_class = Pages
@@ -48,22 +51,31 @@ def _refuse_long_lists(field: Any, data: Any, path: str = "") -> None:
         for name in field.fields.keys() & data.keys():
             _refuse_long_lists(field.fields[name], data[name], f"{path}.{name}".lstrip("."))
     elif hasattr(field, "child") and isinstance(data, list | dict):
-        if len(data) > (most := getattr(field, "max_length", None) or limits.BATCH_ITEMS):
-            raise serializers.ValidationError({path: f"It takes up to {most:,} items, and has {len(data):,}."})
-        for index, item in enumerate(data if isinstance(field.child, serializers.Serializer) else ()):
-            _refuse_long_lists(field.child, item, f"{path}.{index}")
+        most = getattr(field, "max_length", None) or limits.BATCH_ITEMS
+        if len(data) > most:
+            problem = f"It takes up to {most:,} items, and has {len(data):,}."
+            raise serializers.ValidationError({path: problem})
+        if isinstance(field.child, serializers.Serializer):
+            for index, item in enumerate(data):
+                _refuse_long_lists(field.child, item, f"{path}.{index}")
 
 
 class Name(serializers.CharField):
     """An optional id, scope or model name."""
 
     def __init__(self, **options: Any) -> None:
-        defaults: dict[str, Any] = {"max_length": limits.ID_CHARS, "allow_blank": True, "required": False}
+        defaults: dict[str, Any] = {
+            "max_length": limits.ID_CHARS,
+            "allow_blank": True,
+            "required": False,
+        }
         super().__init__(**defaults | options)
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         # Many clients send null for "none".
-        return super().run_validation("" if data is None else data)
+        if data is None:
+            data = ""
+        return super().run_validation(data)
 
 
 class Moment(serializers.DateTimeField):
@@ -72,7 +84,9 @@ class Moment(serializers.DateTimeField):
     def enforce_timezone(self, value: datetime) -> datetime:
         if not 1900 <= value.year <= 9000:
             raise serializers.ValidationError("The year must be between 1900 and 9000.")
-        return value if value.tzinfo else super().enforce_timezone(value)
+        if value.tzinfo:
+            return value
+        return super().enforce_timezone(value)
 
 
 class Messages(serializers.ListField):

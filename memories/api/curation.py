@@ -20,7 +20,9 @@ from memories.store import sharing
 
 class BulkSerializer(serializers.Serializer):
     action = serializers.ChoiceField(bulk.ACTIONS, help_text="forget can't be undone.")
-    ids = serializers.ListField(child=serializers.UUIDField(), max_length=limits.FORGET_IDS, required=False)
+    ids = serializers.ListField(
+        child=serializers.UUIDField(), max_length=limits.FORGET_IDS, required=False
+    )
     filter = FilterSerializer(required=False, help_text="Everything that GET memories would list.")
     tag = Name(help_text="For tag and untag.")
 
@@ -28,8 +30,10 @@ class BulkSerializer(serializers.Serializer):
         if ("ids" in data) == ("filter" in data):
             raise serializers.ValidationError("Give either ids or a filter.")
         # A mistyped filter would otherwise select everything.
-        if unknown := set(self.initial_data.get("filter", ())) - set(FilterSerializer().fields):
-            raise serializers.ValidationError({"filter": f"There is no filter called {min(unknown)}."})
+        unknown = set(self.initial_data.get("filter", ())) - set(FilterSerializer().fields)
+        if unknown:
+            problem = f"There is no filter called {min(unknown)}."
+            raise serializers.ValidationError({"filter": problem})
         return data
 
 
@@ -40,9 +44,14 @@ class BatchSerializer(serializers.Serializer):
 
 class MergeSerializer(serializers.Serializer):
     ids = serializers.ListField(
-        source="memory_ids", child=serializers.UUIDField(), min_length=2, max_length=limits.MERGE_MEMORIES
+        source="memory_ids",
+        child=serializers.UUIDField(),
+        min_length=2,
+        max_length=limits.MERGE_MEMORIES,
     )
-    content = Name(max_length=limits.CONTENT_CHARS, help_text="By default, their texts one after the other.")
+    content = Name(
+        max_length=limits.CONTENT_CHARS, help_text="By default, their texts one after the other."
+    )
     title = Name(max_length=limits.TITLE_CHARS)
     kind = Name(max_length=20)
 
@@ -74,72 +83,94 @@ class RevisionSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Revision
-        fields = ("version", "action", "actor", "content", "title", "kind", "tags", "status", "created_at")
+        fields = (
+            "version",
+            "action",
+            "actor",
+            "content",
+            "title",
+            "kind",
+            "tags",
+            "status",
+            "created_at",
+        )
 
 
 class BulkView(View):
     @extend_schema(request=BulkSerializer, responses=BatchSerializer)
     def post(self, request: Request) -> Response:
         """Does one thing to many memories of one layer."""
-        data, caller = self.valid(BulkSerializer), self.caller
-        memories = bulk.by_id(caller, data["ids"]) if "ids" in data else browse(caller, Filters(**data["filter"]))
-        return Response(BatchSerializer(bulk.apply(caller, data["action"], memories, data.get("tag", ""))).data)
+        data = self.valid(BulkSerializer)
+        if "ids" in data:
+            memories = bulk.by_id(self.caller, data["ids"])
+        else:
+            memories = browse(self.caller, Filters(**data["filter"]))
+        batch = bulk.apply(self.caller, data["action"], memories, data.get("tag", ""))
+        return Response(BatchSerializer(batch).data)
 
 
 class MergeView(View):
     @extend_schema(request=MergeSerializer, responses=MemorySerializer)
     def post(self, request: Request) -> Response:
         """Makes one memory of several, with all their tags, links and sources."""
-        return Response(MemorySerializer(merge.merge(self.caller, **self.valid(MergeSerializer))).data)
+        whole = merge.merge(self.caller, **self.valid(MergeSerializer))
+        return Response(MemorySerializer(whole).data)
 
 
 class UnmergeView(View):
     @extend_schema(request=None, responses=PartsSerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """Undoes a merge: the parts come back, and the merged memory goes to the trash."""
-        return Response(PartsSerializer({"parts": merge.unmerge(self.caller, memory_id)}).data)
+        parts = merge.unmerge(self.caller, memory_id)
+        return Response(PartsSerializer({"parts": parts}).data)
 
 
 class RestoreView(View):
     @extend_schema(request=None, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """Brings back a memory that was trashed, replaced or expired."""
-        return Response(MemorySerializer(editing.restore(self.caller, memory_id)).data)
+        memory = editing.restore(self.caller, memory_id)
+        return Response(MemorySerializer(memory).data)
 
 
 class SuggestView(View):
     @extend_schema(request=SuggestSerializer, responses=ResultSerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """Sends the moderators a copy, perhaps reworded, for the public layer."""
-        return Response(sharing.suggest(self.caller, memory_id, **self.valid(SuggestSerializer)).as_json())
+        result = sharing.suggest(self.caller, memory_id, **self.valid(SuggestSerializer))
+        return Response(result.as_json())
 
 
 class RevisionsView(View):
     @extend_schema(responses=RevisionSerializer(many=True))
     def get(self, request: Request, memory_id: UUID) -> Response:
         """Its history, newest first."""
-        return self.page(RevisionSerializer, editing.revisions_of(self.caller, self.caller.memory(memory_id)))
+        memory = self.caller.memory(memory_id)
+        return self.page(RevisionSerializer, editing.revisions_of(self.caller, memory))
 
 
 class RestoreRevisionView(View):
     @extend_schema(request=None, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID, version: int) -> Response:
         """Brings back an earlier wording, as a new revision."""
-        return Response(MemorySerializer(editing.restore_revision(self.caller, memory_id, version)).data)
+        memory = editing.restore_revision(self.caller, memory_id, version)
+        return Response(MemorySerializer(memory).data)
 
 
 class LinksView(View):
     @extend_schema(responses=LinkSerializer(many=True))
     def get(self, request: Request, memory_id: UUID) -> Response:
         """The links to and from it."""
-        return self.page(LinkSerializer, editing.links_of(self.caller, self.caller.memory(memory_id)))
+        memory = self.caller.memory(memory_id)
+        return self.page(LinkSerializer, editing.links_of(self.caller, memory))
 
 
 class NewLinkView(View):
     @extend_schema(request=NewLinkSerializer, responses=LinkSerializer)
     def post(self, request: Request) -> Response:
         """Links two memories of one layer. A repeat returns the same link."""
-        return Response(LinkSerializer(editing.link(self.caller, **self.valid(NewLinkSerializer))).data)
+        link = editing.link(self.caller, **self.valid(NewLinkSerializer))
+        return Response(LinkSerializer(link).data)
 
 
 class LinkView(View):

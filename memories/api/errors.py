@@ -17,26 +17,22 @@ from memories.errors import RefusedError, TooLargeError, UnavailableError
 
 logger = logging.getLogger(__name__)
 
+PROBLEMS_IN_MESSAGE = 3
+
 
 def handle(error: Exception, context: dict[str, Any]) -> Response:
-    if isinstance(error, RequestDataTooBig):
-        error = TooLargeError(f"A request holds up to {limits.BODY_BYTES // limits.MIB} MiB.")
-    elif isinstance(error, SuspiciousOperation):
-        error = RefusedError("The request is malformed, or has too many fields.")
-    elif isinstance(error, OperationalError | InterfaceError):
-        logger.warning("The database failed a request (%s)", type(error.__cause__).__name__)
-        error = UnavailableError("The database is not available. Try again shortly.")
+    error = _in_our_terms(error)
     if isinstance(error, RefusedError):
         return Response(shape(error.code, str(error)), error.status)
-    if not (response := exception_handler(error, context)):
+    response = exception_handler(error, context)
+    if not response:
         logger.error("A request to %s failed", type(context["view"]).__name__, exc_info=error)
         return Response(shape("fault", "MemoryHub hit a fault. The admin's log has more."), 500)
     if isinstance(error, exceptions.ValidationError):
-        fields = dict(_by_field(error.detail))
-        message = " ".join(f"{name}: {text}" if name else text for name, text in list(fields.items())[:3])
-        response.data = shape("invalid", message, {name: text for name, text in fields.items() if name})
+        response.data = _invalid(dict(_by_field(error.detail)))
     else:
-        response.data = shape(response.data["detail"].code, str(response.data["detail"]))
+        detail = response.data["detail"]
+        response.data = shape(detail.code, str(detail))
     return response
 
 
@@ -46,15 +42,45 @@ def shape(code: str, message: str, fields: dict[str, str] | None = None) -> dict
 
 @csrf_exempt
 def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
-    return JsonResponse(shape("not_found", "There is no such route. Routes have no trailing slash."), status=404)
+    body = shape("not_found", "There is no such route. Routes have no trailing slash.")
+    return JsonResponse(body, status=404)
+
+
+def _in_our_terms(error: Exception) -> Exception:
+    """Django's and the database's errors as refusals. Any other is returned as it is."""
+    if isinstance(error, RequestDataTooBig):
+        return TooLargeError(f"A request holds up to {limits.BODY_BYTES // limits.MIB} MiB.")
+    if isinstance(error, SuspiciousOperation):
+        return RefusedError("The request is malformed, or has too many fields.")
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.warning("The database failed a request (%s)", type(error.__cause__).__name__)
+        return UnavailableError("The database is not available. Try again shortly.")
+    return error
+
+
+def _invalid(problems: dict[str, str]) -> dict[str, Any]:
+    """`problems` is by field. One that concerns the whole request has no name."""
+    sentences = []
+    for name, text in list(problems.items())[:PROBLEMS_IN_MESSAGE]:
+        if name:
+            sentences.append(f"{name}: {text}")
+        else:
+            sentences.append(text)
+    fields = {name: text for name, text in problems.items() if name}
+    return shape("invalid", " ".join(sentences), fields)
 
 
 def _by_field(detail: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """Flattens DRF's nested errors to pairs such as ("items.2.content", "This field is required.")."""
-    if isinstance(detail, list) and detail and all(isinstance(item, str) for item in detail):
-        yield path, " ".join(detail)
-    elif isinstance(detail, str):
+    """Flattens DRF's nested errors to pairs such as ("items.2.content", "It is required.")."""
+    if isinstance(detail, str):
         yield path, detail
+    elif isinstance(detail, dict):
+        for key, inner in detail.items():
+            if key == "non_field_errors":
+                yield from _by_field(inner, path)
+            else:
+                yield from _by_field(inner, f"{path}.{key}".lstrip("."))
+    elif detail and all(isinstance(item, str) for item in detail):
+        yield path, " ".join(detail)
     else:
-        for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
-            yield from _by_field(inner, path if key == "non_field_errors" else f"{path}.{key}".lstrip("."))
+        yield from _by_field(dict(enumerate(detail)), path)

@@ -12,9 +12,14 @@ from policies.models import Layer
 
 
 class ForgetSerializer(serializers.Serializer):
-    memory_ids = serializers.ListField(child=serializers.UUIDField(), max_length=limits.FORGET_IDS, required=False)
+    memory_ids = serializers.ListField(
+        child=serializers.UUIDField(), max_length=limits.FORGET_IDS, required=False
+    )
     source_ids = serializers.ListField(
-        child=Name(allow_blank=False), max_length=limits.FORGET_IDS, required=False, help_text="As given to retain."
+        child=Name(allow_blank=False),
+        max_length=limits.FORGET_IDS,
+        required=False,
+        help_text="As given to retain.",
     )
     chat_id = Name()
 
@@ -46,5 +51,6 @@ class WipeView(View):
     @extend_schema(request=WipeSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Erases the caller's personal layer or, for an admin, the public one."""
-        forget.wipe(self.caller, self.caller.namespace(self.valid(WipeSerializer)["layer"]))
+        layer = self.valid(WipeSerializer)["layer"]
+        forget.wipe(self.caller, self.caller.namespace(layer))
         return Response(status=204)

@@ -18,13 +18,21 @@ class HasKey(BasePermission):
 
 
 class RateLimit(BaseThrottle):
-    """Counts each person's requests by the minute. DRF's own throttles copy a list of every request's time."""
+    """Counts each person's requests by the minute.
+
+    DRF's own throttles copy a list of every request's time.
+    """
 
     def allow_request(self, request: Request, view: Any) -> bool:
-        if not isinstance(caller := request.auth, Caller):
+        caller = request.auth
+        if not isinstance(caller, Caller):
             return True
-        key = f"rate:{caller.person and caller.person.pk}:{caller.service and caller.service.pk}:{time.time() // 60}"
-        cache.set(key, count := cache.get(key, 0) + 1, 60)
+        person_id = getattr(caller.person, "pk", None)
+        service_id = getattr(caller.service, "pk", None)
+        minute = time.time() // 60
+        key = f"rate:{person_id}:{service_id}:{minute}"
+        count = cache.get(key, 0) + 1
+        cache.set(key, count, 60)
         return count <= settings.REQUESTS_PER_MINUTE
 
     def wait(self) -> float:

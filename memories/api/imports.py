@@ -19,24 +19,37 @@ from policies.models import Layer
 
 
 class UploadParser(MultiPartParser):
-    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+    def parse(
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None
+    ) -> Any:
         # Before any of it is read. The form's own framing is not held against the file.
-        intake.check_size(int(parser_context["request"].META["CONTENT_LENGTH"]) - limits.MIB)
+        length = int(parser_context["request"].META["CONTENT_LENGTH"])
+        intake.check_size(length - limits.MIB)
         return super().parse(stream, media_type, parser_context)
 
 
 class UploadSerializer(serializers.Serializer):
     file = serializers.FileField()
     layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
-    preview = serializers.BooleanField(default=False, help_text="Only reads the file, until the import is started.")
-    date_order = serializers.ChoiceField(DATE_ORDERS, required=False, help_text="For dates such as 01/02/2024.")
+    preview = serializers.BooleanField(
+        default=False, help_text="Only reads the file, until the import is started."
+    )
+    date_order = serializers.ChoiceField(
+        DATE_ORDERS, required=False, help_text="For dates such as 01/02/2024."
+    )
     user_id = Name(help_text="Whose rows to take, from a file that holds several people's.")
 
 
 class RowSerializer(serializers.ModelSerializer):
-    id = serializers.UUIDField(source="memory_id", allow_null=True, help_text="The memory that it became or repeats.")
-    outcome = serializers.CharField(allow_blank=True, help_text="stored, pending, duplicate or rejected, once judged.")
-    waiting = serializers.DictField(source="data", help_text="What was understood of it, until it is judged.")
+    id = serializers.UUIDField(
+        source="memory_id", allow_null=True, help_text="The memory that it became or repeats."
+    )
+    outcome = serializers.CharField(
+        allow_blank=True, help_text="stored, pending, duplicate or rejected, once judged."
+    )
+    waiting = serializers.DictField(
+        source="data", help_text="What was understood of it, until it is judged."
+    )
 
     class Meta:
         model = ImportRow
@@ -57,7 +70,9 @@ class ImportSerializer(serializers.Serializer):
     duplicates = serializers.IntegerField()
     rejected = serializers.IntegerField()
     failed_turns = serializers.IntegerField()
-    left_out = serializers.SerializerMethodField(help_text="The first hundred. The rows route has all of them.")
+    left_out = serializers.SerializerMethodField(
+        help_text="The first hundred. The rows route has all of them."
+    )
     error = serializers.CharField(source="job.error", allow_blank=True)
 
     def get_status_url(self, report: Report) -> str:
@@ -92,10 +107,13 @@ class ImportsView(ReportView):
     def post(self, request: Request) -> Response:
         """Accepts a file of memories or chats, to import in the background."""
         options = self.valid(UploadSerializer)
-        file, preview = options.pop("file"), options.pop("preview")
+        file = options.pop("file")
+        preview = options.pop("preview")
         intake.check_size(file.size)
         job = intake.receive(self.caller, file.name, file.read(), **options)
-        return Response(self.describe(job if preview else intake.start(self.caller, job.pk)), 202)
+        if not preview:
+            job = intake.start(self.caller, job.pk)
+        return Response(self.describe(job), 202)
 
 
 class ImportView(ReportView):
@@ -131,8 +149,14 @@ class ExportView(View):
         # The query chooses the file's type, and errors are JSON whatever is accepted.
         return super().perform_content_negotiation(request, force=True)
 
-    @extend_schema(parameters=[ExportSerializer], responses={(200, "application/json"): dict, (200, "text/csv"): str})
+    @extend_schema(
+        parameters=[ExportSerializer],
+        responses={(200, "application/json"): dict, (200, "text/csv"): str},
+    )
     def get(self, request: Request) -> HttpResponseBase:
-        """The caller's memories, as a file that can be imported. The public layer's takes a moderator."""
+        """The caller's memories, as a file that can be imported.
+
+        The public layer's takes a moderator.
+        """
         options = self.valid(ExportSerializer, request.query_params.dict())
         return export.download(self.caller, options["layer"], options["format"])

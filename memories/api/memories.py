@@ -20,7 +20,9 @@ class ItemSerializer(serializers.Serializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS)
     title = Name(max_length=limits.TITLE_CHARS)
     kind = Name(max_length=20)
-    tags = serializers.ListField(child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False)
+    tags = serializers.ListField(
+        child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False
+    )
     at = Moment(required=False, help_text="When it was said.")
     pinned = serializers.BooleanField(required=False)
     scope = Name()
@@ -29,7 +31,9 @@ class ItemSerializer(serializers.Serializer):
 
 
 class AddSerializer(serializers.Serializer):
-    items = serializers.ListField(child=ItemSerializer(), allow_empty=False, max_length=limits.BATCH_ITEMS)
+    items = serializers.ListField(
+        child=ItemSerializer(), allow_empty=False, max_length=limits.BATCH_ITEMS
+    )
     layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
 
 
@@ -40,12 +44,16 @@ class AddedSerializer(serializers.Serializer):
 class ChangeSerializer(ItemSerializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
     status = serializers.ChoiceField(editing.SWITCHABLE, required=False)
-    version = serializers.IntegerField(required=False, help_text="If the memory has moved past it, the reply is 409.")
+    version = serializers.IntegerField(
+        required=False, help_text="If the memory has moved past it, the reply is 409."
+    )
 
 
 class FilterSerializer(serializers.Serializer):
     layer = serializers.ChoiceField(Layer.choices, required=False)
-    status = serializers.ChoiceField([*Status.values, CURRENT], required=False, help_text="current: active or paused.")
+    status = serializers.ChoiceField(
+        [*Status.values, CURRENT], required=False, help_text="current: active or paused."
+    )
     q = Name(max_length=QUERY_CHARS, help_text="Searches by meaning and keyword.")
     kind = Name()
     tag = Name()
@@ -75,7 +83,8 @@ class MemoriesView(View):
         """Adds memories through the gate. They can be recalled at once."""
         data = self.valid(AddSerializer)
         candidates = [Candidate(**item, reason="Added through the API.") for item in data["items"]]
-        results = gate.admit(self.caller, self.caller.namespace(data["layer"]), candidates)
+        namespace = self.caller.namespace(data["layer"])
+        results = gate.admit(self.caller, namespace, candidates)
         return Response({"results": [result.as_json() for result in results]})
 
 
@@ -85,13 +94,16 @@ class MemoryView(View):
         """One memory, with the words that it came from."""
         memory = self.caller.memory(memory_id)
         sources = EvidenceSerializer(editing.sources_of(self.caller, memory), many=True).data
-        recalled_at = memory.usage.recalled_at if hasattr(memory, "usage") else None
-        return Response(MemorySerializer(memory).data | {"sources": sources, "recalled_at": recalled_at})
+        reply = MemorySerializer(memory).data | {"sources": sources, "recalled_at": None}
+        if hasattr(memory, "usage"):
+            reply["recalled_at"] = memory.usage.recalled_at
+        return Response(reply)
 
     @extend_schema(request=ChangeSerializer, responses=MemorySerializer)
     def patch(self, request: Request, memory_id: UUID) -> Response:
         """Edits, pins, pauses or resumes it."""
-        return Response(MemorySerializer(editing.edit(self.caller, memory_id, **self.valid(ChangeSerializer))).data)
+        memory = editing.edit(self.caller, memory_id, **self.valid(ChangeSerializer))
+        return Response(MemorySerializer(memory).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, memory_id: UUID) -> Response:

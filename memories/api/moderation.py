@@ -21,14 +21,17 @@ class NeighbourSerializer(serializers.Serializer):
 
 class CandidateSerializer(MemorySerializer):
     author = serializers.CharField(allow_null=True)
-    nearest = serializers.SerializerMethodField(help_text="The approved entries that are most like it.")
+    nearest = serializers.SerializerMethodField(
+        help_text="The approved entries that are most like it."
+    )
 
     class Meta(MemorySerializer.Meta):
         fields = (*MemorySerializer.Meta.fields, "author", "nearest")
 
     @extend_schema_field(NeighbourSerializer(many=True))
     def get_nearest(self, candidate: Memory) -> Any:
-        pairs = [{"memory": memory, "similarity": near} for memory, near in moderation.nearest_approved(candidate)]
+        nearest = moderation.nearest_approved(candidate)
+        pairs = [{"memory": memory, "similarity": similarity} for memory, similarity in nearest]
         return NeighbourSerializer(pairs, many=True).data
 
 
@@ -36,8 +39,12 @@ class ApprovalSerializer(serializers.Serializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
     title = Name(max_length=limits.TITLE_CHARS)
     kind = Name(max_length=20)
-    tags = serializers.ListField(child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False)
-    version = serializers.IntegerField(required=False, help_text="If it has moved past this, the reply is 409.")
+    tags = serializers.ListField(
+        child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False
+    )
+    version = serializers.IntegerField(
+        required=False, help_text="If it has moved past this, the reply is 409."
+    )
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -47,18 +54,24 @@ class ReasonSerializer(serializers.Serializer):
 class MergeIntoSerializer(serializers.Serializer):
     into = serializers.UUIDField(help_text="The approved entry.")
     content = Name(max_length=limits.CONTENT_CHARS, help_text="That entry's new text.")
-    version = serializers.IntegerField(required=False, help_text="If that entry has moved past this, the reply is 409.")
+    version = serializers.IntegerField(
+        required=False, help_text="If that entry has moved past this, the reply is 409."
+    )
 
 
 class DecisionsSerializer(serializers.Serializer):
-    ids = serializers.ListField(child=serializers.UUIDField(), allow_empty=False, max_length=limits.BATCH_ITEMS)
+    ids = serializers.ListField(
+        child=serializers.UUIDField(), allow_empty=False, max_length=limits.BATCH_ITEMS
+    )
     decision = serializers.ChoiceField(["approve", "reject"])
     reason = Name(max_length=moderation.NOTE_CHARS, help_text="Needed to reject.")
 
 
 class DecidedSerializer(serializers.Serializer):
     decided = serializers.ListField(child=serializers.UUIDField())
-    left = serializers.DictField(child=serializers.CharField(), help_text="The other ids, each with why.")
+    left = serializers.DictField(
+        child=serializers.CharField(), help_text="The other ids, each with why."
+    )
 
 
 class ReportSerializer(serializers.ModelSerializer):
@@ -91,7 +104,10 @@ class AuditEntrySerializer(serializers.ModelSerializer):
 class SuggestionsView(View):
     @extend_schema(responses=MemorySerializer(many=True))
     def get(self, request: Request) -> Response:
-        """What the caller has suggested for the public layer. A rejected one has the moderator's reason."""
+        """What the caller has suggested for the public layer.
+
+        A rejected one has the moderator's reason.
+        """
         return self.page(MemorySerializer, moderation.suggestions(self.caller))
 
 
@@ -127,7 +143,7 @@ class CandidatesView(ModeratorView):
 class ApproveView(ModeratorView):
     @extend_schema(request=ApprovalSerializer, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID) -> Response:
-        """Approves a candidate, with any edits. If it has been decided already, the reply is 409."""
+        """Approves a candidate, with any edits. If it is decided already, the reply is 409."""
         approved = moderation.approve(self.caller, memory_id, **self.valid(ApprovalSerializer))
         return Response(MemorySerializer(approved).data)
 
@@ -151,11 +167,12 @@ class MergeIntoView(ModeratorView):
 class DecisionsView(ModeratorView):
     @extend_schema(request=DecisionsSerializer, responses=DecidedSerializer)
     def post(self, request: Request) -> Response:
-        """Approves or rejects many candidates, and leaves those that have been decided meanwhile."""
+        """Approves or rejects many candidates, and leaves those that were decided meanwhile."""
         options = self.valid(DecisionsSerializer)
         ids = dict.fromkeys(options.pop("ids"))
         left = moderation.decide_all(self.caller, ids, **options)
-        return Response(DecidedSerializer({"decided": [id_ for id_ in ids if id_ not in left], "left": left}).data)
+        decided = [memory_id for memory_id in ids if memory_id not in left]
+        return Response(DecidedSerializer({"decided": decided, "left": left}).data)
 
 
 class ReportsView(ModeratorView):
@@ -163,7 +180,8 @@ class ReportsView(ModeratorView):
     def get(self, request: Request) -> Response:
         """The open reports, and MemoryHub's own questions about public entries."""
         reports = review.open_reviews(self.caller, Layer.PUBLIC)
-        return self.page(ReportSerializer, reports.select_related("reporter", "memory__namespace", "other__namespace"))
+        reports = reports.select_related("reporter", "memory__namespace", "other__namespace")
+        return self.page(ReportSerializer, reports)
 
 
 class ReportAnswerView(ModeratorView):

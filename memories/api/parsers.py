@@ -10,7 +10,8 @@ from memories import limits
 from memories.errors import TooLargeError
 from memories.language.messages import storable
 
-# The closing quote is optional, so that an unclosed string is read once, not once for each quote in it.
+# The closing quote is optional, so that an unclosed string is read once, not once for each quote
+# in it.
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -19,15 +20,19 @@ class StrictJSONParser(BaseParser):
 
     media_type = "application/json"
 
-    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+    def parse(
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None
+    ) -> Any:
         # `body`, unlike the stream, enforces DATA_UPLOAD_MAX_MEMORY_SIZE.
         body = parser_context["request"]._request.body
         try:
             text = body.decode("utf-8-sig")
             _refuse_too_many_values(text)
-            return _cleaned(json.loads(text, parse_constant=strict_constant), limits.JSON_DEPTH)
+            value = json.loads(text, parse_constant=strict_constant)
+            return _cleaned(value, limits.JSON_DEPTH)
         except RecursionError:
-            raise ParseError(f"The JSON is nested more than {limits.JSON_DEPTH} levels deep.") from None
+            problem = f"The JSON is nested more than {limits.JSON_DEPTH} levels deep."
+            raise ParseError(problem) from None
         except ValueError as error:
             raise ParseError(f"The body is not valid JSON: {error}") from None
 
@@ -46,4 +51,6 @@ def _cleaned(value: Any, depth: int) -> Any:
         return {storable(key): _cleaned(inner, depth - 1) for key, inner in value.items()}
     if isinstance(value, list):
         return [_cleaned(inner, depth - 1) for inner in value]
-    return storable(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return storable(value)
+    return value

@@ -9,7 +9,10 @@ from memories.models import Namespace
 from policies.models import TUNED, PolicyChange, PolicyProfile
 
 PROFILE = OpenApiParameter(
-    "profile_id", str, OpenApiParameter.PATH, description="`mine` or, for an admin, a shared profile's id."
+    "profile_id",
+    str,
+    OpenApiParameter.PATH,
+    description="`mine` or, for an admin, a shared profile's id.",
 )
 
 
@@ -29,7 +32,8 @@ class ProfileChangeSerializer(serializers.ModelSerializer):
 
     def validate(self, data: dict[str, object]) -> dict[str, object]:
         # A misspelt threshold would otherwise look saved.
-        if unknown := self.initial_data.keys() - {*ProfileSerializer.Meta.fields}:
+        unknown = self.initial_data.keys() - set(ProfileSerializer.Meta.fields)
+        if unknown:
             raise serializers.ValidationError({min(unknown): "A profile has no such field."})
         return data
 
@@ -75,7 +79,9 @@ class ThresholdSerializer(serializers.Serializer):
 
 class HistogramSerializer(serializers.Serializer):
     score = serializers.CharField()
-    counts = serializers.ListField(child=serializers.IntegerField(), help_text="Of equal bins from 0 to 1.")
+    counts = serializers.ListField(
+        child=serializers.IntegerField(), help_text="Of equal bins from 0 to 1."
+    )
     thresholds = ThresholdSerializer(many=True)
 
 
@@ -89,13 +95,17 @@ class FlipSerializer(VerdictsSerializer):
 
 
 class FlipExampleSerializer(VerdictsSerializer):
-    content = serializers.CharField(allow_blank=True, help_text="Blank for a duplicate, whose words are not kept.")
+    content = serializers.CharField(
+        allow_blank=True, help_text="Blank for a duplicate, whose words are not kept."
+    )
     nearest = serializers.CharField(allow_blank=True)
 
 
 class PolicyPreviewSerializer(serializers.Serializer):
     decisions = serializers.IntegerField(help_text="How many were judged again.")
-    flipped = serializers.IntegerField(help_text="How many of them go another way than under the saved values.")
+    flipped = serializers.IntegerField(
+        help_text="How many of them go another way than under the saved values."
+    )
     flips = FlipSerializer(many=True)
     examples = FlipExampleSerializer(many=True, help_text="Only from what the caller may read.")
     histograms = HistogramSerializer(many=True)
@@ -118,7 +128,8 @@ class ProfilesView(View):
     @extend_schema(request=NewProfileSerializer, responses={201: ProfileSerializer})
     def post(self, request: Request) -> Response:
         """For admins: makes a shared profile. What is left out takes the layer's default."""
-        return Response(ProfileSerializer(tuning.create(self.caller, **self.valid(NewProfileSerializer))).data, 201)
+        created = tuning.create(self.caller, **self.valid(NewProfileSerializer))
+        return Response(ProfileSerializer(created).data, 201)
 
 
 @extend_schema(parameters=[PROFILE])
@@ -142,7 +153,9 @@ class ProfileView(View):
 
 
 class PreviewView(View):
-    @extend_schema(parameters=[PROFILE], request=ProfileChangeSerializer, responses=PolicyPreviewSerializer)
+    @extend_schema(
+        parameters=[PROFILE], request=ProfileChangeSerializer, responses=PolicyPreviewSerializer
+    )
     def post(self, request: Request, profile_id: int | None) -> Response:
         """What these values would have made of recent decisions. Saves nothing."""
         effect = preview.preview(self.caller, profile_id, **self.valid(ProfileChangeSerializer))
@@ -167,7 +180,8 @@ class UndoView(View):
     @extend_schema(parameters=[PROFILE], request=None, responses=ProfileSerializer)
     def post(self, request: Request, profile_id: int | None, change_id: int) -> Response:
         """Puts back the values that one change replaced."""
-        return Response(ProfileSerializer(tuning.undo(self.caller, profile_id, change_id)).data)
+        profile = tuning.undo(self.caller, profile_id, change_id)
+        return Response(ProfileSerializer(profile).data)
 
 
 class AssignView(View):

@@ -26,7 +26,9 @@ class SettingsSerializer(serializers.ModelSerializer):
         required=False,
         help_text="The names of all the scopes to keep apart.",
     )
-    admins_can_read = serializers.SerializerMethodField(help_text="Whether the operator lets admins read your text.")
+    admins_can_read = serializers.SerializerMethodField(
+        help_text="Whether the operator lets admins read your text."
+    )
 
     class Meta:
         model = Namespace
@@ -39,7 +41,11 @@ class SettingsSerializer(serializers.ModelSerializer):
 class OwnLLMSerializer(serializers.Serializer):
     url = Name(max_length=500, default="", help_text="Blank uses the site's LLM.")
     model = Name(default="")
-    key = Name(max_length=4000, write_only=True, help_text="Left out, the old one stays, unless the URL changes.")
+    key = Name(
+        max_length=4000,
+        write_only=True,
+        help_text="Left out, the old one stays, unless the URL changes.",
+    )
     has_key = serializers.SerializerMethodField()
 
     def get_has_key(self, endpoint: Endpoint) -> bool:
@@ -62,7 +68,8 @@ class SettingsView(View):
         choices = self.valid(SettingsSerializer)
         if "apart" in choices:
             preferences.keep_apart(self.caller, choices.pop("apart"))
-        return Response(SettingsSerializer(preferences.choose(self.caller, **choices)).data)
+        namespace = preferences.choose(self.caller, **choices)
+        return Response(SettingsSerializer(namespace).data)
 
 
 class OwnLLMView(View):

@@ -12,16 +12,26 @@ from memories.recall import recollection, usage
 from memories.recall.ranking import Match
 from policies.models import Layer
 
+SCORES = ("score", "meaning", "keywords", "floor")
+
 
 class RecallSerializer(serializers.Serializer):
     query = serializers.CharField(required=False, allow_blank=True)
     messages = Messages(required=False)
     layers = serializers.ListField(child=serializers.ChoiceField(Layer.choices), required=False)
-    k = serializers.IntegerField(min_value=0, max_value=limits.RECALL_K, required=False, help_text="For each layer.")
+    k = serializers.IntegerField(
+        min_value=0, max_value=limits.RECALL_K, required=False, help_text="For each layer."
+    )
     scopes = serializers.ListField(child=Name(), max_length=limits.BATCH_ITEMS, required=False)
-    model = Name(help_text="The model that will read the result. Local-only memories need a trusted one.")
-    max_chars = serializers.IntegerField(min_value=0, max_value=limits.CONTEXT_CHARS, default=recollection.MAX_CHARS)
-    explain = serializers.BooleanField(default=False, help_text="Adds the near misses, and counts as no recall.")
+    model = Name(
+        help_text="The model that will read the result. Local-only memories need a trusted one."
+    )
+    max_chars = serializers.IntegerField(
+        min_value=0, max_value=limits.CONTEXT_CHARS, default=recollection.MAX_CHARS
+    )
+    explain = serializers.BooleanField(
+        default=False, help_text="Adds the near misses, and counts as no recall."
+    )
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if "query" not in data and "messages" not in data:
@@ -36,13 +46,15 @@ class MatchSerializer(MemorySerializer):
     floor = serializers.FloatField(help_text="The score needed for this message.")
 
     class Meta(MemorySerializer.Meta):
-        fields = (*MemorySerializer.Meta.fields, "score", "meaning", "keywords", "floor")
+        fields = (*MemorySerializer.Meta.fields, *SCORES)
 
 
 class RecollectionSerializer(serializers.Serializer):
     memories = MatchSerializer(many=True, help_text="The pinned ones, then the best first.")
     context = serializers.CharField(allow_blank=True, help_text="The block to inject.")  # type: ignore[assignment]
-    pinned_context = serializers.CharField(allow_blank=True, help_text="Its pinned part, which rarely changes.")
+    pinned_context = serializers.CharField(
+        allow_blank=True, help_text="Its pinned part, which rarely changes."
+    )
     relevant_context = serializers.CharField(allow_blank=True, help_text="The rest.")
     near_misses = MatchSerializer(many=True, required=False)
 
@@ -52,7 +64,9 @@ class RecallView(View):
     def post(self, request: Request) -> Response:
         """What the assistant should know for a message."""
         options = self.valid(RecallSerializer)
-        query, chat, explain = options.pop("query", ""), options.pop("messages", []), options.pop("explain")
+        query = options.pop("query", "")
+        chat = options.pop("messages", [])
+        explain = options.pop("explain")
         found = recollection.recall(self.caller, query or chat, **options)
         reply = {
             "memories": [_as_json(match) for match in found.matches],
@@ -69,5 +83,6 @@ class RecallView(View):
 
 def _as_json(match: Match) -> dict[str, Any]:
     # MatchSerializer's shape, by hand: building a ModelSerializer takes as long as the search.
-    scores = {name: round(getattr(match, name), 4) for name in ("score", "meaning", "keywords", "floor")}
-    return {name: getattr(match.memory, name) for name in MemorySerializer.Meta.fields} | scores
+    memory = {name: getattr(match.memory, name) for name in MemorySerializer.Meta.fields}
+    scores = {name: round(getattr(match, name), 4) for name in SCORES}
+    return memory | scores

@@ -11,7 +11,9 @@ from policies.models import Layer
 
 
 class ReviewFilterSerializer(serializers.Serializer):
-    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL, help_text="public is for moderators.")
+    layer = serializers.ChoiceField(
+        Layer.choices, default=Layer.PERSONAL, help_text="public is for moderators."
+    )
 
 
 class ReviewSerializer(serializers.ModelSerializer):
@@ -51,7 +53,10 @@ class ReviewsView(View):
 class AnswerView(View):
     @extend_schema(request=AnswerSerializer, responses=MemorySerializer)
     def post(self, request: Request, review_id: int) -> Response:
-        """Answers a question, and returns the memory that it was about or, of a pair, the one that stays."""
+        """Answers a question.
+
+        Returns the memory that it was about or, of a pair, the one that stays.
+        """
         memory = review.answer(self.caller, review_id, self.valid(AnswerSerializer)["answer"])
         return Response(MemorySerializer(memory).data)
 

@@ -22,8 +22,11 @@ class ErrorSerializer(serializers.Serializer):
 class Schema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         description = "With a service key: the id of the person that it acts for."
-        return [OpenApiParameter(PERSON_HEADER, str, OpenApiParameter.HEADER, description=description)]
+        return [
+            OpenApiParameter(PERSON_HEADER, str, OpenApiParameter.HEADER, description=description)
+        ]
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
-        error = self._get_response_for_code(ErrorSerializer, "4XX") | {"description": "Refused; the message says why."}
+        error = self._get_response_for_code(ErrorSerializer, "4XX")
+        error["description"] = "Refused; the message says why."
         return super()._get_response_bodies(direction) | {"4XX": error}

@@ -12,13 +12,29 @@ class MemorySerializer(serializers.ModelSerializer):
     class Meta:
         model = Memory
         fields: tuple[str, ...] = (
-            *("id", "layer", "content", "title", "kind", "tags", "status", "pinned", "scope", "local_only"),
-            *("expires_at", "at", "created_at", "updated_at", "version", "reason"),
+            "id",
+            "layer",
+            "content",
+            "title",
+            "kind",
+            "tags",
+            "status",
+            "pinned",
+            "scope",
+            "local_only",
+            "expires_at",
+            "at",
+            "created_at",
+            "updated_at",
+            "version",
+            "reason",
         )
 
 
 class EvidenceSerializer(serializers.ModelSerializer):
-    id = serializers.CharField(source="source.external_id", allow_null=True, help_text="As given to retain.")
+    id = serializers.CharField(
+        source="source.external_id", allow_null=True, help_text="As given to retain."
+    )
     chat_id = serializers.CharField(source="source.chat_id", allow_null=True)
 
     class Meta:

@@ -19,11 +19,14 @@ class Places(serializers.DictField):
     child = Name()
 
     def __init__(self) -> None:
-        super().__init__(required=False, help_text="The scopes that the chat is in, with labels for the person.")
+        super().__init__(
+            required=False, help_text="The scopes that the chat is in, with labels for the person."
+        )
 
     def to_internal_value(self, data: Any) -> dict[str, str]:
         places = super().to_internal_value(data)
-        if len(places) > limits.BATCH_ITEMS or not all(0 < len(name) <= limits.ID_CHARS for name in places):
+        names_fit = all(0 < len(name) <= limits.ID_CHARS for name in places)
+        if len(places) > limits.BATCH_ITEMS or not names_fit:
             raise serializers.ValidationError(
                 f"Up to {limits.BATCH_ITEMS} names, of 1 to {limits.ID_CHARS} characters."
             )
@@ -31,9 +34,15 @@ class Places(serializers.DictField):
 
 
 class RetainSerializer(serializers.Serializer):
-    id = serializers.CharField(max_length=limits.ID_CHARS, help_text="The caller's own. A repeat changes nothing.")
+    id = serializers.CharField(
+        max_length=limits.ID_CHARS, help_text="The caller's own. A repeat changes nothing."
+    )
     messages = Messages(allow_empty=False)
-    at = Moment(required=False, allow_null=True, help_text="With the speaker's UTC offset, to resolve 'yesterday'.")
+    at = Moment(
+        required=False,
+        allow_null=True,
+        help_text="With the speaker's UTC offset, to resolve 'yesterday'.",
+    )
     chat_id = Name()
     scope = Name(help_text="What is learnt is recalled only in this scope.")
     places = Places()

@@ -30,7 +30,10 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/restore", curation.RestoreView.as_view()),
     path("memories/<uuid:memory_id>/suggest", curation.SuggestView.as_view()),
     path("memories/<uuid:memory_id>/revisions", curation.RevisionsView.as_view()),
-    path("memories/<uuid:memory_id>/revisions/<int:version>/restore", curation.RestoreRevisionView.as_view()),
+    path(
+        "memories/<uuid:memory_id>/revisions/<int:version>/restore",
+        curation.RestoreRevisionView.as_view(),
+    ),
     path("memories/<uuid:memory_id>/links", curation.LinksView.as_view()),
     path("links", curation.NewLinkView.as_view()),
     path("links/<int:link_id>", curation.LinkView.as_view()),

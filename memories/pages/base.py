@@ -22,6 +22,7 @@ from django_htmx.middleware import HtmxDetails
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
+from memories.models import Namespace
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -32,8 +33,18 @@ PAGE_SIZE = 30
 ZONE_COOKIE = "memoryhub_zone"
 
 
+def list_of(namespace: Namespace) -> str:
+    """The page that lists its memories."""
+    if namespace.is_public:
+        return "/public"
+    return "/"
+
+
 class Page(View):
-    """For a signed-in person. An action is a POST that goes back to the page that it came from, with a message."""
+    """For a signed-in person.
+
+    An action is a POST that goes back to the page that it came from, with a message.
+    """
 
     @property
     def person(self) -> "User":
@@ -47,6 +58,11 @@ class Page(View):
     def htmx(self) -> HtmxDetails:
         return HtmxDetails(self.request)
 
+    @property
+    def wants_part(self) -> bool:
+        """Whether htmx asks for a part of the page, not for the whole of it."""
+        return bool(self.htmx) and not self.htmx.boosted
+
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
             return self._ask_to_sign_in()
@@ -58,14 +74,19 @@ class Page(View):
         add_never_cache_headers(response)
         return response
 
-    def show(self, template: str, context: dict[str, Any] | None = None, *, partial: str = "") -> HttpResponse:
+    def show(
+        self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
+    ) -> HttpResponse:
         """Renders `template` or, when htmx asks for a part of the page, `partial`."""
-        wants_part = partial and self.htmx and not self.htmx.boosted
-        response = render(self.request, partial if wants_part else template, {"caller": self.caller, **(context or {})})
-        if self.htmx.boosted:
-            # An action in place is no step in the browser's history.
-            replace_url(response, self.request.get_full_path() if self.request.method == "GET" else False)
-        return response
+        if partial and self.wants_part:
+            template = partial
+        response = render(self.request, template, {"caller": self.caller, **(context or {})})
+        if not self.htmx.boosted:
+            return response
+        # An action in place is no step in the browser's history.
+        if self.request.method == "GET":
+            return replace_url(response, self.request.get_full_path())
+        return replace_url(response, False)
 
     def done(self, message: str = "", *, to: str = "", undo: str = "") -> HttpResponse:
         """Goes to `to`, or back. `undo` is a URL that the message offers to POST to."""
@@ -77,9 +98,11 @@ class Page(View):
         return urlsplit(self._previous()).path == path
 
     def valid(self, form: F) -> F:
-        """For a form with nothing typed that could be lost: its first error becomes the page's message."""
+        """For a form with nothing typed that could be lost: its first error becomes the message."""
         for name, errors in form.errors.items():
-            raise RefusedError(f"{form[name].label}: {errors[0]}" if name in form.fields else errors[0])
+            if name in form.fields:
+                raise RefusedError(f"{form[name].label}: {errors[0]}")
+            raise RefusedError(errors[0])
         return form
 
     def paged(self, rows: QuerySet[Any], size: int = PAGE_SIZE) -> "paginator.Page[Any]":
@@ -90,17 +113,23 @@ class Page(View):
         if self.request.method == "POST" and (self.htmx or not is_off_limits):
             messages.error(self.request, str(error))
             return self.done()
-        template = f"{error.status}.html" if is_off_limits else "400.html"
+        template = "400.html"
+        if is_off_limits:
+            template = f"{error.status}.html"
         return render(self.request, template, {"reason": error}, status=error.status)
 
     def _ask_to_sign_in(self) -> HttpResponseBase:
-        is_visit = self.request.method == "GET" and not self.htmx
-        response = redirect_to_login(self.request.get_full_path() if is_visit else self._previous())
-        return HttpResponseClientRedirect(response.url) if self.htmx else response
+        if self.htmx:
+            return HttpResponseClientRedirect(redirect_to_login(self._previous()).url)
+        if self.request.method == "GET":
+            return redirect_to_login(self.request.get_full_path())
+        return redirect_to_login(self._previous())
 
     def _previous(self) -> str:
         url = self.request.headers.get("Referer", "")
-        return url if url_has_allowed_host_and_scheme(url, self.request.get_host()) else "/"
+        if url_has_allowed_host_and_scheme(url, self.request.get_host()):
+            return url
+        return "/"
 
     def _zone(self) -> ZoneInfo:
         """The browser's, which the pages' script reports."""

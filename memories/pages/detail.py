@@ -14,7 +14,7 @@ from memories.curate import editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Link, Memory, Outcome
 from memories.pages import differences
-from memories.pages.base import Page
+from memories.pages.base import Page, list_of
 
 SOURCES_SHOWN = 20
 REVISIONS_SHOWN = 15
@@ -31,9 +31,13 @@ class Neighbour:
 
     @property
     def relation(self) -> str:
-        if self.link.kind == Link.Kind.REPLACES:
-            return "Earlier" if self.link.target == self.memory else "Took its place"
-        return "In conflict" if self.link.kind == Link.Kind.CONFLICTS else "Related"
+        if self.link.kind == Link.Kind.CONFLICTS:
+            return "In conflict"
+        if self.link.kind != Link.Kind.REPLACES:
+            return "Related"
+        if self.link.target == self.memory:
+            return "Earlier"
+        return "Took its place"
 
 
 class Detail(Page):
@@ -42,27 +46,36 @@ class Detail(Page):
         may_change = self.caller.may_change(memory)
         sources = editing.sources_of(self.caller, memory)
         neighbours = _around(memory, list(editing.links_of(self.caller, memory)))
+        suggestions = self.caller.memories().filter(suggested_from=memory)
         context = {
             "memory": memory,
             "may_change": may_change,
-            "section": "/public" if memory.namespace.is_public else "/",
+            "section": list_of(memory.namespace),
             "sources": sources.reverse()[:SOURCES_SHOWN],
             "earlier_sources": max(sources.count() - SOURCES_SHOWN, 0),
-            "decision": may_change and memory.decisions.filter(outcome__in=[Outcome.STORED, Outcome.REPLACED]).first(),
-            "suggestions": self.caller.memories().filter(suggested_from=memory).order_by("created_at"),
-            "is_merged": may_change and memory.parts.exists(),
+            "suggestions": suggestions.order_by("created_at"),
             "scope": memory.namespace.scopes.filter(name=memory.scope).first(),
             "neighbours": neighbours,
             "drawn": neighbours[:LINKS_DRAWN],
         }
-        return self.show("memories/detail.html", context | (self._history(memory) if may_change else {}))
+        if may_change:
+            context |= self._history(memory)
+        return self.show("memories/detail.html", context)
 
     def _history(self, memory: Memory) -> dict[str, Any]:
         revisions = editing.revisions_of(self.caller, memory)
+        latest = revisions[0]
         page = self.paged(revisions, REVISIONS_SHOWN)
-        rows, latest = list(revisions[page.start_index() - 1 : page.end_index() + 1]), revisions[0]
+        # One more than the page holds, to compare its last with.
+        rows = list(revisions[page.start_index() - 1 : page.end_index() + 1])
         pairs = zip_longest(rows[:REVISIONS_SHOWN], rows[1:])
-        return {"page": page, "changes": [differences.describe(*pair, latest) for pair in pairs]}
+        kept = memory.decisions.filter(outcome__in=[Outcome.STORED, Outcome.REPLACED])
+        return {
+            "decision": kept.first(),
+            "is_merged": memory.parts.exists(),
+            "page": page,
+            "changes": [differences.describe(*pair, latest) for pair in pairs],
+        }
 
 
 class Restore(Page):
@@ -90,14 +103,18 @@ class Links(Page):
         """What it could be linked to: the results of a search or, without one, its nearest."""
         memory = self.caller.memory(memory_id)
         query = self.valid(LinkSearchForm(request.GET)).cleaned_data["q"]
-        ends = editing.links_of(self.caller, memory).values_list("origin", "target")
-        linked = {memory.pk, *(end for pair in ends for end in pair)}
-        found = browse(self.caller, Filters(memory.layer, CURRENT, query or memory.content[:QUERY_CHARS]))
-        context = {"memory": memory, "query": query, "choices": found.exclude(pk__in=linked)[:LINK_CHOICES]}
+        linked = {memory.pk}
+        for ends in editing.links_of(self.caller, memory).values_list("origin", "target"):
+            linked.update(ends)
+        sought = query or memory.content[:QUERY_CHARS]
+        found = browse(self.caller, Filters(memory.layer, CURRENT, sought))
+        choices = found.exclude(pk__in=linked)[:LINK_CHOICES]
+        context = {"memory": memory, "query": query, "choices": choices}
         return self.show("memories/link.html", context, partial="memories/link_choices.html")
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        editing.link(self.caller, memory_id, self.valid(LinkForm(request.POST)).cleaned_data["target"])
+        target = self.valid(LinkForm(request.POST)).cleaned_data["target"]
+        editing.link(self.caller, memory_id, target)
         return self.done("Linked.", to=reverse("memory", args=[memory_id]))
 
 
@@ -110,12 +127,16 @@ class Unlink(Page):
 def _around(memory: Memory, links: list[Link]) -> list[Neighbour]:
     """Each with a place on an ellipse around the memory, starting at the top left."""
     step = math.tau / min(len(links) or 1, LINKS_DRAWN)
-    return [
-        Neighbour(
-            link,
-            link.target if link.origin_id == memory.pk else link.origin,
-            round(135 * math.cos(step * number - 0.75 * math.pi)),
-            round(80 * math.sin(step * number - 0.75 * math.pi)),
-        )
-        for number, link in enumerate(links)
-    ]
+    neighbours = []
+    for number, link in enumerate(links):
+        angle = step * number - 0.75 * math.pi
+        x = round(135 * math.cos(angle))
+        y = round(80 * math.sin(angle))
+        neighbours.append(Neighbour(link, _other_end(link, memory), x, y))
+    return neighbours
+
+
+def _other_end(link: Link, memory: Memory) -> Memory:
+    if link.origin_id == memory.pk:
+        return link.target
+    return link.origin

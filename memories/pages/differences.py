@@ -22,23 +22,31 @@ class Change:
 
 
 def describe(revision: Revision, before: Revision | None, latest: Revision) -> Change:
-    now, then = _wording(revision), _wording(before) if before else {}
-    fields = {
-        name: list(pieces(then.get(name, text), text))
-        for name, text in now.items()
-        if (text != then[name] if before else name == "Text")
-    }
+    now = _wording(revision)
+    fields = {}
+    if before:
+        then = _wording(before)
+        for name, text in now.items():
+            if text != then[name]:
+                fields[name] = list(pieces(then[name], text))
+    else:
+        fields["Text"] = list(pieces(revision.content, revision.content))
     return Change(revision, fields, restorable=bool(fields) and now != _wording(latest))
 
 
 def pieces(old: str, new: str) -> Iterator[tuple[str, str]]:
-    before, after = TOKEN.findall(old), TOKEN.findall(new)
-    matcher = SequenceMatcher(None, [token.strip() for token in before], [token.strip() for token in after])
+    before = TOKEN.findall(old)
+    after = TOKEN.findall(new)
+    old_words = [token.strip() for token in before]
+    new_words = [token.strip() for token in after]
+    matcher = SequenceMatcher(None, old_words, new_words)
     for operation, start, end, new_start, new_end in matcher.get_opcodes():
+        if operation == "equal":
+            yield from _marked("span", after[new_start:new_end])
         if operation in ("replace", "delete"):
             yield from _marked("del", before[start:end])
-        if operation != "delete":
-            yield from _marked("span" if operation == "equal" else "ins", after[new_start:new_end])
+        if operation in ("replace", "insert"):
+            yield from _marked("ins", after[new_start:new_end])
 
 
 def _marked(element: str, tokens: list[str]) -> Pieces:
@@ -49,4 +57,9 @@ def _marked(element: str, tokens: list[str]) -> Pieces:
 
 def _wording(revision: Revision) -> dict[str, str]:
     kind = revision.kind.replace("_", " ")
-    return {"Text": revision.content, "Title": revision.title, "Kind": kind, "Tags": ", ".join(revision.tags)}
+    return {
+        "Text": revision.content,
+        "Title": revision.title,
+        "Kind": kind,
+        "Tags": ", ".join(revision.tags),
+    }

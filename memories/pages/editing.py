@@ -1,4 +1,7 @@
-"""Adding, editing, merging and suggesting. A refusal comes back in the form, with all that was typed."""
+"""Adding, editing, merging and suggesting.
+
+A refusal comes back in the form, with all that was typed.
+"""
 
 from typing import Any
 from uuid import UUID
@@ -11,7 +14,7 @@ from django_htmx.http import push_url, reswap, retarget
 from memories.curate import editing, merge
 from memories.errors import ForbiddenError, RefusedError
 from memories.models import Channel, Memory, Outcome, Status
-from memories.pages.base import Page
+from memories.pages.base import Page, list_of
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.search import indexing
 from memories.store import gate, sharing, wording
@@ -22,10 +25,13 @@ class Editor(Page):
     """A form that opens in place or, without htmx, as a page."""
 
     def editor(self, form: MemoryForm, **context: Any) -> HttpResponse:
+        context["form"] = form
         if not self.htmx.boosted:
-            return self.show("memories/edit.html", {"form": form, **context}, partial="memories/editor.html")
-        response = render(self.request, "memories/editor.html", {"form": form, **context})
-        return push_url(reswap(retarget(response, "this"), "outerHTML"), False)
+            return self.show("memories/edit.html", context, partial="memories/editor.html")
+        response = render(self.request, "memories/editor.html", context)
+        retarget(response, "this")
+        reswap(response, "outerHTML")
+        return push_url(response, False)
 
 
 class Add(Editor):
@@ -36,15 +42,18 @@ class Add(Editor):
         form = MemoryForm(self.caller.personal, request.POST)
         if not form.is_valid():
             return self.editor(form)
-        candidate = Candidate(**form.changes(), verbatim="both" in request.POST, reason="Added by hand.")
+        keeps_both = "both" in request.POST
+        candidate = Candidate(**form.changes(), verbatim=keeps_both, reason="Added by hand.")
         [result] = gate.admit(self.caller, self.caller.personal, [candidate], channel=Channel.PAGE)
         if not result.memory:
             form.add_error(None, result.reason)
             return self.editor(form)
         if result.outcome != Outcome.DUPLICATE:
             return self.done("Remembered.", to="/")
-        if result.memory.fingerprint == indexing.fingerprint(wording.clean_text(candidate.content)):
-            return self.done("You already have this memory.", to=reverse("memory", args=[result.id]))
+        fingerprint = indexing.fingerprint(wording.clean_text(candidate.content))
+        if result.memory.fingerprint == fingerprint:
+            page = reverse("memory", args=[result.id])
+            return self.done("You already have this memory.", to=page)
         return self.editor(form, twin=result.memory)
 
 
@@ -66,10 +75,13 @@ class Edit(Editor):
             # They now see what it has become, so saving again is their choice.
             form.data = {**form.data, "version": memory.version}
             return self.editor(form, memory=memory, is_stale=version not in (None, memory.version))
-        return self.done("Saved.", to="" if self.htmx else reverse("memory", args=[memory_id]))
+        if self.htmx:
+            return self.done("Saved.")
+        return self.done("Saved.", to=reverse("memory", args=[memory_id]))
 
     def _memory(self, memory_id: UUID) -> Memory:
-        if not self.caller.may_change(memory := self.caller.memory(memory_id)):
+        memory = self.caller.memory(memory_id)
+        if not self.caller.may_change(memory):
             raise ForbiddenError("Only moderators can change the public layer.")
         return memory
 
@@ -79,7 +91,8 @@ class Merge(Page):
         return self.post(request)
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        parts = merge.parts_of(self.caller, self.valid(IdsForm(request.GET)).cleaned_data["ids"])
+        ids = self.valid(IdsForm(request.GET)).cleaned_data["ids"]
+        parts = merge.parts_of(self.caller, ids)
         title = next((part.title for part in parts if part.title), "")
         initial = {"content": merge.joined(parts), "title": title, "kind": parts[0].kind}
         form = WordingForm(parts[0].namespace, request.POST or None, initial=initial)
@@ -89,8 +102,11 @@ class Merge(Page):
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:
-                to, undo = (reverse(name, args=[whole.pk]) for name in ("memory", "unmerge"))
-                return self.done(f"Merged {len(parts)} memories into this one.", to=to, undo=undo)
+                return self.done(
+                    f"Merged {len(parts)} memories into this one.",
+                    to=reverse("memory", args=[whole.pk]),
+                    undo=reverse("unmerge", args=[whole.pk]),
+                )
         tags = wording.united(*(part.tags for part in parts))
         return self.show("memories/merge.html", {"form": form, "parts": parts, "tags": tags})
 
@@ -98,9 +114,10 @@ class Merge(Page):
 class Unmerge(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         parts = merge.unmerge(self.caller, memory_id)
-        home = "/public" if parts[0].namespace.is_public else "/"
-        to = home if self.came_from(reverse("memory", args=[memory_id])) else ""
-        return self.done(f"The merge is undone, and its {len(parts)} memories are back.", to=to)
+        message = f"The merge is undone, and its {len(parts)} memories are back."
+        if self.came_from(reverse("memory", args=[memory_id])):
+            return self.done(message, to=list_of(parts[0].namespace))
+        return self.done(message)
 
 
 class Suggest(Page):
@@ -108,18 +125,31 @@ class Suggest(Page):
         return self.post(request, memory_id)
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        memory, public = self.caller.memory(memory_id), self.caller.public
-        is_draft = memory.status == Status.DRAFT
-        kind = memory.kind if memory.kind in public.policy.allowed_kinds else gate.PLAIN_KIND[public.layer]
-        initial = {"content": memory.content, "title": memory.title if is_draft else "", "kind": kind}
-        form = WordingForm(public, request.POST or None, initial=initial)
+        memory = self.caller.memory(memory_id)
+        form = WordingForm(self.caller.public, request.POST or None, initial=self._wording(memory))
         if form.is_valid():
             try:
                 result = sharing.suggest(self.caller, memory_id, **form.cleaned_data)
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:
-                known = result.outcome == Outcome.DUPLICATE
-                message = "This is already public, or waiting for a moderator." if known else "Sent to the moderators."
-                return self.done(message, to=reverse("review") if is_draft else reverse("memory", args=[memory_id]))
+                return self._sent(memory, result.outcome)
         return self.show("memories/suggest.html", {"form": form, "memory": memory})
+
+    def _wording(self, memory: Memory) -> dict[str, str]:
+        """What the form starts with. Only a draft's title was written for the public."""
+        public = self.caller.public
+        initial = {"content": memory.content, "title": "", "kind": memory.kind}
+        if memory.status == Status.DRAFT:
+            initial["title"] = memory.title
+        if memory.kind not in public.policy.allowed_kinds:
+            initial["kind"] = gate.PLAIN_KIND[public.layer]
+        return initial
+
+    def _sent(self, memory: Memory, outcome: str) -> HttpResponse:
+        message = "Sent to the moderators."
+        if outcome == Outcome.DUPLICATE:
+            message = "This is already public, or waiting for a moderator."
+        if memory.status == Status.DRAFT:
+            return self.done(message, to=reverse("review"))
+        return self.done(message, to=reverse("memory", args=[memory.pk]))

@@ -27,7 +27,9 @@ class Tags(forms.CharField):
     """Reads "food, health" and "#food #health" alike."""
 
     def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list) else value
+        if isinstance(value, list):
+            return ", ".join(value)
+        return value
 
     def clean(self, value: Any) -> list[str]:
         return re.split(r"[,;，、]|\s#", super().clean(value))
@@ -80,27 +82,38 @@ class MemoryForm(WordingForm):
     expires_at = Day(label="Holds until", required=False)
     scope = forms.ChoiceField(label="Recalled in", required=False)
     local_only = forms.BooleanField(
-        label="Local models only", required=False, help_text="Only the models that your admin trusts will see it."
+        label="Local models only",
+        required=False,
+        help_text="Only the models that your admin trusts will see it.",
     )
     version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, namespace: Namespace, data: Any = None, memory: Memory | None = None) -> None:
-        initial = {name: getattr(memory, name) for name in self.base_fields} if memory else {}
-        if memory and memory.expires_at:
-            initial["expires_at"] = timezone.localdate(memory.expires_at)
-        super().__init__(namespace, data, initial=initial, auto_id=f"%s-{memory.pk if memory else 'new'}")
-        scopes = {scope.name: scope.label or scope.name for scope in namespace.scopes.order_by("label")}
-        if memory and memory.scope:
+    def __init__(
+        self, namespace: Namespace, data: Any = None, memory: Memory | None = None
+    ) -> None:
+        initial = {}
+        auto_id = "%s-new"
+        if memory:
+            initial = {name: getattr(memory, name) for name in self.base_fields}
+            if memory.expires_at:
+                initial["expires_at"] = timezone.localdate(memory.expires_at)
+            auto_id = f"%s-{memory.pk}"
+        super().__init__(namespace, data, initial=initial, auto_id=auto_id)
+        scopes = {"": "Every chat"}
+        for scope in namespace.scopes.order_by("label"):
+            scopes[scope.name] = scope.label or scope.name
+        if memory:
             scopes.setdefault(memory.scope, memory.scope)
-        self.offer("scope", {"": "Every chat"} | scopes)
+        self.offer("scope", scopes)
 
     def clean_expires_at(self) -> datetime | None:
-        if not (day := self.cleaned_data["expires_at"]):
+        day = self.cleaned_data["expires_at"]
+        if not day:
             return None
         if day < timezone.localdate() and "expires_at" in self.changed_data:
             raise forms.ValidationError("Choose today or a later day.")
         return timezone.make_aware(datetime.combine(day, time(23, 59, 59)))
 
     def changes(self) -> dict[str, Any]:
-        """Only what was touched, since a form holds less than a memory: an expiry, for one, has a time of day."""
+        """Only what was touched. A form holds less than a memory: an expiry has a time of day."""
         return {name: self.cleaned_data[name] for name in self.changed_data if name != "version"}

@@ -1,4 +1,4 @@
-"""Lays a histogram out for templates/policies/histogram.html: x in percent of the width, y in pixels."""
+"""Lays a histogram out for policies/histogram.html: x in percent of the width, y in pixels."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ from policies.preview import Histogram
 
 FLOOR = 76
 TALLEST = 56
+SHORTEST = 2
 TITLES = {
     "similarity": "Likeness to the nearest memory",
     "novelty": "Novelty of what came from chats",
@@ -46,11 +47,12 @@ class Chart:
     @property
     def bars(self) -> list[Bar]:
         counts = self.histogram.counts
-        return [
-            Bar(index / len(counts), (index + 1) / len(counts), count, max(TALLEST * count // max(counts), 2))
-            for index, count in enumerate(counts)
-            if count
-        ]
+        bars = []
+        for index, count in enumerate(counts):
+            if count:
+                height = max(TALLEST * count // max(counts), SHORTEST)
+                bars.append(Bar(index / len(counts), (index + 1) / len(counts), count, height))
+        return bars
 
     @property
     def lines(self) -> list[tuple[str, float, float]]:

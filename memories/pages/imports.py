@@ -23,7 +23,10 @@ LAYERS = {Layer.PERSONAL: "My memories", Layer.PUBLIC: "The public layer, for ev
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        required=False, help_text="Open WebUI’s memories or chats, Mem0’s or MemoryHub’s export, a CSV or a text file."
+        required=False,
+        help_text=(
+            "Open WebUI’s memories or chats, Mem0’s or MemoryHub’s export, a CSV or a text file."
+        ),
     )
     text = forms.CharField(
         label="Or paste a list",
@@ -34,7 +37,9 @@ class UploadForm(forms.Form):
     )
     layer = forms.ChoiceField(label="Import into", choices=LAYERS, required=False)
     date_order = forms.ChoiceField(label="01/02 means", choices=DATE_ORDERS, required=False)
-    user_id = forms.CharField(label="Only this user_id", required=False, help_text="If the file holds several people.")
+    user_id = forms.CharField(
+        label="Only this user_id", required=False, help_text="If the file holds several people."
+    )
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -57,7 +62,8 @@ class ImportsPage(Page):
         return self._show(UploadForm())
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        if not (form := UploadForm(request.POST, request.FILES)).is_valid():
+        form = UploadForm(request.POST, request.FILES)
+        if not form.is_valid():
             return self._show(form)
         file = form.cleaned_data.pop("file")
         try:
@@ -72,19 +78,23 @@ class ImportsPage(Page):
 
     def _show(self, form: UploadForm) -> HttpResponse:
         page = self.paged(intake.imports_of(self.caller))
-        return self.show("imports/index.html", {"form": form, "page": page, "section": "/settings"})
+        context = {"form": form, "page": page, "section": "/settings"}
+        return self.show("imports/index.html", context)
 
 
 class ReportPage(Page):
     def get(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
         report = Report(intake.get(self.caller, import_id))
-        if self.htmx and not self.htmx.boosted and not report.is_active:
+        if self.wants_part and not report.is_active:
             return HttpResponseClientRefresh()
         context = {"report": report, "job": report.job, "section": "/settings"}
         context["page"] = self.paged(report.left_out.select_related("memory"))
         if report.status == Import.Stage.PREVIEW:
             rows = report.upcoming[:PAGE_SIZE]
-            context["upcoming"] = [row.data if report.is_chats else Item(**row.data) for row in rows]
+            if report.is_chats:
+                context["upcoming"] = [row.data for row in rows]
+            else:
+                context["upcoming"] = [Item(**row.data) for row in rows]
         return self.show("imports/report.html", context, partial="imports/progress.html")
 
 
@@ -100,10 +110,12 @@ class UndoPage(Page):
         job = undo.undo(self.caller, import_id)
         if was_preview:
             job.delete()
-        return self.done("Nothing was imported." if was_preview else "The import is undone.", to=reverse("import"))
+            return self.done("Nothing was imported.", to=reverse("import"))
+        return self.done("The import is undone.", to=reverse("import"))
 
 
 class ExportPage(Page):
     def get(self, request: HttpRequest) -> HttpResponseBase:
-        options = self.valid(ExportForm({"format": "json", "layer": Layer.PERSONAL} | request.GET.dict())).cleaned_data
+        asked = {"format": "json", "layer": Layer.PERSONAL} | request.GET.dict()
+        options = self.valid(ExportForm(asked)).cleaned_data
         return export.download(self.caller, options["layer"], options["format"])

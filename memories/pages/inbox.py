@@ -20,13 +20,15 @@ REPORTS = {
     "merge": "Merged into one.",
     "send": "Sent to the moderators.",
 }
+UNDONE_BY = {"merge": "unmerge", "discard": "restore"}
 
 
 class Inbox(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         failed = turns.failed(self.caller)
+        questions = review.open_reviews(self.caller).prefetch_related("memory__evidence")
         context = {
-            "page": self.paged(review.open_reviews(self.caller).prefetch_related("memory__evidence")),
+            "page": self.paged(questions),
             "failed": failed[:FAILURES_SHOWN],
             "failures": failed.count(),
         }
@@ -37,15 +39,19 @@ class Answer(Page):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
         choice = request.POST.get("answer", "")
         memory = review.answer(self.caller, review_id, choice)
-        undo = {"merge": "unmerge", "discard": "restore"}.get(choice)
-        return self.done(REPORTS[choice], undo=reverse(undo, args=[memory.pk]) if undo else "")
+        if choice in UNDONE_BY:
+            return self.done(REPORTS[choice], undo=reverse(UNDONE_BY[choice], args=[memory.pk]))
+        return self.done(REPORTS[choice])
 
 
 class Retry(Page):
     def post(self, request: HttpRequest, source_id: UUID | None = None) -> HttpResponse:
         """One failed turn, or all."""
-        for failed in [source_id] if source_id else turns.failed(self.caller).values_list("pk", flat=True):
-            turns.retry(self.caller, failed)
+        if source_id:
+            turns.retry(self.caller, source_id)
+        else:
+            for failed in turns.failed(self.caller).values_list("pk", flat=True):
+                turns.retry(self.caller, failed)
         return self.done("Trying again in the background.")
 
 
@@ -57,11 +63,14 @@ class Dismiss(Page):
 
 class Skipped(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        skipped = review.skipped(self.caller).select_related("memory").defer("memory__embedding", "memory__terms")
-        return self.show("review/skipped.html", {"page": self.paged(skipped), "days": upkeep.DECISION_DAYS})
+        skipped = review.skipped(self.caller).select_related("memory")
+        page = self.paged(skipped.defer("memory__embedding", "memory__terms"))
+        return self.show("review/skipped.html", {"page": page, "days": upkeep.DECISION_DAYS})
 
 
 class KeepSkipped(Page):
     def post(self, request: HttpRequest, decision_id: int) -> HttpResponse:
         result = review.keep_skipped(self.caller, decision_id)
-        return self.done("Kept." if result.outcome == Outcome.STORED else result.reason)
+        if result.outcome == Outcome.STORED:
+            return self.done("Kept.")
+        return self.done(result.reason)

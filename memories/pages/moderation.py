@@ -44,7 +44,9 @@ class ApprovalForm(EntryForm, VersionForm):
 
 
 class MergeForm(VersionForm):
-    content = Text(label="The entry’s text after the merge", help_text="It also gets the candidate’s tags.")
+    content = Text(
+        label="The entry’s text after the merge", help_text="It also gets the candidate’s tags."
+    )
 
 
 class BulkForm(forms.Form):
@@ -54,7 +56,9 @@ class BulkForm(forms.Form):
 
 
 class ModeratorPage(Page):
-    def show(self, template: str, context: dict[str, Any] | None = None, *, partial: str = "") -> HttpResponse:
+    def show(
+        self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
+    ) -> HttpResponse:
         waiting = {
             "candidate_count": moderation.queue(self.caller).count(),
             "report_count": review.open_reviews(self.caller, Layer.PUBLIC).count(),
@@ -63,7 +67,8 @@ class ModeratorPage(Page):
 
     def entry(self, memory_id: UUID) -> Memory:
         self.caller.require_moderator()
-        if not (memory := self.caller.memory(memory_id)).namespace.is_public:
+        memory = self.caller.memory(memory_id)
+        if not memory.namespace.is_public:
             raise NotFoundError("There is no such entry.")
         return memory
 
@@ -78,16 +83,20 @@ class Candidates(ModeratorPage):
         self.caller.require_moderator()
         options = self.valid(BulkForm(request.POST)).cleaned_data
         ids = set(options.pop("ids"))
-        if left := moderation.decide_all(self.caller, ids, **options):
+        left = moderation.decide_all(self.caller, ids, **options)
+        if left:
             messages.warning(request, f"{len(left)} had already been decided or withdrawn.")
         done = len(ids) - len(left)
-        return self.done(f"{DECIDED[options['decision']]} {done} candidate{pluralize(done)}." if done else "")
+        if not done:
+            return self.done()
+        return self.done(f"{DECIDED[options['decision']]} {done} candidate{pluralize(done)}.")
 
 
 class Approve(ModeratorPage):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         self.entry(memory_id)
-        moderation.approve(self.caller, memory_id, **self.valid(VersionForm(request.POST)).cleaned_data)
+        version = self.valid(VersionForm(request.POST)).cleaned_data["version"]
+        moderation.approve(self.caller, memory_id, version=version)
         return self.done("Approved.")
 
 
@@ -98,14 +107,21 @@ class Reject(ModeratorPage):
 
 
 class EditAndApprove(ModeratorPage):
-    def get(self, request: HttpRequest, memory_id: UUID, form: ApprovalForm | None = None) -> HttpResponse:
+    def get(
+        self, request: HttpRequest, memory_id: UUID, form: ApprovalForm | None = None
+    ) -> HttpResponse:
         candidate = self.entry(memory_id)
         initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
-        context = {"memory": candidate, "form": form or ApprovalForm(self.caller.public, initial=initial)}
-        return self.show("moderation/edit.html", context | {"nearest": moderation.nearest_approved(candidate)})
+        context = {
+            "memory": candidate,
+            "form": form or ApprovalForm(self.caller.public, initial=initial),
+            "nearest": moderation.nearest_approved(candidate),
+        }
+        return self.show("moderation/edit.html", context)
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        form = ApprovalForm(self.caller.public, request.POST, initial={"kind": self.entry(memory_id).kind})
+        candidate = self.entry(memory_id)
+        form = ApprovalForm(self.caller.public, request.POST, initial={"kind": candidate.kind})
         if form.is_valid():
             with refusals_on(form):
                 moderation.approve(self.caller, memory_id, **form.cleaned_data)
@@ -114,13 +130,19 @@ class EditAndApprove(ModeratorPage):
 
 
 class MergeInto(ModeratorPage):
-    def get(self, request: HttpRequest, memory_id: UUID, into: UUID, form: MergeForm | None = None) -> HttpResponse:
-        candidate, entry = self.entry(memory_id), self.entry(into)
-        form = form or MergeForm(initial={"content": merge.joined([entry, candidate]), "version": entry.version})
-        return self.show("moderation/merge.html", {"candidate": candidate, "entry": entry, "form": form})
+    def get(
+        self, request: HttpRequest, memory_id: UUID, into: UUID, form: MergeForm | None = None
+    ) -> HttpResponse:
+        candidate = self.entry(memory_id)
+        entry = self.entry(into)
+        initial = {"content": merge.joined([entry, candidate]), "version": entry.version}
+        form = form or MergeForm(initial=initial)
+        context = {"candidate": candidate, "entry": entry, "form": form}
+        return self.show("moderation/merge.html", context)
 
     def post(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
-        if (form := MergeForm(request.POST)).is_valid():
+        form = MergeForm(request.POST)
+        if form.is_valid():
             with refusals_on(form):
                 moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
                 return self.done("Merged into the approved entry.", to=reverse("moderation"))

@@ -1,5 +1,5 @@
 from copy import copy
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -34,9 +34,12 @@ class TuningForm(forms.ModelForm):
     def __init__(self, profile: PolicyProfile, data: Any = None, *, shared: bool) -> None:
         super().__init__(data, instance=copy(profile))
         kinds = dict.fromkeys([*KINDS[profile.layer], *profile.in_force.allowed_kinds])
-        self.fields["allowed_kinds"].choices = [(kind, spaced(kind)) for kind in kinds]  # type: ignore[attr-defined]
+        kinds_field = cast(forms.MultipleChoiceField, self.fields["allowed_kinds"])
+        kinds_field.choices = [(kind, spaced(kind)) for kind in kinds]
         for name, maximum in MAXIMA.items():
-            self.fields[name].widget.attrs |= {"min": 0, "max": maximum, "step": 0.01 if name in SHARES else 1}
+            self.fields[name].widget.attrs |= {"min": 0, "max": maximum, "step": 1}
+            if name in SHARES:
+                self.fields[name].widget.attrs["step"] = 0.01
         if not shared:
             del self.fields["name"]
         if not shared or profile.layer == Layer.PUBLIC:
@@ -45,7 +48,9 @@ class TuningForm(forms.ModelForm):
 
 class NewProfileForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
-    layer = forms.ChoiceField(choices=Layer, help_text="The profile starts with this layer's defaults.")
+    layer = forms.ChoiceField(
+        choices=Layer, help_text="The profile starts with this layer's defaults."
+    )
 
 
 class SearchForm(forms.Form):
@@ -57,15 +62,21 @@ class AssignForm(forms.Form):
 
 
 class PolicyPage(Page):
-    def show(self, template: str, context: dict[str, Any] | None = None, *, partial: str = "") -> HttpResponse:
-        profiles = tuning.shared(self.caller) if self.caller.is_admin else []
-        return super().show(template, {"profiles": profiles} | (context or {}), partial=partial)
+    def show(
+        self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
+    ) -> HttpResponse:
+        frame: dict[str, Any] = {"profiles": []}
+        if self.caller.is_admin:
+            frame["profiles"] = tuning.shared(self.caller)
+        return super().show(template, frame | (context or {}), partial=partial)
 
 
 class Policy(PolicyPage):
     """Without `profile_id`, the person's own layer."""
 
-    def get(self, request: HttpRequest, profile_id: int | None = None, form: TuningForm | None = None) -> HttpResponse:
+    def get(
+        self, request: HttpRequest, profile_id: int | None = None, form: TuningForm | None = None
+    ) -> HttpResponse:
         profile = tuning.profile(self.caller, profile_id)
         context: dict[str, Any] = {
             "profile": profile,
@@ -73,17 +84,17 @@ class Policy(PolicyPage):
             "form": form or TuningForm(profile, shared=bool(profile_id)),
             "changes": self.paged(tuning.history(self.caller, profile_id), CHANGES),
         }
-        if not (form and form.errors):
-            effect = preview(self.caller, profile_id, **(form.cleaned_data if form else {}))
-            context |= {"preview": effect, "charts": [Chart(histogram) for histogram in effect.histograms]}
+        if not form:
+            context |= self._effect(profile_id, {})
+        elif not form.errors:
+            context |= self._effect(profile_id, form.cleaned_data)
         if profile_id:
-            q = self.valid(SearchForm(request.GET)).cleaned_data["q"]
-            found = tuning.namespaces(self.caller, q).filter(layer=profile.layer)
-            context |= {"q": q, "namespaces": found[:NAMESPACES], "namespace_count": found.count()}
+            context |= self._namespaces(profile.layer)
         return self.show("policies/policy.html", context, partial="policies/preview.html")
 
     def post(self, request: HttpRequest, profile_id: int | None = None) -> HttpResponse:
-        form = TuningForm(tuning.profile(self.caller, profile_id), request.POST, shared=bool(profile_id))
+        profile = tuning.profile(self.caller, profile_id)
+        form = TuningForm(profile, request.POST, shared=bool(profile_id))
         if form.is_valid():
             with refusals_on(form):
                 tuning.proposed(form.instance)
@@ -92,6 +103,17 @@ class Policy(PolicyPage):
                     return self.done("Saved. It applies from now on.", to=request.path)
         return self.get(request, profile_id, form)
 
+    def _effect(self, profile_id: int | None, values: dict[str, Any]) -> dict[str, Any]:
+        effect = preview(self.caller, profile_id, **values)
+        charts = [Chart(histogram) for histogram in effect.histograms]
+        return {"preview": effect, "charts": charts}
+
+    def _namespaces(self, layer: str) -> dict[str, Any]:
+        """Those that a profile of this layer could be assigned to."""
+        q = self.valid(SearchForm(self.request.GET)).cleaned_data["q"]
+        found = tuning.namespaces(self.caller, q).filter(layer=layer)
+        return {"q": q, "namespaces": found[:NAMESPACES], "namespace_count": found.count()}
+
 
 class NewProfile(PolicyPage):
     def get(self, request: HttpRequest, form: NewProfileForm | None = None) -> HttpResponse:
@@ -99,17 +121,21 @@ class NewProfile(PolicyPage):
         return self.show("policies/new.html", {"form": form or NewProfileForm()})
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        if (form := NewProfileForm(request.POST)).is_valid():
+        form = NewProfileForm(request.POST)
+        if form.is_valid():
             with refusals_on(form):
                 created = tuning.create(self.caller, **form.cleaned_data)
-                return self.done("Created. Tune it, then assign it.", to=reverse("policy", args=[created.pk]))
+                page = reverse("policy", args=[created.pk])
+                return self.done("Created. Tune it, then assign it.", to=page)
         return self.get(request, form)
 
 
 class Reset(Page):
     def post(self, request: HttpRequest, profile_id: int | None) -> HttpResponse:
         tuning.reset(self.caller, profile_id)
-        return self.done("Reset to the defaults." if profile_id else "Your layer follows the shared profile again.")
+        if profile_id:
+            return self.done("Reset to the defaults.")
+        return self.done("Your layer follows the shared profile again.")
 
 
 class Undo(Page):
@@ -121,7 +147,8 @@ class Undo(Page):
 class Assign(Page):
     def post(self, request: HttpRequest, profile_id: int | None) -> HttpResponse:
         self.caller.require_admin()
-        namespace = tuning.assign(self.caller, profile_id, **self.valid(AssignForm(request.POST)).cleaned_data)
+        namespace_id = self.valid(AssignForm(request.POST)).cleaned_data["namespace_id"]
+        namespace = tuning.assign(self.caller, profile_id, namespace_id)
         return self.done(f"{namespace} now follows “{namespace.policy}”.")
 
 

@@ -33,7 +33,10 @@ class ChatsForm(forms.ModelForm):
             "capture": "When off, nothing that you say is stored. What is already here stays.",
             "recall": "When off, the assistant sees none of your memories, and no public ones.",
             "ask_first": "What is learnt waits in Review, and is not used until you keep it.",
-            "always_share": "What looks useful to everyone goes straight to the moderators, not to Review first.",
+            "always_share": (
+                "What looks useful to everyone goes straight to the moderators, "
+                "not to Review first."
+            ),
             "forget_with_chat": "Memories that came only from that chat are erased with it.",
             "context_messages": "How many earlier messages are read to understand your latest one.",
         }
@@ -48,7 +51,9 @@ class OwnLLMForm(forms.Form):
         help_text="Any OpenAI-compatible service. Your messages will be sent there.",
     )
     model = forms.CharField(
-        required=False, max_length=limits.ID_CHARS, help_text="With no URL, it names one of this site’s models."
+        required=False,
+        max_length=limits.ID_CHARS,
+        help_text="With no URL, it names one of this site’s models.",
     )
     key = forms.CharField(
         label="API key",
@@ -61,7 +66,8 @@ class OwnLLMForm(forms.Form):
 
 class Settings(Page):
     def get(self, request: HttpRequest, **bound: Any) -> HttpResponse:
-        namespace, llm = self.caller.personal, preferences.own_llm(self.caller)
+        namespace = self.caller.personal
+        llm = preferences.own_llm(self.caller)
         context = {
             "chats": ChatsForm(instance=namespace),
             "scopes": namespace.scopes.order_by("label", "name"),
@@ -75,27 +81,39 @@ class Settings(Page):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         # Every form posts here, so that one with an error comes back within the page.
-        savers = {"chats": self._chats, "scopes": self._scopes, "llm": self._llm, "no-llm": self._no_llm}
-        if not (save := savers.get(request.POST.get("save", ""))):
+        savers = {
+            "chats": self._chats,
+            "scopes": self._scopes,
+            "llm": self._llm,
+            "no-llm": self._no_llm,
+        }
+        save = savers.get(request.POST.get("save", ""))
+        if not save:
             raise RefusedError("Nothing was saved. Reload the page and try again.")
-        return save(request) or self.done("Saved.", to=request.path)
+        page_with_errors = save(request)
+        return page_with_errors or self.done("Saved.", to=request.path)
 
     def _chats(self, request: HttpRequest) -> HttpResponse | None:
-        if not (form := ChatsForm(request.POST)).is_valid():
+        form = ChatsForm(request.POST)
+        if not form.is_valid():
             return self.get(request, chats=form)
         preferences.choose(self.caller, **form.cleaned_data)
         return None
 
     def _scopes(self, request: HttpRequest) -> None:
-        preferences.keep_apart(self.caller, [storable(name) for name in request.POST.getlist("apart")])
+        names = [storable(name) for name in request.POST.getlist("apart")]
+        preferences.keep_apart(self.caller, names)
 
     def _llm(self, request: HttpRequest) -> HttpResponse | None:
-        if (form := OwnLLMForm(request.POST)).is_valid():
+        form = OwnLLMForm(request.POST)
+        if form.is_valid():
             try:
                 endpoints.set_own(self.caller.personal, **form.cleaned_data)
             except RefusedError as error:
                 form.add_error(None, str(error))
-        return self.get(request, llm_form=form) if form.errors else None
+        if form.errors:
+            return self.get(request, llm_form=form)
+        return None
 
     def _no_llm(self, request: HttpRequest) -> None:
         endpoints.set_own(self.caller.personal, "", "")

@@ -23,8 +23,11 @@ class MessageForm(ChoicesForm):
         super().__init__(data)
         self.fields["message"].widget.attrs["placeholder"] = "What should I cook tonight?"
         labels = dict(namespace.scopes.values_list("name", "label"))
-        scopes = namespace.memories.exclude(scope="").values_list("scope", flat=True).distinct().order_by("scope")
-        self.offer("scope", {"": "Any chat"} | {scope: labels.get(scope) or scope for scope in scopes})
+        scoped = namespace.memories.exclude(scope="").order_by("scope")
+        scopes = {"": "Any chat"}
+        for scope in scoped.values_list("scope", flat=True).distinct():
+            scopes[scope] = labels.get(scope) or scope
+        self.offer("scope", scopes)
         trusted = SiteSettings.objects.get().trusted_models
         self.offer("model", {"": "Any model"} | {model: f"{model} (trusted)" for model in trusted})
 
@@ -43,8 +46,11 @@ class Preview(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
         form = MessageForm(self.caller.personal, request.POST)
         shown: dict[str, Any] = {"form": form}
-        if form.is_valid() and (asked := form.cleaned_data)["message"]:
-            found = recollection.recall(self.caller, asked["message"], scopes=[asked["scope"]], model=asked["model"])
+        if form.is_valid() and form.cleaned_data["message"]:
+            asked = form.cleaned_data
+            found = recollection.recall(
+                self.caller, asked["message"], scopes=[asked["scope"]], model=asked["model"]
+            )
             shown |= {"found": found, **_explain(found)}
         return self.show("memories/preview.html", shown, partial="memories/previewed.html")
 
@@ -54,18 +60,28 @@ def _explain(found: recollection.Recollection) -> dict[str, list[Verdict]]:
     missed: list[Verdict] = []
     block = ""
     for match in found.matches:
-        longer = context.block([*(verdict.match.memory for verdict in recalled), match.memory], found.max_chars)
+        so_far = [verdict.match.memory for verdict in recalled]
+        longer = context.block([*so_far, match.memory], found.max_chars)
         if longer == block:
             missed.append(Verdict(match, "There was no room left for it"))
         else:
             recalled.append(Verdict(match, _why_recalled(match)))
             block = longer
-    for match in sorted(found.near_misses, key=lambda match: match.floor - match.score)[: recollection.NEAR_MISSES]:
-        missed.append(Verdict(match, "It fits, but others fit better" if match.is_relevant else "Not close enough"))
+    nearest_first = sorted(found.near_misses, key=lambda match: match.floor - match.score)
+    for match in nearest_first[: recollection.NEAR_MISSES]:
+        missed.append(Verdict(match, _why_missed(match)))
     return {"recalled": recalled, "missed": missed}
 
 
 def _why_recalled(match: Match) -> str:
     if match.memory.pinned:
         return "Pinned, so it is always recalled"
-    return "Shares words with your message" if match.keywords else "Among the closest in meaning"
+    if match.keywords:
+        return "Shares words with your message"
+    return "Among the closest in meaning"
+
+
+def _why_missed(match: Match) -> str:
+    if match.is_relevant:
+        return "It fits, but others fit better"
+    return "Not close enough"

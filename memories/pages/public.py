@@ -51,13 +51,15 @@ class ReportForm(forms.Form):
 class Entries(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         search = self.valid(SearchForm(request.GET)).cleaned_data
-        context = {"page": self.paged(browse(self.caller, Filters(Layer.PUBLIC, **search))), "search": search}
-        return self.show("public/entries.html", context | {"statuses": STATUSES}, partial="public/results.html")
+        entries = browse(self.caller, Filters(Layer.PUBLIC, **search))
+        context = {"page": self.paged(entries), "search": search, "statuses": STATUSES}
+        return self.show("public/entries.html", context, partial="public/results.html")
 
 
 class Suggestions(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self.show("public/suggestions.html", {"page": self.paged(moderation.suggestions(self.caller))})
+        page = self.paged(moderation.suggestions(self.caller))
+        return self.show("public/suggestions.html", {"page": page})
 
 
 class Withdraw(Page):
@@ -69,26 +71,35 @@ class Withdraw(Page):
 class Add(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         kind = gate.PLAIN_KIND[Layer.PUBLIC]
-        plain = {"kind": kind} if kind in self.caller.public.policy.allowed_kinds else {}
-        return self.show("public/add.html", {"form": EntryForm(self.caller.public, initial=plain)})
+        initial = {}
+        if kind in self.caller.public.policy.allowed_kinds:
+            initial["kind"] = kind
+        form = EntryForm(self.caller.public, initial=initial)
+        return self.show("public/add.html", {"form": form})
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = EntryForm(self.caller.public, request.POST)
         if form.is_valid():
             with refusals_on(form):
                 outcome = moderation.add(self.caller, **form.cleaned_data).outcome
-                return self.done(ADDED[outcome], to=reverse("suggestions" if outcome == Outcome.PENDING else "public"))
+                if outcome == Outcome.PENDING:
+                    return self.done(ADDED[outcome], to=reverse("suggestions"))
+                return self.done(ADDED[outcome], to=reverse("public"))
         return self.show("public/add.html", {"form": form})
 
 
 class Report(Page):
-    def get(self, request: HttpRequest, memory_id: UUID, form: ReportForm | None = None) -> HttpResponse:
-        if not (memory := self.caller.memory(memory_id)).namespace.is_public:
+    def get(
+        self, request: HttpRequest, memory_id: UUID, form: ReportForm | None = None
+    ) -> HttpResponse:
+        memory = self.caller.memory(memory_id)
+        if not memory.namespace.is_public:
             raise NotFoundError("There is no such entry.")
         return self.show("public/report.html", {"memory": memory, "form": form or ReportForm()})
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        if (form := ReportForm(request.POST)).is_valid():
+        form = ReportForm(request.POST)
+        if form.is_valid():
             with refusals_on(form):
                 moderation.report(self.caller, memory_id, **form.cleaned_data)
                 return self.done("Thank you. The moderators will look at it.", to=reverse("public"))

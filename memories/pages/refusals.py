@@ -8,7 +8,7 @@ from memories.errors import ForbiddenError, NotFoundError, RefusedError
 
 @contextmanager
 def refusals_on(form: BaseForm) -> Iterator[None]:
-    """Makes what the domain refuses an error of the form, so that it can be shown again with what was typed."""
+    """Makes what the domain refuses an error of the form, to be shown with what was typed."""
     try:
         yield
     except (ForbiddenError, NotFoundError):
