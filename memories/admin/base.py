@@ -1,7 +1,6 @@
 """What the admin's pages share."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, cast
 
 from django import forms
@@ -31,7 +30,9 @@ class DomainAdmin(admin.ModelAdmin):
         except RefusedError as error:
             return self._go_back(request, error)
 
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
         try:
             return super().delete_view(request, object_id, extra_context)
         except RefusedError as error:
@@ -47,21 +48,33 @@ class DomainAdmin(admin.ModelAdmin):
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = super().get_form(request, *args, **kwargs)
-        if not (refusal := getattr(request, "refusal", "")):
+        refusal = getattr(request, "refusal", "")
+        if not refusal:
             return form
-        return type(form.__name__, (form,), {"clean": lambda bound: bound.add_error(None, refusal)})
+
+        def clean(bound: forms.ModelForm) -> None:
+            bound.add_error(None, refusal)
+
+        return type(form.__name__, (form,), {"clean": clean})
 
     def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if request.POST.get("action") != "delete_selected":
+            return super().response_action(request, *args, **kwargs)
         # Django logs a deletion before it is made, and the domain may yet refuse it.
-        with transaction.atomic() if request.POST.get("action") == "delete_selected" else nullcontext():
+        with transaction.atomic():
             return super().response_action(request, *args, **kwargs)
 
-    def ask(self, request: HttpRequest, title: str, items: Iterable[str], form: forms.Form) -> HttpResponse:
-        """The second step of an action. Its form posts the same selection back, with `confirmed`."""
-        kept = [(name, value) for name in ("action", "select_across") for value in request.POST.getlist(name)[:1]]
+    def ask(
+        self, request: HttpRequest, title: str, items: Iterable[str], form: forms.Form
+    ) -> HttpResponse:
+        """An action's second step. Its form posts the same selection back, with `confirmed`."""
+        kept = []
+        for name in ("action", "select_across"):
+            kept += [(name, value) for value in request.POST.getlist(name)[:1]]
         kept += [(ACTION_CHECKBOX_NAME, pk) for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)]
         context = {"title": title, "opts": self.opts, "items": items, "form": form, "kept": kept}
-        return TemplateResponse(request, "admin/ask.html", self.admin_site.each_context(request) | context)
+        context = self.admin_site.each_context(request) | context
+        return TemplateResponse(request, "admin/ask.html", context)
 
     def _go_back(self, request: HttpRequest, error: RefusedError) -> HttpResponse:
         messages.error(request, str(error))
@@ -70,4 +83,6 @@ class DomainAdmin(admin.ModelAdmin):
 
 def answers(request: HttpRequest) -> Any:
     """The data for the form of `DomainAdmin.ask`, once it has been shown."""
-    return request.POST if "confirmed" in request.POST else None
+    if "confirmed" in request.POST:
+        return request.POST
+    return None

@@ -23,7 +23,9 @@ class LinkAdmin(DomainAdmin):
         return links.select_related("origin", "target", "namespace__owner")
 
     def get_fields(self, request: HttpRequest, obj: Link | None = None) -> Any:
-        return self.list_display if obj else ("origin", "kind", "target")
+        if obj:
+            return self.list_display
+        return ("origin", "kind", "target")
 
     def has_change_permission(self, request: HttpRequest, obj: Link | None = None) -> bool:
         return False

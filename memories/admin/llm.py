@@ -20,10 +20,14 @@ class EndpointForm(forms.ModelForm):
         strip=True,
         max_length=500,
         required=False,
-        error_messages={"invalid": "The URL must start with http:// or https://, and hold no password or space."},
+        error_messages={
+            "invalid": "The URL must start with http:// or https://, and hold no password or space."
+        },
         widget=forms.TextInput({"class": "vURLField"}),
     )
-    model = forms.CharField(max_length=limits.ID_CHARS, required=False, widget=forms.TextInput({"class": "vTextField"}))
+    model = forms.CharField(
+        max_length=limits.ID_CHARS, required=False, widget=forms.TextInput({"class": "vTextField"})
+    )
     key = forms.RegexField(
         r"^[!-~]+\Z",
         strip=True,
@@ -37,7 +41,9 @@ class EndpointForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.endpoint = self.find_endpoint()
         self.initial.update(url=self.endpoint.url, model=self.endpoint.model)
-        saved = "A key is saved. Blank keeps it." if self.endpoint.encrypted_key else "No key is saved."
+        saved = "No key is saved."
+        if self.endpoint.encrypted_key:
+            saved = "A key is saved. Blank keeps it."
         self.fields["key"].help_text = f"{saved} It is stored encrypted, and never shown again."
 
     def find_endpoint(self) -> Endpoint:
@@ -45,19 +51,23 @@ class EndpointForm(forms.ModelForm):
 
     def clean(self) -> None:
         super().clean()
-        url, model, key, remove = map(self.cleaned_data.get, FIELDS)
-        if url == "" and (model or key):
+        url = self.cleaned_data.get("url")
+        key = self.cleaned_data.get("key")
+        if url == "" and (self.cleaned_data.get("model") or key):
             self.add_error("url", "Give the URL too, or leave the model and the key blank.")
         # Otherwise a changed URL would send the key to someone that it was not meant for.
-        if url and url != self.endpoint.url and self.endpoint.encrypted_key and not (key or remove):
+        is_new_url = url and url != self.endpoint.url
+        replaces_key = key or self.cleaned_data.get("remove_key")
+        if is_new_url and self.endpoint.encrypted_key and not replaces_key:
             self.add_error("key", "Enter the key for the new URL, or remove the saved one.")
 
     def save_endpoint(self) -> None:
-        url, model, key, remove = (self.cleaned_data[name] for name in FIELDS)
-        if key or remove:
-            self.endpoint.key = key
-        self.endpoint.url, self.endpoint.model = url, model
-        if url:
+        data = self.cleaned_data
+        if data["key"] or data["remove_key"]:
+            self.endpoint.key = data["key"]
+        self.endpoint.url = data["url"]
+        self.endpoint.model = data["model"]
+        if self.endpoint.url:
             self.endpoint.save()
         elif self.endpoint.pk:
             self.endpoint.delete()
@@ -75,7 +85,9 @@ class SiteSettingsForm(EndpointForm):
     def clean_private_hosts(self) -> list[str]:
         hosts = [host.lower() for host in self.cleaned_data["private_hosts"]]
         if any("/" in host or " " in host for host in hosts):
-            raise forms.ValidationError("Give each as host or host:port, with commas between them and no http://.")
+            raise forms.ValidationError(
+                "Give each as host or host:port, with commas between them and no http://."
+            )
         return hosts
 
 
@@ -87,13 +99,19 @@ class SiteSettingsAdmin(admin.ModelAdmin):
             "The site's LLM",
             {
                 "fields": FIELDS,
-                "description": "Any OpenAI-compatible endpoint, such as http://localhost:11434/v1. Left "
-                "blank, MEMORYHUB_LLM_URL counts, or else a connected Open WebUI's own models.",
+                "description": (
+                    "Any OpenAI-compatible endpoint, such as http://localhost:11434/v1. "
+                    "Left blank, MEMORYHUB_LLM_URL counts, "
+                    "or else a connected Open WebUI's own models."
+                ),
             },
         ),
         (
             "What people may do",
-            {"fields": ("people_choose_model", "private_hosts"), "description": "Separate hosts with commas."},
+            {
+                "fields": ("people_choose_model", "private_hosts"),
+                "description": "Separate hosts with commas.",
+            },
         ),
         (
             "What an LLM sees",

@@ -23,7 +23,9 @@ def excerpt(memory: Memory) -> str:
 
 
 class MemoryForm(forms.ModelForm):
-    kind = forms.CharField(max_length=20, required=False, help_text="One that the layer's policy allows.")
+    kind = forms.CharField(
+        max_length=20, required=False, help_text="One that the layer's policy allows."
+    )
     opened_at_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -32,11 +34,15 @@ class MemoryForm(forms.ModelForm):
 
 
 class RejectForm(forms.Form):
-    reason = forms.CharField(widget=forms.Textarea, max_length=moderation.NOTE_CHARS, help_text="The authors see it.")
+    reason = forms.CharField(
+        widget=forms.Textarea, max_length=moderation.NOTE_CHARS, help_text="The authors see it."
+    )
 
 
 class MergeForm(forms.Form):
-    content = forms.CharField(label="Merged text", widget=forms.Textarea, max_length=limits.CONTENT_CHARS)
+    content = forms.CharField(
+        label="Merged text", widget=forms.Textarea, max_length=limits.CONTENT_CHARS
+    )
 
 
 @admin.register(Memory)
@@ -52,10 +58,13 @@ class MemoryAdmin(DomainAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Memory]:
         # Every list, search, autocomplete, history and confirmation of the admin starts from this.
-        return caller(request).memories().select_related("namespace__owner").order_by(*self.ordering)
+        visible = caller(request).memories()
+        return visible.select_related("namespace__owner").order_by(*self.ordering)
 
     def get_fields(self, request: HttpRequest, obj: Memory | None = None) -> Any:
-        return (*WORDING, *FACTS, "opened_at_version") if obj else WORDING
+        if obj:
+            return (*WORDING, *FACTS, "opened_at_version")
+        return WORDING
 
     @admin.display(ordering="content")
     def text(self, memory: Memory) -> str:
@@ -69,7 +78,8 @@ class MemoryAdmin(DomainAdmin):
     def save_model(self, request: HttpRequest, obj: Memory, form: Any, change: bool) -> None:
         words = {name: form.cleaned_data[name] for name in WORDING if name in form.changed_data}
         if change:
-            editing.edit(caller(request), obj.pk, version=form.cleaned_data["opened_at_version"], **words)
+            version = form.cleaned_data["opened_at_version"]
+            editing.edit(caller(request), obj.pk, version=version, **words)
             return
         result = moderation.add(caller(request), **words)
         if result.outcome == Outcome.DUPLICATE:
@@ -77,7 +87,9 @@ class MemoryAdmin(DomainAdmin):
         obj.pk = result.id
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        return [excerpt(memory) for memory in objs], {"Memories, with their history": len(objs)}, set(), []
+        listed = [excerpt(memory) for memory in objs]
+        counted = {"Memories, with their history": len(objs)}
+        return listed, counted, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Memory) -> None:
         forget.forget(caller(request), memory_ids=[obj.pk])
@@ -88,11 +100,13 @@ class MemoryAdmin(DomainAdmin):
     @admin.action(description="Approve selected candidates")
     def approve(self, request: HttpRequest, selected: QuerySet[Memory]) -> None:
         ids = _ids(selected)
-        _tally(request, "Approved", len(ids), moderation.decide_all(caller(request), ids, "approve"))
+        left = moderation.decide_all(caller(request), ids, "approve")
+        _tally(request, "Approved", len(ids), left)
 
     @admin.action(description="Reject selected candidates")
     def reject(self, request: HttpRequest, selected: QuerySet[Memory]) -> HttpResponse | None:
-        if not (form := RejectForm(answers(request))).is_valid():
+        form = RejectForm(answers(request))
+        if not form.is_valid():
             return self.ask(request, "Reject these candidates?", map(excerpt, selected), form)
         ids = _ids(selected)
         left = moderation.decide_all(caller(request), ids, "reject", form.cleaned_data["reason"])
@@ -104,8 +118,9 @@ class MemoryAdmin(DomainAdmin):
         parts = list(selected[: limits.MERGE_MEMORIES + 1])
         form = MergeForm(answers(request), initial={"content": merge.joined(parts)})
         if form.is_valid():
+            ids = [part.pk for part in parts]
             try:
-                merge.merge(caller(request), [part.pk for part in parts], form.cleaned_data["content"])
+                merge.merge(caller(request), ids, form.cleaned_data["content"])
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:
@@ -132,7 +147,9 @@ def _apply(request: HttpRequest, verb: str, action: str, selected: QuerySet[Memo
 
 
 def _tally(request: HttpRequest, verb: str, total: int, left: dict[Any, str]) -> None:
-    if done := total - len(left):
+    done = total - len(left)
+    if done:
         messages.success(request, f"{verb} {done} memor{pluralize(done, 'y,ies')}.")
     if left:
-        messages.warning(request, f"Left {len(left)} unchanged: {' '.join(dict.fromkeys(left.values()))}")
+        reasons = " ".join(dict.fromkeys(left.values()))
+        messages.warning(request, f"Left {len(left)} unchanged: {reasons}")

@@ -34,7 +34,10 @@ class WipeForm(forms.Form):
         r"(?i)^wipe\Z",
         strip=True,
         label="Type “wipe” to confirm",
-        help_text="This erases the memories with their history, sources and queued work. It can't be undone.",
+        help_text=(
+            "This erases the memories with their history, sources and queued work. "
+            "It can't be undone."
+        ),
         error_messages={"invalid": "Type the word wipe."},
     )
 
@@ -44,8 +47,24 @@ class NamespaceAdmin(DomainAdmin):
     form = NamespaceForm
     list_display = ("__str__", "holder", "service", "active", "total", "failed", "policy")
     list_filter = ("layer", "owner__is_agent", "owner__service")
-    search_fields = ("owner__username", "owner__first_name", "owner__last_name", "owner__email", "owner__external_id")
-    readonly_fields = ("owner", "holder", "service", "active", "total", "failed", "capture", "recall", "created_at")
+    search_fields = (
+        "owner__username",
+        "owner__first_name",
+        "owner__last_name",
+        "owner__email",
+        "owner__external_id",
+    )
+    readonly_fields = (
+        "owner",
+        "holder",
+        "service",
+        "active",
+        "total",
+        "failed",
+        "capture",
+        "recall",
+        "created_at",
+    )
     fields = ("policy", *readonly_fields)
     actions = ("wipe",)
 
@@ -66,7 +85,9 @@ class NamespaceAdmin(DomainAdmin):
     def holder(self, namespace: Namespace) -> str:
         if not namespace.owner:
             return "Everyone"
-        return "An agent" if namespace.owner.is_agent else "A person"
+        if namespace.owner.is_agent:
+            return "An agent"
+        return "A person"
 
     @admin.display(ordering="owner__service__name")
     def service(self, namespace: Namespace) -> Any:
@@ -90,8 +111,11 @@ class NamespaceAdmin(DomainAdmin):
 
     @admin.action(description="Wipe selected namespaces")
     def wipe(self, request: HttpRequest, selected: QuerySet[Any]) -> HttpResponse | None:
-        if not (form := WipeForm(answers(request))).is_valid():
-            items = (f"{row}: {row.total:,} memor{pluralize(row.total, 'y,ies')}" for row in selected)
+        form = WipeForm(answers(request))
+        if not form.is_valid():
+            items = (
+                f"{row}: {row.total:,} memor{pluralize(row.total, 'y,ies')}" for row in selected
+            )
             return self.ask(request, "Wipe these namespaces?", items, form)
         namespaces = list(selected)
         for namespace in namespaces:

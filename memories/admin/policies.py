@@ -22,17 +22,22 @@ class PolicyProfileAdmin(DomainAdmin):
         return tuning.shared(caller(request)).annotate(used_by=Count("namespaces"))
 
     def get_fields(self, request: HttpRequest, obj: PolicyProfile | None = None) -> Any:
-        return ("name", "layer", "preview", "tunable", *TUNED) if obj else ("name", "layer")
+        if obj:
+            return ("name", "layer", "preview", "tunable", *TUNED)
+        return ("name", "layer")
 
     def get_readonly_fields(self, request: HttpRequest, obj: PolicyProfile | None = None) -> Any:
-        return ("layer", "preview") if obj else ()
+        if obj:
+            return ("layer", "preview")
+        return ()
 
     @admin.display(description="namespaces", ordering="used_by")
     def used_by(self, profile: Any) -> int:
         return int(profile.used_by)
 
     def preview(self, profile: PolicyProfile) -> str:
-        return format_html('<a href="{}">Tune with a preview</a>', reverse("policy", args=[profile.pk]))
+        page = reverse("policy", args=[profile.pk])
+        return format_html('<a href="{}">Tune with a preview</a>', page)
 
     def save_model(self, request: HttpRequest, obj: PolicyProfile, form: Any, change: bool) -> None:
         if change:

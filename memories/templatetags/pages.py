@@ -22,7 +22,11 @@ class Tab:
 def navigation(context: Context) -> dict[str, Any]:
     request = context["request"]
     caller = context.get("caller") or Caller(request.user)
-    tabs = [Tab("Memories", "/"), Tab("Review", "/review", review.waiting(caller)), Tab("Public", "/public")]
+    tabs = [
+        Tab("Memories", "/"),
+        Tab("Review", "/review", review.waiting(caller)),
+        Tab("Public", "/public"),
+    ]
     if caller.is_moderator:
         candidates = caller.public.memories.filter(status=Status.PENDING).count()
         reports = review.open_reviews(caller, caller.public.layer).count()
@@ -31,7 +35,9 @@ def navigation(context: Context) -> dict[str, Any]:
     if request.user.is_staff:
         tabs.append(Tab("Admin", "/admin/"))
     path = context.get("section") or request.path
-    return {"tabs": tabs, "current": next((tab for tab in reversed(tabs) if path.startswith(tab.url)), None)}
+    # Every path starts with the first tab's, so the last that fits is the one.
+    fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
+    return {"tabs": tabs, "current": next(fitting, None)}
 
 
 @register.filter

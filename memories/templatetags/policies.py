@@ -5,7 +5,12 @@ from memories.templatetags.pages import spaced
 
 register = template.Library()
 
-VERDICTS = {"store": "kept", "duplicate": "taken for a duplicate", "skip": "skipped", "reject": "turned away"}
+VERDICTS = {
+    "store": "kept",
+    "duplicate": "taken for a duplicate",
+    "skip": "skipped",
+    "reject": "turned away",
+}
 
 
 @register.filter
@@ -23,4 +28,8 @@ def plainly(value: object) -> str:
     """A profile's value as people write it."""
     if isinstance(value, list):
         return ", ".join(map(spaced, value))
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    if value is True:
+        return "yes"
+    if value is False:
+        return "no"
+    return str(value)
