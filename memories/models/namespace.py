@@ -10,7 +10,7 @@ from policies.models import Layer, PolicyProfile, default_profile
 
 class NamespaceManager(models.Manager["Namespace"]):
     def public(self) -> "Namespace":
-        return self.get(owner=None)
+        return self.get(layer=Layer.PUBLIC)
 
     def personal(self, owner_id: int) -> "Namespace":
         """Made on first use."""
@@ -25,13 +25,17 @@ class Namespace(models.Model):
     owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
     policy = models.ForeignKey(PolicyProfile, models.PROTECT, related_name="namespaces")
     created_at = models.DateTimeField(auto_now_add=True)
-    # A job that began before an erasure may hold erased text, so it compares this count and starts again.
+    # A job that began before an erasure may hold erased text. It sees this change and starts again.
     erasures = models.PositiveIntegerField(default=0, editable=False)
 
     capture = models.BooleanField(default=True, help_text="Learn from my chats.")
     recall = models.BooleanField(default=True, help_text="Use memories in my chats.")
-    ask_first = models.BooleanField(default=False, help_text="Ask me before keeping anything from a chat.")
-    always_share = models.BooleanField(default=False, help_text="Send public candidates to the moderators at once.")
+    ask_first = models.BooleanField(
+        default=False, help_text="Ask me before keeping anything from a chat."
+    )
+    always_share = models.BooleanField(
+        default=False, help_text="Send public candidates to the moderators at once."
+    )
     forget_with_chat = models.BooleanField(
         default=False, help_text="When I delete a chat, forget what came only from it."
     )
@@ -45,38 +49,55 @@ class Namespace(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["layer"], condition=Q(layer=Layer.PUBLIC), name="one_public_namespace"),
+            models.UniqueConstraint(
+                fields=["layer"], condition=Q(layer=Layer.PUBLIC), name="one_public_namespace"
+            ),
             models.CheckConstraint(
-                condition=Q(layer=Layer.PUBLIC, owner=None) | Q(layer=Layer.PERSONAL, owner__isnull=False),
+                condition=Q(layer=Layer.PUBLIC, owner=None)
+                | Q(layer=Layer.PERSONAL, owner__isnull=False),
                 name="only_personal_namespaces_have_an_owner",
             ),
         ]
 
     def __str__(self) -> str:
-        return str(self.owner or "Public")
+        if self.is_personal:
+            return str(self.owner)
+        return self.get_layer_display()
+
+    @property
+    def is_personal(self) -> bool:
+        return self.layer == Layer.PERSONAL
 
     @property
     def is_public(self) -> bool:
         return self.layer == Layer.PUBLIC
 
     def lock(self) -> None:
-        """Waits for other writers, until the transaction ends. Take a personal namespace before the public one."""
+        """Waits for other writers, and holds them off until the transaction ends.
+
+        Take a personal namespace before the public one.
+        """
+        locking = Namespace.objects.select_for_update(no_key=True)
         try:
-            self.refresh_from_db(fields=["erasures"], from_queryset=Namespace.objects.select_for_update(no_key=True))
+            self.refresh_from_db(fields=["erasures"], from_queryset=locking)
         except Namespace.DoesNotExist:
             raise NotFoundError("This person has been deleted.") from None
 
 
 class Scope(models.Model):
-    """A place where the owner has chatted, such as a folder or a model, whose memories they can keep apart."""
+    """A folder, a model or the like where the owner has chatted. They can keep it apart."""
 
     namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="scopes", db_index=False)
     name = models.CharField(max_length=limits.ID_CHARS)
     label = models.CharField(max_length=limits.ID_CHARS, blank=True)
-    apart = models.BooleanField(default=False, help_text="What is learnt here is recalled only here.")
+    apart = models.BooleanField(
+        default=False, help_text="What is learnt here is recalled only here."
+    )
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["namespace", "name"], name="one_scope_per_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["namespace", "name"], name="one_scope_per_name")
+        ]
 
     def __str__(self) -> str:
         return self.name
