@@ -1,17 +1,22 @@
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
-from memories.models.imports import Import, ImportRow
+from memories.models.imports import Arrival, Import, ImportRow
 from memories.models.llm import Endpoint, SiteSettings
-from memories.models.memory import LIVE, Link, Memory, Status, Usage
+from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
+from memories.models.seconding import Seconding
 from memories.models.source import UNFINISHED, Channel, Evidence, ForgottenChat, Progress, Source
 
 __all__ = [
+    "ACCEPTED",
     "LIVE",
     "UNFINISHED",
+    "WAITING",
+    "Arrival",
     "AuditEntry",
     "Channel",
     "Decision",
+    "Descent",
     "Endpoint",
     "Evidence",
     "ForgottenChat",
@@ -25,6 +30,7 @@ __all__ = [
     "Review",
     "Revision",
     "Scope",
+    "Seconding",
     "SiteSettings",
     "Source",
     "Status",

@@ -15,7 +15,9 @@ class Revision(models.Model):
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="revisions", db_index=False)
     version = models.PositiveIntegerField()
     action = models.CharField(max_length=30)
-    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     content = models.TextField()
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
     kind = models.CharField(max_length=20)
@@ -25,7 +27,9 @@ class Revision(models.Model):
 
     class Meta:
         ordering = ["-version"]
-        constraints = [models.UniqueConstraint(fields=["memory", "version"], name="one_revision_per_version")]
+        constraints = [
+            models.UniqueConstraint(fields=["memory", "version"], name="one_revision_per_version")
+        ]
 
     def __str__(self) -> str:
         return f"Revision {self.version}"
@@ -45,14 +49,22 @@ class Outcome(models.TextChoices):
 class Decision(models.Model):
     """What the gate did with one candidate, and why. Kept for a limited time."""
 
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="decisions", db_index=False)
-    source = models.ForeignKey(Source, models.CASCADE, null=True, blank=True, related_name="decisions")
-    # What the candidate became or, if skipped, nearly repeated. Erasing that erases this copy of its words.
-    memory = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="decisions")
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, related_name="decisions", db_index=False
+    )
+    source = models.ForeignKey(
+        Source, models.CASCADE, null=True, blank=True, related_name="decisions"
+    )
+    # What the candidate became or, if skipped, nearly repeated. Its words are erased with that.
+    memory = models.ForeignKey(
+        Memory, models.CASCADE, null=True, blank=True, related_name="decisions"
+    )
     nearest = models.ForeignKey(Memory, models.SET_NULL, null=True, blank=True, related_name="+")
     outcome = models.CharField(max_length=10, choices=Outcome)
     reason = models.TextField()
-    scores = models.JSONField(default=dict, help_text="The fields of `policies.rules.Scores`, if it got that far.")
+    scores = models.JSONField(
+        default=dict, help_text="The fields of `policies.rules.Scores`, if it got that far."
+    )
     candidate = models.JSONField(default=dict, help_text="Its words, if it was skipped.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
@@ -66,7 +78,9 @@ class Decision(models.Model):
 class AuditEntry(models.Model):
     """One action in the public layer. It holds no text, so it can outlive the memory."""
 
-    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     action = models.CharField(max_length=30)
     memory = models.ForeignKey(Memory, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)

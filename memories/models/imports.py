@@ -38,6 +38,12 @@ class Import(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0, help_text="At the current batch.")
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    repeated_turns = models.ManyToManyField(
+        "Source",
+        blank=True,
+        related_name="repeated_by",
+        help_text="Those of its turns that an earlier import had brought.",
+    )
 
     class Meta:
         ordering = ["-created_at"]
@@ -51,12 +57,18 @@ class ImportRow(models.Model):
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="rows")
     place = models.CharField(max_length=30, help_text='Where it is in the file, such as "Line 3".')
-    key = models.CharField(max_length=limits.ID_CHARS, blank=True, help_text="Its fingerprint, or its chat's id.")
+    key = models.CharField(
+        max_length=limits.ID_CHARS, blank=True, help_text="Its fingerprint, or its chat's id."
+    )
     data = models.JSONField(default=dict, blank=True)
-    ties = models.JSONField(default=dict, blank=True, help_text="Its id and links, in a MemoryHub export.")
+    ties = models.JSONField(
+        default=dict, blank=True, help_text="Its id and links, in a MemoryHub export."
+    )
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     reason = models.TextField(blank=True)
-    memory = models.ForeignKey(Memory, models.CASCADE, null=True, blank=True, related_name="import_rows")
+    memory = models.ForeignKey(
+        Memory, models.CASCADE, null=True, blank=True, related_name="import_rows"
+    )
 
     class Meta:
         ordering = ["pk"]
@@ -64,7 +76,30 @@ class ImportRow(models.Model):
             models.Index(fields=["job", "id"], condition=Q(outcome=""), name="import_row_waiting"),
             models.Index(fields=["key"], name="import_row_key"),
         ]
-        constraints = [models.CheckConstraint(condition=Q(outcome="") | Q(data={}), name="judged_row_holds_no_text")]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(outcome="") | Q(data={}), name="judged_row_holds_no_text"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.place
+
+
+class Arrival(models.Model):
+    """That an import brought a memory. Undoing the import follows these."""
+
+    job = models.ForeignKey(Import, models.CASCADE, related_name="arrivals", db_index=False)
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="arrivals")
+    made = models.BooleanField(default=False, help_text="Otherwise the memory was here before.")
+    changes = models.JSONField(
+        default=dict, blank=True, help_text="What it did to such a memory: [old, new] by field."
+    )
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["job", "memory"], name="one_arrival_per_import")
+        ]
+
+    def __str__(self) -> str:
+        return f"Arrival {self.pk}"

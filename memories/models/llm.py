@@ -11,7 +11,11 @@ from memories.models.namespace import Namespace
 
 
 def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("memories.Endpoint", "key", algorithm="sha256").digest()))
+    return Fernet(
+        base64.urlsafe_b64encode(
+            salted_hmac("memories.Endpoint", "key", algorithm="sha256").digest()
+        )
+    )
 
 
 class Endpoint(models.Model):
@@ -19,15 +23,21 @@ class Endpoint(models.Model):
 
     namespace = models.OneToOneField(Namespace, models.CASCADE, null=True, blank=True)
     service = models.OneToOneField("accounts.Service", models.CASCADE, null=True, blank=True)
-    url = models.CharField("URL", max_length=500, blank=True, help_text="For example http://localhost:11434/v1")
+    url = models.CharField(
+        "URL", max_length=500, blank=True, help_text="For example http://localhost:11434/v1"
+    )
     model = models.CharField(max_length=limits.ID_CHARS, blank=True)
     encrypted_key = models.TextField(blank=True, editable=False)
 
     class Meta:
         verbose_name = "LLM endpoint"
         constraints = [
-            models.UniqueConstraint(fields=["namespace", "service"], nulls_distinct=False, name="one_site_endpoint"),
-            models.CheckConstraint(condition=Q(namespace=None) | Q(service=None), name="endpoint_has_one_holder"),
+            models.UniqueConstraint(
+                fields=["namespace", "service"], nulls_distinct=False, name="one_site_endpoint"
+            ),
+            models.CheckConstraint(
+                condition=Q(namespace=None) | Q(service=None), name="endpoint_has_one_holder"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -47,13 +57,16 @@ class SiteSettings(models.Model):
 
     id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     people_choose_model = models.BooleanField(
-        default=False, help_text="People may pick another model on the site's LLM, paid for by the site's key."
+        default=False,
+        help_text="People may pick another model on the site's LLM, paid for by the site's key.",
     )
     private_hosts = ArrayField(
         models.CharField(max_length=limits.ID_CHARS),
         default=list,
         blank=True,
-        help_text="Hosts in private networks that a person's own LLM may be on, as host or host:port.",
+        help_text=(
+            "Hosts in private networks that a person's own LLM may be on, as host or host:port."
+        ),
     )
     trusted_models = ArrayField(
         models.CharField(max_length=limits.ID_CHARS),
@@ -64,7 +77,9 @@ class SiteSettings(models.Model):
     shown_memories = models.PositiveSmallIntegerField(
         default=5, help_text="How many similar memories the LLM sees, so that it can update them."
     )
-    shown_distance = models.FloatField(default=0.75, help_text="The cosine distance within which they must lie.")
+    shown_distance = models.FloatField(
+        default=0.75, help_text="The cosine distance within which they must lie."
+    )
 
     class Meta:
         verbose_name_plural = "site settings"
@@ -73,7 +88,9 @@ class SiteSettings(models.Model):
             models.CheckConstraint(
                 condition=Q(shown_memories__lte=50, shown_distance__range=(0, 2)),
                 name="shown_memories_in_range",
-                violation_error_message="Show at most 50 memories, within a distance between 0 and 2.",
+                violation_error_message=(
+                    "Show at most 50 memories, within a distance between 0 and 2."
+                ),
             ),
         ]
 

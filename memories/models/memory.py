@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Collection
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -26,6 +27,8 @@ class Status(models.TextChoices):
 
 # A namespace holds a statement once among these.
 LIVE = (Status.ACTIVE, Status.PAUSED, Status.PENDING, Status.DRAFT)
+ACCEPTED = (Status.ACTIVE, Status.PAUSED)
+WAITING = (Status.PENDING, Status.DRAFT)
 
 
 class MemoryManager(models.Manager["Memory"]):
@@ -35,36 +38,62 @@ class MemoryManager(models.Manager["Memory"]):
 
 
 class Memory(models.Model):
-    """Made only by `gate.admit`, and changed only through `history.save`."""
+    """Made by `gate.admit`. `lifecycle.move` changes its status, and `history.save` the rest."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="memories", db_index=False)
+    namespace = models.ForeignKey(
+        Namespace, models.CASCADE, related_name="memories", db_index=False
+    )
     content = models.TextField(max_length=limits.CONTENT_CHARS)
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
     kind = models.CharField(max_length=20)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     pinned = models.BooleanField(default=False, help_text="Always recalled.")
-    scope = models.CharField(max_length=limits.ID_CHARS, blank=True, help_text="Recalled only there. Blank: anywhere.")
-    local_only = models.BooleanField(default=False, help_text="Reaches only the models that the admin trusts.")
+    scope = models.CharField(
+        max_length=limits.ID_CHARS, blank=True, help_text="Recalled only there. Blank: anywhere."
+    )
+    local_only = models.BooleanField(
+        default=False, help_text="Reaches only the models that the admin trusts."
+    )
     expires_at = models.DateTimeField(null=True, blank=True)
 
     at = models.DateTimeField("said at", default=timezone.now)
+    last_said_at = models.DateTimeField(
+        default=timezone.now,
+        editable=False,
+        help_text="When it was last said or edited. Never in the future, whatever `at` claims.",
+    )
+    held_until = models.DateTimeField(
+        null=True, editable=False, help_text="When it was replaced, or ended."
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     updated_at = models.DateTimeField(default=timezone.now, editable=False)
     version = models.PositiveIntegerField(default=1, editable=False)
     hand_edited = models.BooleanField(default=False, editable=False)
-    reason = models.TextField(blank=True, help_text="Why it was kept, or why a moderator turned it down.")
-    author = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, help_text="Who suggested a public memory."
+    reason = models.TextField(
+        blank=True, help_text="Why it was kept, or why a moderator turned it down."
     )
-    suggested_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="suggestions")
-    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="parts")
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        help_text="Who suggested a public memory.",
+    )
+    suggested_from = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="suggestions"
+    )
+    merged_into = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="parts"
+    )
 
     fingerprint = models.CharField(max_length=32, editable=False)
     terms = ArrayField(models.BigIntegerField(), editable=False)
     embedding = HalfVectorField(editable=False)
-    embedder = models.CharField(max_length=16, editable=False, help_text="Identifies the model behind the embedding.")
+    embedder = models.CharField(
+        max_length=16, editable=False, help_text="Identifies the model behind the embedding."
+    )
 
     objects = MemoryManager()
 
@@ -74,19 +103,27 @@ class Memory(models.Model):
         indexes = [
             models.Index(fields=["namespace", "status", "-at"], name="memory_listing"),
             models.Index(fields=["namespace"], condition=Q(pinned=True), name="memory_pinned"),
-            models.Index(fields=["expires_at"], condition=Q(expires_at__isnull=False), name="memory_expiry"),
-            models.Index(fields=["updated_at"], condition=Q(status=Status.TRASHED), name="memory_trash"),
+            models.Index(
+                fields=["expires_at"], condition=Q(expires_at__isnull=False), name="memory_expiry"
+            ),
+            models.Index(
+                fields=["updated_at"], condition=Q(status=Status.TRASHED), name="memory_trash"
+            ),
             models.Index(fields=["embedder"], name="memory_embedder"),
             # Every search would have to read a list of pending updates.
             GinIndex(fields=["terms"], fastupdate=False, name="memory_terms"),
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["fingerprint", "namespace", "scope"], condition=Q(status__in=LIVE), name="one_live_statement"
+                fields=["fingerprint", "namespace", "scope"],
+                condition=Q(status__in=LIVE),
+                name="one_live_statement",
             ),
             models.UniqueConstraint(fields=["id", "namespace"], name="memory_as_link_end"),
             models.CheckConstraint(condition=~Q(content=""), name="memory_has_content"),
-            models.CheckConstraint(condition=Q(status__in=Status.values), name="memory_status_is_known"),
+            models.CheckConstraint(
+                condition=Q(status__in=Status.values), name="memory_status_is_known"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -102,9 +139,30 @@ class Memory(models.Model):
         """Whether it changes only with its owner's say."""
         return self.pinned or self.hand_edited
 
+    @property
+    def has_ended(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Descent(models.TextChoices):
+    """How a memory came to take the place of another."""
+
+    SUPERSEDED = "superseded"  # It says what holds now.
+    MERGED = "merged"  # It was made from the other, and holds its words.
+    UNMERGED = "unmerged"  # That merge was undone. It lies in the trash, with those words.
+    SEPARATE = "separate"  # It was restored after the undo, so its text is now its own.
+
+
+class LinkQuerySet(models.QuerySet["Link"]):
+    def between(self, first: Memory, second: Memory) -> "LinkQuerySet":
+        return self.filter(Q(origin=first, target=second) | Q(origin=second, target=first))
+
+    def touching(self, memories: Collection[Memory | uuid.UUID]) -> "LinkQuerySet":
+        return self.filter(Q(origin__in=memories) | Q(target__in=memories))
+
 
 class Link(models.Model):
-    """An edge between two memories. Composite foreign keys, added in the migration, keep it inside one namespace."""
+    """An edge between two memories. Composite foreign keys keep it inside one namespace."""
 
     class Kind(models.TextChoices):
         RELATED = "related"
@@ -115,13 +173,32 @@ class Link(models.Model):
     origin = models.ForeignKey(Memory, models.CASCADE, related_name="links_out", db_index=False)
     target = models.ForeignKey(Memory, models.CASCADE, related_name="links_in")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.RELATED)
+    descent = models.CharField(
+        max_length=10,
+        choices=Descent,
+        blank=True,
+        editable=False,
+        help_text="Of a replaces link: whether the origin superseded it, or was merged from it.",
+    )
+    proposal = models.CharField(
+        max_length=10,
+        choices=Descent,
+        blank=True,
+        editable=False,
+        help_text="Of a conflict: what its origin, which waits, will do to the target if kept.",
+    )
     automatic = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    objects = LinkQuerySet.as_manager()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["origin", "target", "kind"], name="one_link_of_a_kind"),
             models.CheckConstraint(condition=~Q(origin=F("target")), name="no_link_to_itself"),
+            models.CheckConstraint(
+                condition=Q(kind="replaces") | Q(descent=""), name="only_replacing_has_a_descent"
+            ),
         ]
 
     def __str__(self) -> str:

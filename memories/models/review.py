@@ -23,14 +23,28 @@ class Review(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="reviews")
     other = models.ForeignKey(
-        Memory, models.CASCADE, null=True, blank=True, related_name="+", help_text="The older one of a pair."
+        Memory,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The older one of a pair.",
     )
-    source = models.ForeignKey(Source, models.CASCADE, null=True, blank=True, related_name="reviews")
-    reporter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+")
-    note = models.TextField(blank=True, help_text="A reporter's reason, or the words that prompted the question.")
+    source = models.ForeignKey(
+        Source, models.CASCADE, null=True, blank=True, related_name="reviews"
+    )
+    reporter = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    note = models.TextField(
+        blank=True, help_text="A reporter's reason, or the words that prompted the question."
+    )
     created_at = models.DateTimeField(default=timezone.now)
     # Answered ones stay, so that the same question isn't asked again.
     closed_at = models.DateTimeField(null=True, blank=True)
+    set_aside = models.BooleanField(
+        default=False, help_text="Closed unanswered, until its memory comes back."
+    )
 
     class Meta:
         ordering = ["created_at", "pk"]
