@@ -1,7 +1,7 @@
-"""Every later version must restore the backup that version 1 made, so that file is never made again once released.
+"""Every later version must restore the backup that version 1 made, so that file is never remade.
 
-It holds the demo's invented data. The secret key is given as a variable, which keeps it out of the file, and the
-demo's random passwords are thrown away:
+It holds the demo's invented data. The secret key is given as a variable, which keeps it out of the
+file, and the demo's random passwords are thrown away:
 
     export MEMORYHUB_DATA_DIR=$(mktemp -d) MEMORYHUB_SECRET_KEY=not-a-secret
     .venv/bin/python manage.py demo > /dev/null
@@ -13,32 +13,22 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from django.contrib.contenttypes.models import ContentType
-from django.core.management import CommandError, call_command
-from django.db import connection
+from django.core.management import CommandError
 
 from memories.curate import editing, merge
 from memories.models import Memory
 from memoryhub import environment
 from memoryhub.accounts.models import User
+from tests.support.backups import restore
 from tests.support.people import Person
 
 V1 = Path(__file__).parent / "backups" / "v1.zip"
 
 
-def restore(*arguments):
-    connection.check_constraints()  # A table with checks still pending can't be dropped.
-    try:
-        call_command("restore", *arguments)
-    finally:
-        ContentType.objects.clear_cache()
-
-
 def altered(path, **members):
     with ZipFile(V1) as original, ZipFile(path, "w") as copy:
-        for name, content in (
-            {name: original.read(name) for name in original.namelist()} | members
-        ).items():
+        kept = {name: original.read(name) for name in original.namelist()}
+        for name, content in (kept | members).items():
             copy.writestr(name, content)
     return path
 
