@@ -11,7 +11,7 @@ from memories.agents import entries
 from memories.models import Memory, Status
 from memories.recall import lookup, usage
 
-# The proxy keeps 8 KiB of text, and discards a reply of over 16 KiB. JSON may take two bytes for one.
+# The proxy keeps 8 KiB of text, and discards a reply over 16 KiB. JSON may take two bytes for one.
 TEXT_BYTES = 7_000
 MAX_BLOCKS = 8
 # The proxy wraps the blocks in such lines without escaping them.
@@ -33,12 +33,15 @@ def recall_blocks(caller: Caller, chat: Any) -> list[dict[str, Any]]:
 def _newest(caller: Caller, most: int) -> list[Memory]:
     if not caller.personal.recall:
         return []
-    open_to_all = caller.memories().filter(namespace=caller.personal, status=Status.ACTIVE, scope="", local_only=False)
-    return list(open_to_all.exclude(expires_at__lte=timezone.now()).order_by("-at", "-created_at")[:most])
+    active = caller.memories().filter(namespace=caller.personal, status=Status.ACTIVE)
+    open_to_all = active.filter(scope="", local_only=False)
+    unexpired = open_to_all.exclude(expires_at__lte=timezone.now())
+    return list(unexpired.order_by("-at", "-created_at")[:most])
 
 
 def _block(memory: Memory, score: float, most_bytes: int) -> dict[str, Any]:
-    text = MARKER.sub("–", regex.sub(r"[\s\p{Cc}]+", " ", memory.content))
+    one_line = regex.sub(r"[\s\p{Cc}]+", " ", memory.content)
+    text = MARKER.sub("–", one_line)
     return {
         "text": text.encode()[:most_bytes].decode(errors="ignore"),
         "score": round(score, 4),

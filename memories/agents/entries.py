@@ -1,4 +1,4 @@
-"""Reads what was said out of an agent's request and its model's reply, in OpenAI's or Anthropic's shape."""
+"""Reads what was said in an agent's request and its reply, in OpenAI's or Anthropic's shape."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -19,8 +19,7 @@ def conversation(chat: Any) -> list[messages.Message]:
     """Every message, in order. A tool's result, and what the proxy put in, have no text."""
     found: list[messages.Message] = []
     for message in _objects(chat):
-        content = message.get("content")
-        parts = content if isinstance(content, list) else [content]
+        parts = messages.parts_of(message.get("content"))
         own = [part for part in parts if not messages.text_of(part).startswith(INJECTED)]
         if own and message.get("role") not in ("system", "developer"):
             found.append({"role": str(message.get("role")), "content": messages.text_of(own)})
@@ -28,18 +27,20 @@ def conversation(chat: Any) -> list[messages.Message]:
 
 
 def asked(entry: Mapping[str, Any]) -> list[messages.Message]:
-    original, effective = (
-        _object(entry.get(name)).get("messages") for name in ("request_original", "request_effective")
-    )
+    original = _object(entry.get("request_original")).get("messages")
+    effective = _object(entry.get("request_effective")).get("messages")
     return conversation(original or effective)
 
 
 def answered(entry: Mapping[str, Any]) -> str:
     response = _object(entry.get("response"))
-    if response.get("format") == "sse" and isinstance(stream := response.get("text"), str):
-        return messages.text_of("".join(map(_delta, events(stream))))
-    body = _object(response.get("json") or response.get("text"))
-    return messages.text_of((_object(_first_choice(body).get("message")) or body).get("content"))
+    text = response.get("text")
+    if response.get("format") == "sse" and isinstance(text, str):
+        return messages.text_of("".join(_delta(event) for event in events(text)))
+    body = _object(response.get("json") or text)
+    # OpenAI's reply holds a message, and Anthropic's is one.
+    message = _object(_first_choice(body).get("message")) or body
+    return messages.text_of(message.get("content"))
 
 
 def has_failed(entry: Mapping[str, Any]) -> bool:
@@ -48,29 +49,45 @@ def has_failed(entry: Mapping[str, Any]) -> bool:
 
 def events(stream: str) -> Iterator[dict[str, Any]]:
     """The JSON of each server-sent event. A stream may be cut off anywhere."""
-    for event in EVENT_END.split(regex.sub(r"\r\n?", "\n", stream.lstrip("\ufeff"))):
+    stream = regex.sub(r"\r\n?", "\n", stream.lstrip("\ufeff"))
+    for event in EVENT_END.split(stream):
         lines = DATA_LINE.findall(event)
-        # Some servers leave out the blank line between events.
-        yield from [whole] if (whole := _object("\n".join(lines))) else map(_object, lines)
+        if whole := _object("\n".join(lines)):
+            yield whole
+        else:
+            # Some servers leave out the blank line between events.
+            yield from map(_object, lines)
 
 
 def _delta(event: dict[str, Any]) -> str:
-    text = _object(_first_choice(event).get("delta")).get("content") or _object(event.get("delta")).get("text")
-    if _object(event.get("content_block")).get("type") == "text":
-        text = f"\n{event['content_block'].get('text') or ''}"
-    return text if isinstance(text, str) else ""
+    opened_block = _object(event.get("content_block"))
+    if opened_block.get("type") == "text":
+        return f"\n{opened_block.get('text') or ''}"
+    openai_delta = _object(_first_choice(event).get("delta"))
+    anthropic_delta = _object(event.get("delta"))
+    text = openai_delta.get("content") or anthropic_delta.get("text")
+    if not isinstance(text, str):
+        return ""
+    return text
 
 
 def _first_choice(body: dict[str, Any]) -> dict[str, Any]:
-    return next((choice for choice in _objects(body.get("choices")) if not choice.get("index")), {})
+    for choice in _objects(body.get("choices")):
+        if not choice.get("index"):
+            return choice
+    return {}
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
 def _object(value: Any) -> dict[str, Any]:
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
-    return value if isinstance(value, dict) else {}
+    if not isinstance(value, dict):
+        return {}
+    return value

@@ -38,7 +38,9 @@ class RetainSerializer(AgentSerializer):
 
 class ForgetSerializer(AgentSerializer):
     entry_ids = serializers.ListField(
-        child=serializers.CharField(max_length=limits.ID_CHARS), allow_empty=False, max_length=limits.FORGET_IDS
+        child=serializers.CharField(max_length=limits.ID_CHARS),
+        allow_empty=False,
+        max_length=limits.FORGET_IDS,
     )
 
 
@@ -47,9 +49,13 @@ class AgentView(View):
     schema = None
 
     def agent(self, agent_id: str) -> Caller:
-        if not (service := self.caller.service):
-            raise ForbiddenError("Agents need a service key: each gets a namespace under that service.")
-        if not (agent := service.person(agent_id, is_agent=True)).is_active:
+        service = self.caller.service
+        if not service:
+            raise ForbiddenError(
+                "Agents need a service key: each gets a namespace under that service."
+            )
+        agent = service.person(agent_id, is_agent=True)
+        if not agent.is_active:
             raise ForbiddenError("This agent's account is switched off.")
         return Caller(agent, service=service)
 
@@ -57,13 +63,15 @@ class AgentView(View):
 class RecallView(AgentView):
     def post(self, request: Request) -> Response:
         data = self.valid(RecallSerializer)
-        return Response({"memories": blocks.recall_blocks(self.agent(data["agent_id"]), data["messages"])})
+        agent = self.agent(data["agent_id"])
+        return Response({"memories": blocks.recall_blocks(agent, data["messages"])})
 
 
 class RetainView(AgentView):
     def post(self, request: Request) -> Response:
         data = self.valid(RetainSerializer)
-        exchanges.retain(self.agent(data["agent_id"]), data["entry"], _time_or_now(data["entry"].get("ts")))
+        entry = data["entry"]
+        exchanges.retain(self.agent(data["agent_id"]), entry, _time_or_now(entry.get("ts")))
         return Response(status=202)
 
 

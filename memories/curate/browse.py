@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
@@ -40,35 +41,56 @@ class Filters:
 def browse(caller: Caller, filters: Filters) -> QuerySet[Memory]:
     """Newest first or, with `q`, best match first."""
     namespace = caller.namespace(filters.layer)
-    lookups = {
+    statuses = _statuses(filters.status)
+    memories = caller.memories().filter(namespace=namespace, status__in=statuses)
+    memories = memories.filter(**_lookups(filters))
+    text = filters.q.strip()
+    if not text:
+        return memories.order_by("-at", "-created_at", "pk")
+    best = _best_matches(Reach(namespace, statuses, unexpired=False), text)
+    # The plain text match finds a word that is still being typed.
+    typed = Q(content__icontains=text) | Q(title__icontains=text)
+    tagged = Q(tags__contains=[text.casefold().lstrip("#")])
+    starts_a_word = Q(content__iregex=rf"\m{re.escape(text)}")
+    found = memories.filter(Q(pk__in=best) | typed | tagged)
+    found = found.alias(plainly=tagged | (typed & starts_a_word))
+    return found.order_by("-plainly", _position_in(best).asc(nulls_last=True), "-at", "pk")
+
+
+def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:
+    """How many memories have each value of a field, such as kind or tags. Most common first."""
+    value: F | Func = F(field)
+    if field == "tags":
+        value = Func(value, function="unnest", output_field=CharField())
+    rows = memories.annotate(value=value).values_list("value").annotate(count=Count("*"))
+    return dict(rows.order_by("-count", "value"))
+
+
+def _statuses(chosen: str) -> list[Status]:
+    if chosen == CURRENT:
+        return [Status.ACTIVE, Status.PAUSED]
+    return [Status(chosen)]
+
+
+def _lookups(filters: Filters) -> dict[str, Any]:
+    lookups: dict[str, Any] = {
         "kind": filters.kind,
-        "tags__contains": filters.tag and [filters.tag.casefold()],
         "scope": filters.scope,
         "pinned": filters.pinned,
         "at__date__gte": filters.since,
         "at__date__lte": filters.until,
     }
-    statuses = [Status.ACTIVE, Status.PAUSED] if filters.status == CURRENT else [Status(filters.status)]
-    memories = caller.memories().filter(namespace=namespace, status__in=statuses)
-    memories = memories.filter(**{lookup: value for lookup, value in lookups.items() if value not in (None, "")})
-    if not (text := filters.q.strip()):
-        return memories.order_by("-at", "-created_at", "pk")
-    matches = ranking.rank(Reach(namespace, statuses, unexpired=False), Query.of(text), SEARCH_RESULTS)
-    floor = max([SEARCH_FLOOR, *(SHARE_OF_BEST * match.score for match in matches)])
-    best = [match.memory.pk for match in sorted(matches, key=lambda match: -match.score) if match.score >= floor]
-    # The plain text match finds a word that is still being typed.
-    typed = Q(content__icontains=text) | Q(title__icontains=text)
-    tagged = Q(tags__contains=[text.casefold().lstrip("#")])
-    found = memories.filter(Q(pk__in=best) | typed | tagged)
-    found = found.alias(plainly=tagged | (typed & Q(content__iregex=rf"\m{re.escape(text)}")))
-    return found.order_by("-plainly", _position_in(best).asc(nulls_last=True), "-at", "pk")
+    if filters.tag:
+        lookups["tags__contains"] = [filters.tag.casefold()]
+    return {lookup: value for lookup, value in lookups.items() if value not in (None, "")}
 
 
-def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:
-    """How many of the memories have each value of a field, such as kind or tags. The most common come first."""
-    value = Func(F(field), function="unnest", output_field=CharField()) if field == "tags" else F(field)
-    rows = memories.annotate(value=value).values_list("value").annotate(count=Count("*")).order_by("-count", "value")
-    return dict(rows)
+def _best_matches(reach: Reach, text: str) -> list[UUID]:
+    matches = ranking.rank(reach, Query.of(text), SEARCH_RESULTS)
+    matches.sort(key=lambda match: match.score, reverse=True)
+    best_score = max((match.score for match in matches), default=0)
+    floor = max(SEARCH_FLOOR, SHARE_OF_BEST * best_score)
+    return [match.memory.pk for match in matches if match.score >= floor]
 
 
 def _position_in(ids: list[UUID]) -> Func:

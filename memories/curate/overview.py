@@ -13,23 +13,30 @@ CAUSES = 5
 
 def overview(caller: Caller) -> dict[str, Any]:
     caller.require_admin()
-    public, active, waiting = Q(namespace=caller.public), Q(status=Status.ACTIVE), ~Q(status=Progress.FAILED)
+    public = Q(namespace=caller.public)
+    active = Q(status=Status.ACTIVE)
+    failed = Q(status=Progress.FAILED)
     unfinished = Source.objects.filter(status__in=UNFINISHED)
-    causes = unfinished.filter(~waiting).values("error").annotate(count=Count("pk"), latest=Max("due_at"))
+    owners = Namespace.objects.aggregate(
+        people=Count("pk", filter=Q(owner__is_agent=False)),
+        agents=Count("pk", filter=Q(owner__is_agent=True)),
+    )
+    memories = Memory.objects.aggregate(
+        personal=Count("pk", filter=active & ~public),
+        public=Count("pk", filter=active & public),
+        candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
+    )
+    turns = unfinished.aggregate(
+        queued=Count("pk", filter=~failed),
+        oldest=Min("created_at", filter=~failed),
+        failed=Count("pk", filter=failed),
+    )
+    errors = unfinished.filter(failed).values("error")
+    causes = errors.annotate(count=Count("pk"), latest=Max("due_at"))
     return {
-        **Namespace.objects.aggregate(
-            people=Count("pk", filter=Q(owner__is_agent=False)), agents=Count("pk", filter=Q(owner__is_agent=True))
-        ),
-        **Memory.objects.aggregate(
-            personal=Count("pk", filter=active & ~public),
-            public=Count("pk", filter=active & public),
-            candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
-        ),
-        **unfinished.aggregate(
-            queued=Count("pk", filter=waiting),
-            oldest=Min("created_at", filter=waiting),
-            failed=Count("pk", filter=~waiting),
-        ),
+        **owners,
+        **memories,
+        **turns,
         "reports": Review.objects.filter(public, closed_at=None).count(),
         "causes": causes.order_by("-count", "error")[:CAUSES],
     }

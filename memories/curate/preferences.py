@@ -41,8 +41,12 @@ def own_llm(caller: Caller) -> Endpoint:
 def check_llm(caller: Caller) -> str:
     """Calls the LLM that would read the person's next turn, and returns its model."""
     try:
-        if not (connection := endpoints.for_source(Source(namespace=caller.personal))):
-            raise RefusedError("There is no fixed LLM to test. Save one first, or leave it to each chat's own model.")
+        connection = endpoints.for_source(Source(namespace=caller.personal))
+        if not connection:
+            raise RefusedError(
+                "There is no fixed LLM to test. "
+                "Save one first, or leave it to each chat's own model."
+            )
         client.check(connection)
     except ExtractionError as error:
         raise RefusedError(str(error)) from None

@@ -8,13 +8,15 @@ from django.db.models import Q, QuerySet
 
 from memories.access import Caller
 from memories.curate import tuning
-from memories.models import Decision, Namespace, Outcome
+from memories.models import Decision, Memory, Namespace, Outcome
 from policies import rules
 from policies.models import PolicyProfile
 from policies.preview import Histogram, histograms
 
 DECISIONS = 2000
 EXAMPLES = 8
+
+Flipped = dict[int, tuple[str, str]]  # By decision, the action before and after.
 
 
 @dataclass(frozen=True)
@@ -47,33 +49,57 @@ class Preview:
 def preview(caller: Caller, profile_id: int | None, **changes: Any) -> Preview:
     saved = tuning.profile(caller, profile_id)
     proposed = tuning.proposed(saved, **changes)
-    decisions = caller.personal.decisions.all() if profile_id is None else _decisions_under(saved)
-    recent = decisions.exclude(scores={}).order_by("-created_at", "-pk").values_list("pk", "scores")[:DECISIONS]
-    scores = {pk: rules.Scores(**fields) for pk, fields in recent}
-    verdicts = {pk: (rules.judge(saved, row).action, rules.judge(proposed, row).action) for pk, row in scores.items()}
-    flipped = {pk: pair for pk, pair in verdicts.items() if pair[0] != pair[1]}
-    readable = [caller.personal, caller.public] if caller.is_moderator else [caller.personal]
-    shown = Decision.objects.filter(pk__in=flipped, namespace__in=readable).exclude(memory=None)
+    if profile_id is None:
+        scores = _recent_scores(caller.personal.decisions.all())
+    else:
+        scores = _recent_scores(_decisions_under(saved))
+    flipped: Flipped = {}
+    for pk, row in scores.items():
+        before = rules.judge(saved, row).action
+        after = rules.judge(proposed, row).action
+        if before != after:
+            flipped[pk] = (before, after)
+    tally = Counter(flipped.values()).most_common()
     return Preview(
-        len(scores),
-        [Flip(*pair, count) for pair, count in Counter(flipped.values()).most_common()],
-        [
-            Example(*flipped[decision.pk], *_texts(decision))
-            for decision in shown.select_related("memory", "nearest").order_by("-pk")[:EXAMPLES]
-        ],
-        histograms(saved, proposed, list(scores.values())),
+        decisions=len(scores),
+        flips=[Flip(before, after, count) for (before, after), count in tally],
+        examples=_examples(caller, flipped),
+        histograms=histograms(saved, proposed, list(scores.values())),
     )
+
+
+def _recent_scores(decisions: QuerySet[Decision]) -> dict[int, rules.Scores]:
+    newest_first = decisions.exclude(scores={}).order_by("-created_at", "-pk")
+    recent = newest_first.values_list("pk", "scores")[:DECISIONS]
+    return {pk: rules.Scores(**fields) for pk, fields in recent}
+
+
+def _examples(caller: Caller, flipped: Flipped) -> list[Example]:
+    readable = [caller.personal]
+    if caller.is_moderator:
+        readable.append(caller.public)
+    shown = Decision.objects.filter(pk__in=flipped, namespace__in=readable).exclude(memory=None)
+    latest = shown.select_related("memory", "nearest").order_by("-pk")[:EXAMPLES]
+    return [Example(*flipped[decision.pk], *_texts(decision)) for decision in latest]
 
 
 def _decisions_under(profile: PolicyProfile) -> QuerySet[Decision]:
     """Those of its namespaces or, while it has none, of its whole layer."""
-    users = Namespace.objects.filter(Q(policy=profile) | Q(policy__copy_of=profile, policy__copy_of__tunable=False))
-    return Decision.objects.filter(Q(namespace__in=users) if users.exists() else Q(namespace__layer=profile.layer))
+    follows_it = Q(policy__copy_of=profile, policy__copy_of__tunable=False)
+    users = Namespace.objects.filter(Q(policy=profile) | follows_it)
+    if users.exists():
+        return Decision.objects.filter(namespace__in=users)
+    return Decision.objects.filter(namespace__layer=profile.layer)
 
 
 def _texts(decision: Decision) -> tuple[str, str]:
     """The candidate's words, and those of the memory that it was compared with."""
-    memory, nearest = (row.content if row else "" for row in (decision.memory, decision.nearest))
     if decision.outcome in (Outcome.SKIPPED, Outcome.DUPLICATE):
-        return decision.candidate.get("content", ""), memory
-    return memory, nearest
+        return decision.candidate.get("content", ""), _content(decision.memory)
+    return _content(decision.memory), _content(decision.nearest)
+
+
+def _content(memory: Memory | None) -> str:
+    if memory is None:
+        return ""
+    return memory.content

@@ -9,7 +9,8 @@ class ExtractionError(Exception):
 
     def __init__(self, message: str, *, retry: bool = True, wait: float = 0) -> None:
         super().__init__(message)
-        self.retry, self.wait = retry, wait
+        self.retry = retry
+        self.wait = wait
 
 
 @dataclass(frozen=True)
@@ -26,5 +27,6 @@ class Findings:
 
     candidates: list[Candidate] = field(default_factory=list)
     retirements: list[Retirement] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)  # Why each of the LLM's other proposals was dropped.
+    # Why each of the LLM's other proposals was dropped.
+    refusals: list[str] = field(default_factory=list)
     error: ExtractionError | None = None

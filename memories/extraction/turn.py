@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import regex
 
@@ -16,11 +17,14 @@ CODE_OR_REPLY = regex.compile(r"```.*?(?:```|\Z)|^\s*>[^\n]*", regex.DOTALL | re
 QUOTATION = regex.compile(r'"[^"\n]{25,}"|“[^”]{25,}”|«[^»]{25,}»|「[^」]{8,}」')
 LEAD_IN = regex.compile(r"^[^:：]{4,200}(?=:\s|：|:$)")
 ROLE_PLAY = regex.compile(
-    r"\b(?:role[- ]?play\w*|pretend|in character|act as|let['’]s play|(?:dungeon|game) master|rollenspiel"
-    r"|(?:you|i['’]ll|i will) (?:play|be) the|you(?:['’]re| are) the \w+,? and i)\b|\ba game[.:!]|扮演",
+    r"\b(?:role[- ]?play\w*|pretend|in character|act as|let['’]s play|(?:dungeon|game) master"
+    r"|rollenspiel|(?:you|i['’]ll|i will) (?:play|be) the|you(?:['’]re| are) the \w+,? and i)\b"
+    r"|\ba game[.:!]|扮演",
     regex.IGNORECASE,
 )
-SARCASM = regex.compile(r"^(?:oh,? (?:sure|right|yeah)|yeah,? (?:right|sure)|sure),? (?:and|because|like)\b", regex.I)
+SARCASM = regex.compile(
+    r"^(?:oh,? (?:sure|right|yeah)|yeah,? (?:right|sure)|sure),? (?:and|because|like)\b", regex.I
+)
 
 
 @dataclass
@@ -35,13 +39,19 @@ class Turn:
     def previous(self) -> str:
         """What the assistant had just said."""
         earlier = self.source.messages[-2:-1]
-        return earlier[0]["content"] if earlier and earlier[0]["role"] == "assistant" else ""
+        if earlier and earlier[0]["role"] == "assistant":
+            return earlier[0]["content"]
+        return ""
 
     @cached_property
     def sentences(self) -> list[str]:
-        """Up to the first that opens a translation, a puzzle, a game or the like, and without code or quotations."""
-        found = sentences.split(QUOTATION.sub("…", CODE_OR_REPLY.sub("", self.text)))[:MAX_SENTENCES]
-        return found[: next((index for index, sentence in enumerate(found) if is_unreal(sentence)), None)]
+        """Up to the first that opens a translation, a puzzle, a game or the like.
+
+        Code and quotations are left out.
+        """
+        own_words = QUOTATION.sub("…", CODE_OR_REPLY.sub("", self.text))
+        found = sentences.split(own_words)[:MAX_SENTENCES]
+        return list(takewhile(lambda sentence: not is_unreal(sentence), found))
 
     @cached_property
     def is_role_play(self) -> bool:
@@ -54,4 +64,5 @@ def is_unreal(sentence: str) -> bool:
     if SARCASM.search(sentence):
         return True
     vectors = embedder.current().queries([sentence, *LEAD_IN.findall(sentence)])
-    return max(probe.load("frames").chances(vector)["unreal"] for vector in vectors) >= UNREAL_CHANCE
+    frames = probe.load("frames")
+    return max(frames.chances(vector)["unreal"] for vector in vectors) >= UNREAL_CHANCE

@@ -36,7 +36,8 @@ class Entry:
         except ValidationError as error:
             # Never the error's own text, which quotes the value.
             first = error.errors()[0]
-            return cls(place, problem=f"{'.'.join(map(str, first['loc'])) or 'It'} can't be read: {first['msg']}.")
+            field = ".".join(str(part) for part in first["loc"]) or "It"
+            return cls(place, problem=f"{field} can't be read: {first['msg']}.")
 
 
 class Owners:
@@ -44,12 +45,16 @@ class Owners:
 
     def __init__(self, user_ids: Iterable[Any], wanted: str) -> None:
         self.wanted = wanted
-        found = sorted({str(user_id).strip() for user_id in user_ids if user_id not in (None, "")})
+        given = [user_id for user_id in user_ids if user_id not in (None, "")]
+        found = sorted({str(user_id).strip() for user_id in given})
         listed = ", ".join(repr(user_id[:60]) for user_id in found[:5]) or "none"
         if wanted and wanted not in found:
             raise RefusedError(f"Nothing in this file has that user_id. It has: {listed}.")
         if not wanted and len(found) > 1:
-            raise RefusedError(f"This file holds the data of {len(found)} people. Say which user_id to take: {listed}.")
+            raise RefusedError(
+                f"This file holds the data of {len(found)} people. "
+                f"Say which user_id to take: {listed}."
+            )
 
     def check(self, user_id: Any) -> None:
         if self.wanted and str(user_id).strip() != self.wanted:

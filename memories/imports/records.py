@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -16,11 +16,32 @@ from memories.models import Status
 
 # The names that each field goes by, the most telling first.
 NAMES = {
-    "content": ("content", "contents", "memory", "memories", "memorytext", "text", "fact", "note", "notes", "body"),
+    "content": (
+        "content",
+        "contents",
+        "memory",
+        "memories",
+        "memorytext",
+        "text",
+        "fact",
+        "note",
+        "notes",
+        "body",
+    ),
     "title": ("title", "subject"),
     "kind": ("kind",),
     "tags": ("tags", "tag", "labels", "categories", "category", "keywords"),
-    "at": ("at", "date", "saidat", "createdat", "created", "datecreated", "dateadded", "timestamp", "updatedat"),
+    "at": (
+        "at",
+        "date",
+        "saidat",
+        "createdat",
+        "created",
+        "datecreated",
+        "dateadded",
+        "timestamp",
+        "updatedat",
+    ),
     "pinned": ("pinned",),
     "status": ("status",),
     "scope": ("scope",),
@@ -29,13 +50,32 @@ NAMES = {
     "user_id": ("userid",),
 }
 FIELDS = {name: field for field, names in NAMES.items() for name in names}
+DATE_FIELDS = ("at", "expires_at")
 NOT_IN_USE = {*Status.values, "deleted", "archived"} - {Status.ACTIVE, Status.PAUSED}
-YES = {"true", "yes", "y", "x", "1", "1.0", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero", "sí"}
+YES = {
+    "true",
+    "yes",
+    "y",
+    "x",
+    "1",
+    "1.0",
+    "✓",
+    "✔",
+    "wahr",
+    "ja",
+    "vrai",
+    "oui",
+    "verdadero",
+    "sí",
+}
 NO = {"", "-", "false", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", "falso"}
-STRAY = regex.compile(r"\x1b\[[\d;]*m|[\0\ufeff]")  # A terminal's colours, padding, and joined files' marks.
+# A terminal's colours, padding, and joined files' marks.
+STRAY = regex.compile(r"\x1b\[[\d;]*m|[\0\ufeff]")
 # The Adaptive Memory plugin's wrapping.
 TAGS_BEFORE = regex.compile(r"\s*\[Tags:([^\]]*)\]")
-NOTES_AFTER = regex.compile(r"(?:\[(?:Memory Bank:([^\[\]]*)|Confidence:[^\[\]]*)\]\s*){1,2}", regex.REVERSE)
+NOTES_AFTER = regex.compile(
+    r"(?:\[(?:Memory Bank:([^\[\]]*)|Confidence:[^\[\]]*)\]\s*){1,2}", regex.REVERSE
+)
 
 Record = tuple[str, Mapping[str, Any]]
 
@@ -48,24 +88,37 @@ def plain_name(name: str) -> str:
 def read(records: Sequence[Record], hints: Hints) -> list[Entry]:
     named = [(place, _by_field(record)) for place, record in records]
     owners = Owners((fields.get("user_id") for _, fields in named), hints.user_id)
-    moments = ((place, fields[name]) for place, fields in named for name in ("at", "expires_at") if name in fields)
-    dates = Dates(moments, hints.date_order)
+    dates = Dates(_dates_in(named), hints.date_order)
     return [Entry.of(place, _item, fields, dates, owners) for place, fields in named]
 
 
-def read_lines(records: Mapping[int, Mapping[str, Any]], left_out: Mapping[int, str], hints: Hints) -> list[Entry]:
+def read_lines(
+    records: Mapping[int, Mapping[str, Any]], left_out: Mapping[int, str], hints: Hints
+) -> list[Entry]:
     """From the records and the reasons for leaving other lines out, both by line number."""
     entries = read([(f"Line {line}", record) for line, record in records.items()], hints)
     by_line = dict(zip(records, entries, strict=True))
-    by_line |= {line: Entry(f"Line {line}", problem=problem) for line, problem in left_out.items()}
+    for line, problem in left_out.items():
+        by_line[line] = Entry(f"Line {line}", problem=problem)
     return [by_line[line] for line in sorted(by_line)]
 
 
 def _by_field(record: Mapping[str, Any]) -> dict[str, Any]:
     given = {plain_name(name): value for name, value in record.items()}
-    # A blank content cell must not be filled from a column of notes.
-    chosen = {field: next((given[name] for name in names if name in given), None) for field, names in NAMES.items()}
-    return {field: value for field, value in chosen.items() if value is not None}
+    fields = {}
+    for field, names in NAMES.items():
+        values = [given[name] for name in names if name in given]
+        # Only the first counts: a blank content cell must not be filled from a column of notes.
+        if values and values[0] is not None:
+            fields[field] = values[0]
+    return fields
+
+
+def _dates_in(records: Sequence[Record]) -> Iterator[tuple[str, Any]]:
+    for place, fields in records:
+        for name in DATE_FIELDS:
+            if name in fields:
+                yield place, fields[name]
 
 
 def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
@@ -88,7 +141,8 @@ def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:
-    if isinstance(value := fields.get(name, ""), dict | list):
+    value = fields.get(name, "")
+    if isinstance(value, dict | list):
         raise RefusedError(f"Its {name} is not text.")
     return STRAY.sub("", str(value)).replace("\xa0", " ").strip()
 
@@ -96,11 +150,14 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
 def _status(status: str) -> Status:
     if status in NOT_IN_USE:
         raise RefusedError(f"Its status is {status}.")
-    return Status.PAUSED if status == Status.PAUSED else Status.ACTIVE
+    if status == Status.PAUSED:
+        return Status.PAUSED
+    return Status.ACTIVE
 
 
 def _flag(fields: Mapping[str, Any], name: str) -> bool:
-    if (text := _text(fields, name).casefold()) not in YES | NO:
+    text = _text(fields, name).casefold()
+    if text not in YES | NO:
         raise RefusedError(f"Its {name} is neither yes nor no.")
     return text in YES
 
@@ -122,7 +179,9 @@ def _tags(value: Any) -> list[str]:
 def _unwrap(content: str) -> tuple[str, list[str]]:
     tags: list[str] = []
     if before := TAGS_BEFORE.match(content):
-        content, tags = content[before.end() :], before[1].split(",")
+        tags += before[1].split(",")
+        content = content[before.end() :]
     if after := NOTES_AFTER.match(content):
-        content, tags = content[: after.start()], tags + after.captures(1)
+        tags += after.captures(1)
+        content = content[: after.start()]
     return content, tags

@@ -20,7 +20,9 @@ class Report:
 
     @cached_property
     def _turns(self) -> dict[str, int]:
-        return dict(self.job.sources.values_list("status").annotate(Count("pk"))) if self.is_chats else {}
+        if not self.is_chats:
+            return {}
+        return dict(self.job.sources.values_list("status").annotate(Count("pk")))
 
     @property
     def is_chats(self) -> bool:
@@ -29,8 +31,9 @@ class Report:
     @property
     def status(self) -> str:
         """Chats are done once their turns are."""
-        mining = self.job.status == Import.Stage.DONE and self.done < self.total
-        return Import.Stage.RUNNING if mining else self.job.status
+        if self.job.status == Import.Stage.DONE and self.done < self.total:
+            return Import.Stage.RUNNING
+        return self.job.status
 
     @property
     def is_active(self) -> bool:
@@ -43,17 +46,21 @@ class Report:
     @property
     def total(self) -> int:
         """Rows or, for chats, turns."""
-        return sum(self._turns.values()) + self.waiting if self.is_chats else sum(self._rows.values())
+        if self.is_chats:
+            return sum(self._turns.values()) + self.waiting
+        return sum(self._rows.values())
 
     @property
     def done(self) -> int:
-        return self.total - self.waiting - self._turns.get(Progress.QUEUED, 0) - self._turns.get(Progress.RUNNING, 0)
+        unread = self._turns.get(Progress.QUEUED, 0) + self._turns.get(Progress.RUNNING, 0)
+        return self.total - self.waiting - unread
 
     @cached_property
     def stored(self) -> int:
         """The memories that it added or, for chats, added or confirmed."""
         if self.is_chats:
-            return Evidence.objects.filter(source__imported_by=self.job).values("memory").distinct().count()
+            evidence = Evidence.objects.filter(source__imported_by=self.job)
+            return evidence.values("memory").distinct().count()
         return self._rows.get(Outcome.STORED, 0) + self._rows.get(Outcome.PENDING, 0)
 
     @property

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from operator import eq
 
 import regex
 
@@ -18,6 +17,7 @@ DELIMITERS = ",;\t|"
 HEAD_CHARS = 20_000
 HEAD_ROWS = 30
 GUARD = regex.compile(rf"^'(?={archive.FORMULA})")
+SINGLE_CELL = regex.compile(rf'"(?:[^"]|"")*"?\s*|[^{DELIMITERS}]*')
 
 
 @dataclass(frozen=True)
@@ -35,36 +35,59 @@ def find_header(text: str) -> Header | None:
         with suppress(RefusedError):
             for line, cells in islice(_rows(text[:HEAD_CHARS], delimiter), HEAD_ROWS):
                 names = [records.plain_name(cell) for cell in cells]
-                if "content" in (fields := {records.FIELDS[name] for name in names if name in records.FIELDS}):
+                fields = {records.FIELDS[name] for name in names if name in records.FIELDS}
+                if "content" in fields:
                     found.append(Header(len(fields), line, delimiter, names))
+    return max(found, key=_likelihood, default=None)
+
+
+def _likelihood(header: Header) -> tuple[int, int, bool, int]:
     # A title such as "Memories" may stand above a header that has a single column we know.
-    return max(found, key=lambda one: (one.known, _width(one.names), "content" in one.names, -one.line), default=None)
+    return header.known, _width(header.names), "content" in header.names, -header.line
 
 
 def read(text: str, header: Header | None, hints: Hints) -> list[Entry]:
     header = header or _implied_header(text)
-    if twice := [name for name in header.names if name in records.FIELDS and header.names.count(name) > 1]:
-        raise RefusedError(f"Line {header.line}: two columns are named {twice[0]}. Rename one.")
+    _refuse_repeated_names(header)
     lines = text.split("\n")
-    left_out, found = {}, {}
+    left_out = {}
+    found = {}
     for line, cells in _rows(text, header.delimiter):
         if len(header.names) == 1 and _width(cells) > 1:
             cells = [lines[line - 1]]  # With a single column, a comma is part of the text.
         if line < header.line:
             left_out[line] = "It stands above the header."
         elif _width(cells) > len(header.names):
-            left_out[line] = "It has more cells than the header. Text that holds the delimiter needs quotes around it."
-        elif not all(map(eq, map(records.plain_name, cells), header.names)):
-            found[line] = {name: GUARD.sub("", cell) for name, cell in zip(header.names, cells, strict=False)}
+            left_out[line] = (
+                "It has more cells than the header. "
+                "Text that holds the delimiter needs quotes around it."
+            )
+        elif not _is_header(cells, header):
+            columns = zip(header.names, cells, strict=False)
+            found[line] = {name: GUARD.sub("", cell) for name, cell in columns}
     return records.read_lines(found, left_out, hints)
+
+
+def _refuse_repeated_names(header: Header) -> None:
+    for name in header.names:
+        if name in records.FIELDS and header.names.count(name) > 1:
+            raise RefusedError(f"Line {header.line}: two columns are named {name}. Rename one.")
+
+
+def _is_header(cells: list[str], header: Header) -> bool:
+    columns = zip(header.names, cells, strict=False)
+    return all(records.plain_name(cell) == name for name, cell in columns)
 
 
 def _implied_header(text: str) -> Header:
     """A single column needs no name."""
     first = text.lstrip().partition("\n")[0]
-    if not regex.fullmatch(rf'"(?:[^"]|"")*"?\s*|[^{DELIMITERS}]*', first):
-        raise RefusedError('No column is named "content". Put a header above the rows, with that name over the text.')
-    return Header(1, 0, ",", ["content"])
+    if not SINGLE_CELL.fullmatch(first):
+        raise RefusedError(
+            'No column is named "content". '
+            "Put a header above the rows, with that name over the text."
+        )
+    return Header(known=1, line=0, delimiter=",", names=["content"])
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

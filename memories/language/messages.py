@@ -1,6 +1,6 @@
-"""Reads chat messages, in OpenAI's or Anthropic's shape, down to what people and the assistant said."""
+"""Reads chat messages, in OpenAI's or Anthropic's shape, down to what was said."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypedDict
 
 import regex
@@ -11,7 +11,8 @@ from memories.language import secrets
 TAG = "memoryhub"  # Of the block that recall gives a model.
 # Blocks that a program put into a message: our own, Open WebUI's, and a model's reasoning.
 NOT_SAID = regex.compile(
-    rf"<({TAG}|memory_context|attached_files|think|thinking|details)\b[^>]{{0,200}}>.*?(?:</\1>|\Z)",
+    rf"<({TAG}|memory_context|attached_files|think|thinking|details)\b[^>]{{0,200}}>"
+    r".*?(?:</\1>|\Z)",
     regex.DOTALL,
 )
 
@@ -22,27 +23,51 @@ class Message(TypedDict):
 
 
 def read(messages: Iterable[Mapping[str, Any]], earlier: int) -> list[Message]:
-    """The latest user message, last, after up to `earlier` messages. System and tool messages are dropped."""
+    """The latest user message, last, after up to `earlier` messages.
+
+    System and tool messages are dropped.
+    """
     found: list[Message] = []
+    wanted = ["user"]
     for message in reversed(list(messages)):
-        wanted = ("user", "assistant") if found else ("user",)
-        if message.get("role") in wanted and (text := text_of(message.get("content"))):
+        if message.get("role") not in wanted:
+            continue
+        if text := text_of(message.get("content")):
             found.append({"role": message["role"], "content": text})
+            wanted = ["user", "assistant"]
         if len(found) > earlier:
             break
     return found[::-1]
 
 
 def masked(messages: Iterable[Message]) -> list[Message]:
-    return [{"role": message["role"], "content": secrets.mask(message["content"])} for message in messages]
+    return [
+        {"role": message["role"], "content": secrets.mask(message["content"])}
+        for message in messages
+    ]
 
 
 def text_of(content: Any) -> str:
-    parts = content if isinstance(content, list) else [content]
-    texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
-    text = NOT_SAID.sub("", "\n".join(text for text in texts if isinstance(text, str))).strip()
-    half = limits.MESSAGE_CHARS // 2
-    return storable(text if len(text) <= limits.MESSAGE_CHARS else f"{text[:half]}\n…\n{text[-half:]}")
+    text = NOT_SAID.sub("", "\n".join(_texts(content))).strip()
+    if len(text) > limits.MESSAGE_CHARS:
+        half = limits.MESSAGE_CHARS // 2
+        text = f"{text[:half]}\n…\n{text[-half:]}"
+    return storable(text)
+
+
+def parts_of(content: Any) -> list[Any]:
+    """A message's content is one part, or a list of them."""
+    if isinstance(content, list):
+        return content
+    return [content]
+
+
+def _texts(content: Any) -> Iterator[str]:
+    for part in parts_of(content):
+        if isinstance(part, str):
+            yield part
+        elif isinstance(part, dict) and isinstance(part.get("text"), str):
+            yield part["text"]
 
 
 def storable(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Recall for an agent or a tool, whose question need not be about the speaker for its own memories to matter."""
+"""Recall for an agent or a tool.
+
+Its question need not be about the speaker for its own memories to matter.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,6 +15,7 @@ def look_up(caller: Caller, chat: str | Sequence[Mapping[str, Any]], most: int) 
     """The best first. Pinned memories fill the room that is left."""
     found = recollection.recall(caller, chat, k=most)
     near = [match for match in found.near_misses if not match.memory.namespace.is_public]
-    matches = found.relevant + [match for match in near + found.pinned if match.score >= SEARCH_FLOOR]
-    matches.sort(key=lambda match: match.score, reverse=True)
-    return (matches + [match for match in found.pinned if match not in matches])[:most]
+    good_enough = [match for match in near + found.pinned if match.score >= SEARCH_FLOOR]
+    matches = sorted(found.relevant + good_enough, key=lambda match: match.score, reverse=True)
+    other_pinned = [match for match in found.pinned if match not in matches]
+    return (matches + other_pinned)[:most]

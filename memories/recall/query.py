@@ -30,13 +30,11 @@ class Query:
     def of(cls, text: str, previous: str = "") -> "Query":
         passages = _passages(text, previous)
         vectors = embedder.current().queries(passages)
-        keywords = [word for passage in passages for word in indexing.with_pairs(words.stems(passage))]
         codes = list(dict.fromkeys(CODE.findall(text)))[:MAX_CODES]
-        names = words.stems(" ".join(NAME.findall(text))) if len(text) > LONG_CHARS else []
-        keywords = list(dict.fromkeys([*codes, *keywords, *names]))[: MAX_KEYWORDS * len(passages)]
+        keywords = _keywords(text, passages, codes)
         requests = probe.load("requests")
         personal = max(requests.chances(vector)["personal"] for vector in vectors)
-        if any(map(sentences.is_first_person, passages)):
+        if any(sentences.is_first_person(passage) for passage in passages):
             personal = (1 + personal) / 2
         return cls(vectors, keywords, set(codes), personal, requests.baseline)
 
@@ -45,7 +43,23 @@ def _passages(text: str, previous: str) -> list[str]:
     if len(text) > LONG_CHARS:
         # Around a pasted page, the person's own words come first or last.
         parts = sentences.split(text) or [""]
-        return list(dict.fromkeys([parts[0][:EDGE_CHARS], parts[-1][-EDGE_CHARS:], text[:LONG_CHARS]]))
-    if previous and sentences.is_question(text) and len(words.stems(text)) <= FOLLOW_UP_WORDS:
+        opening = parts[0][:EDGE_CHARS]
+        ending = parts[-1][-EDGE_CHARS:]
+        return list(dict.fromkeys([opening, ending, text[:LONG_CHARS]]))
+    if previous and _is_follow_up(text):
         return [text, f"{previous[-EDGE_CHARS:]} {text}"]
     return [text]
+
+
+def _is_follow_up(text: str) -> bool:
+    return sentences.is_question(text) and len(words.stems(text)) <= FOLLOW_UP_WORDS
+
+
+def _keywords(text: str, passages: list[str], codes: list[str]) -> list[str]:
+    found = list(codes)
+    for passage in passages:
+        found += indexing.with_pairs(words.stems(passage))
+    if len(text) > LONG_CHARS:
+        names = NAME.findall(text)
+        found += words.stems(" ".join(names))
+    return list(dict.fromkeys(found))[: MAX_KEYWORDS * len(passages)]

@@ -1,7 +1,7 @@
 """Orders what a search found, and decides what is relevant enough to recall."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from memories.search import finding
 # What the floor rises by for a message that has nothing to do with the speaker.
 IMPERSONAL_PENALTY = 0.4
 PERSONAL_ENOUGH = 0.7
-# Things said on the same day tend to belong together, so a strong match lifts the others of its day.
+# Things said on one day tend to belong together, so a strong match lifts the others of its day.
 SAME_DAY_WEIGHT = 0.4
 # For a memory that awaits re-embedding, so that a rare keyword can still bring it up.
 UNKNOWN_MEANING = 0.3
@@ -42,38 +42,66 @@ class Match:
 
 
 def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
-    """The pinned memories and at least the `limit` best others, best first, whether relevant or not."""
+    """The pinned memories and at least the `limit` best others, best first, relevant or not."""
     floor = reach.namespace.policy.in_force.recall_floor
     if not reach.namespace.is_public:
         floor += IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
-    matches = [match for vector in query.vectors for match in _matches(reach, query, vector, limit, floor)]
-    best = {match.memory.pk: match for match in sorted(matches, key=lambda match: match.score)}
+    matches: list[Match] = []
+    for vector in query.vectors:
+        matches += _matches(reach, query, vector, limit, floor)
+    # In rising order, so that each memory ends up with its best match.
+    matches.sort(key=lambda match: match.score)
+    best = {match.memory.pk: match for match in matches}
+    return _in_order(list(best.values()))
+
+
+def _in_order(matches: list[Match]) -> list[Match]:
     best_of_day: dict[date, float] = {}
-    for match in best.values():
-        best_of_day[match.memory.at.date()] = max(match.score, best_of_day.get(match.memory.at.date(), -1))
-    return sorted(
-        best.values(),
-        key=lambda match: (match.score + SAME_DAY_WEIGHT * best_of_day[match.memory.at.date()], match.memory.at),
-        reverse=True,
-    )
+    for match in matches:
+        day = match.memory.at.date()
+        best_of_day[day] = max(match.score, best_of_day.get(day, -1))
+
+    def standing(match: Match) -> tuple[float, datetime]:
+        lift = SAME_DAY_WEIGHT * best_of_day[match.memory.at.date()]
+        return match.score + lift, match.memory.at
+
+    return sorted(matches, key=standing, reverse=True)
 
 
-def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int, floor: float) -> list[Match]:
+def _matches(
+    reach: finding.Reach, query: Query, request: Vector, limit: int, floor: float
+) -> list[Match]:
     # The occasions know only of facts about people.
-    known = None if reach.namespace.is_public else occasions.load()
-    probe = request + known.direction(request) if known else request
+    about_a_person = not reach.namespace.is_public
+    probe = request
+    if about_a_person:
+        probe = request + occasions.load().direction(request)
     hits = finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES))
     if not hits:
         return []
-    vectors = np.array([request if hit.vector is None else hit.vector for hit in hits], np.float32)
-    similarities = vectors @ request + (known.relevance(request, vectors) if known else 0)
-    meanings = ((similarities - query.baseline) / (1 - query.baseline)).tolist()
-    return [
-        Match(hit.memory, UNKNOWN_MEANING if hit.vector is None else meaning, _keywords(hit, query), floor)
-        for hit, meaning in zip(hits, meanings, strict=True)
-    ]
+
+    vectors = np.array([_vector_or(hit, request) for hit in hits], np.float32)
+    similarities = vectors @ request
+    if about_a_person:
+        similarities = similarities + occasions.load().relevance(request, vectors)
+    meanings = (similarities - query.baseline) / (1 - query.baseline)
+
+    matches = []
+    for hit, meaning in zip(hits, meanings.tolist(), strict=True):
+        if hit.vector is None:
+            meaning = UNKNOWN_MEANING
+        matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
+    return matches
+
+
+def _vector_or(hit: finding.Hit, stand_in: Vector) -> Vector:
+    if hit.vector is None:
+        return stand_in
+    return hit.vector
 
 
 def _keywords(hit: finding.Hit, query: Query) -> float:
-    shares_code = query.codes and hit.keywords and not query.codes.isdisjoint(words.stems(hit.memory.content))
-    return hit.keywords + (CODE_BONUS if shares_code else 0)
+    may_share_code = query.codes and hit.keywords
+    if may_share_code and query.codes.intersection(words.stems(hit.memory.content)):
+        return hit.keywords + CODE_BONUS
+    return hit.keywords

@@ -21,7 +21,8 @@ NEAR_MISSES = 5
 @dataclass
 class Recollection:
     max_chars: int
-    pinned: list[Match] = field(default_factory=list)  # In a stable order, which spares prompt caches.
+    # In a stable order, which spares prompt caches.
+    pinned: list[Match] = field(default_factory=list)
     relevant: list[Match] = field(default_factory=list)
     near_misses: list[Match] = field(default_factory=list)
 
@@ -61,19 +62,35 @@ def recall(
     own = caller.namespaces.get(Layer.PERSONAL)
     if own and not own.recall:
         return found
-    said = messages.read([{"role": "user", "content": chat}] if isinstance(chat, str) else chat, earlier=2)
-    *earlier, latest = [message["content"] for message in said if message["role"] == "user"] or [""]
-    query = Query.of(latest or "?", *earlier[-1:])
+    latest, previous = _last_two_requests(chat)
+    query = Query.of(latest or "?", previous)
     trusted = SiteSettings.trusts(model)
     for layer, namespace in caller.namespaces.items():
-        if layer in layers:
-            wanted = namespace.policy.in_force.recall_k if k is None else k
-            matches = ranking.rank(Reach(namespace, scopes=scopes, local_only=trusted), query, wanted)
-            others = [match for match in matches if latest and not match.memory.pinned]
-            relevant = [match for match in others if match.is_relevant][:wanted]
-            found.pinned += [match for match in matches if match.memory.pinned]
-            found.relevant += relevant
-            found.near_misses += [match for match in others if match not in relevant][:NEAR_MISSES]
+        if layer not in layers:
+            continue
+        wanted = k
+        if wanted is None:
+            wanted = namespace.policy.in_force.recall_k
+        matches = ranking.rank(Reach(namespace, scopes=scopes, local_only=trusted), query, wanted)
+        found.pinned += [match for match in matches if match.memory.pinned]
+        if not latest:
+            continue
+        others = [match for match in matches if not match.memory.pinned]
+        relevant = [match for match in others if match.is_relevant][:wanted]
+        found.relevant += relevant
+        found.near_misses += [match for match in others if match not in relevant][:NEAR_MISSES]
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
     found.relevant.sort(key=lambda match: match.score, reverse=True)
     return found
+
+
+def _last_two_requests(chat: str | Sequence[Mapping[str, Any]]) -> tuple[str, str]:
+    """The user's latest message and their one before it. Either is blank if there is none."""
+    if isinstance(chat, str):
+        chat = [{"role": "user", "content": chat}]
+    previous = latest = ""
+    for message in messages.read(chat, earlier=2):
+        if message["role"] == "user":
+            previous = latest
+            latest = message["content"]
+    return latest, previous

@@ -31,17 +31,22 @@ def flush() -> None:
     with _lock:
         ids = list(_recalled)
         _recalled.clear()
-    if ids:
-        with connection.cursor() as cursor:
-            # Some may have been forgotten since.
-            cursor.execute(
-                """
+    if not ids:
+        return
+    # Some may have been forgotten since.
+    remaining = (
+        "SELECT id, now() FROM memories_memory WHERE id = ANY(%s) "
+        "ORDER BY id FOR KEY SHARE SKIP LOCKED"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
                 INSERT INTO memories_usage (memory_id, recalled_at)
-                SELECT id, now() FROM memories_memory WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE SKIP LOCKED
+                {remaining}
                 ON CONFLICT (memory_id) DO UPDATE SET recalled_at = excluded.recalled_at
                 """,
-                [ids],
-            )
+            [ids],
+        )
 
 
 def _flush_in_thread() -> None:

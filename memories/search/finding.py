@@ -1,4 +1,7 @@
-"""Finds a namespace's memories by meaning and by keyword. In SQL, because it runs before every chat message."""
+"""Finds a namespace's memories by meaning and by keyword.
+
+In SQL, because it runs before every chat message.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,8 +15,9 @@ from memories.language.onnx_model import Vector
 from memories.models import Memory, Namespace, Status, rows
 from memories.search import indexing
 
-# A term weighs ln(COMMON / the memories that have it): BM25's rarity, but against a fixed size. So a name counts in a
-# store of three, and a term that COMMON memories share can be dropped, which bounds the work in a store of any size.
+# A term weighs ln(COMMON / the memories that have it): BM25's rarity, but against a fixed size.
+# So a name counts in a store of three, and a term that COMMON memories share can be dropped, which
+# bounds the work in a store of any size.
 COMMON = 200
 KEYWORD_WEIGHT = 0.025
 
@@ -27,27 +31,42 @@ NEAREST = f"""
     WHERE {{visible}} AND embedder = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
 """
 
+_WITH_TERM = (
+    "SELECT id, {visible} AS visible FROM memories_memory "
+    f"WHERE terms @> ARRAY[term] LIMIT {COMMON}"
+)
+_PINNED = (
+    "SELECT id FROM memories_memory WHERE {visible} AND pinned "
+    f"ORDER BY created_at LIMIT {limits.PINNED}"
+)
+_RARE_HITS = (
+    f"SELECT id, ln({COMMON}.0::float / sharers) AS rarity "
+    f"FROM hit WHERE visible AND sharers < {COMMON}"
+)
+_VECTOR_IF_CURRENT = "CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END"
+_DISTANCE_OR_GUESS = f"CASE WHEN embedder = %(embedder)s THEN {DISTANCE} ELSE -0.5 END"
+
 HYBRID = f"""
     WITH hit AS (
         SELECT id, count(*) OVER (PARTITION BY term) AS sharers, visible
         FROM unnest(%(terms)s::bigint[]) term,
         LATERAL (
-            SELECT id, {{visible}} AS visible FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
+            {_WITH_TERM}
         ) found
     ), pin AS (
-        SELECT id FROM memories_memory WHERE {{visible}} AND pinned ORDER BY created_at LIMIT {limits.PINNED}
+        {_PINNED}
     ), candidate AS (
-        SELECT id, ln({COMMON}.0::float / sharers) AS rarity FROM hit WHERE visible AND sharers < {COMMON}
+        {_RARE_HITS}
         UNION ALL (
             SELECT id, 0 FROM memories_memory
             WHERE {{visible}} AND embedder = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
         )
         UNION ALL SELECT id, 0 FROM pin
     )
-    SELECT {COLUMNS}, CASE WHEN embedder = %(embedder)s THEN halfvec_send(embedding) END, keywords
+    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords
     FROM (SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords FROM candidate GROUP BY id) scored
     JOIN memories_memory memory USING (id)
-    ORDER BY pinned DESC, keywords - CASE WHEN embedder = %(embedder)s THEN {DISTANCE} ELSE -0.5 END DESC
+    ORDER BY pinned DESC, keywords - {_DISTANCE_OR_GUESS} DESC
     LIMIT %(limit)s + (SELECT count(*) FROM pin)
 """
 
@@ -98,15 +117,26 @@ def hybrid(reach: Reach, vector: Vector, keywords: Sequence[str], limit: int) ->
 
 def _run(template: str, reach: Reach, vector: Vector, **parameters: Any) -> list[Hit]:
     visible, bounds = reach.sql()
-    literal = f"[{','.join(['%.5f'] * len(vector)) % tuple(vector.tolist())}]"
-    parameters |= bounds | {"vector": literal, "embedder": embedder.current_id()}
-    found = rows.fetch(template.format(visible=visible, width=len(vector)), parameters)
-    hits = [Hit(COLUMNS.take(row), _decode(next(row)), next(row)) for row in found]
-    for hit in hits:
-        hit.memory.namespace = reach.namespace
+    statement = template.format(visible=visible, width=len(vector))
+    parameters.update(bounds, vector=_encode(vector), embedder=embedder.current_id())
+    hits = []
+    for row in rows.fetch(statement, parameters):
+        memory = COLUMNS.take(row)
+        memory.namespace = reach.namespace
+        sent_vector, keywords = row
+        hits.append(Hit(memory, _decode(sent_vector), keywords))
     return hits
+
+
+def _encode(vector: Vector) -> str:
+    """pgvector's text form. One template for all the numbers is quicker than one for each."""
+    template = ",".join(["%.5f"] * len(vector))
+    numbers = template % tuple(vector.tolist())
+    return f"[{numbers}]"
 
 
 def _decode(sent: bytes | None) -> Vector | None:
     """pgvector's binary form: four bytes of header, then big-endian halves."""
-    return np.frombuffer(sent, ">f2", offset=4).astype(np.float32) if sent else None
+    if not sent:
+        return None
+    return np.frombuffer(sent, ">f2", offset=4).astype(np.float32)

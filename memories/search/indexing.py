@@ -18,7 +18,8 @@ def prepare(memories: Sequence[Memory]) -> None:
     for memory, vector in zip(memories, vectors, strict=True):
         memory.fingerprint = fingerprint(memory.content)
         memory.terms = terms(memory.namespace_id, keywords(memory))
-        memory.embedding, memory.embedder = vector, embedder.current_id()
+        memory.embedding = vector
+        memory.embedder = embedder.current_id()
 
 
 def fingerprint(content: str) -> str:
@@ -32,14 +33,19 @@ def with_pairs(stems: Sequence[str]) -> list[str]:
 
 
 def terms(namespace_id: int, found: Iterable[str]) -> list[int]:
-    """Hashed with the namespace, so that one index serves all and a look-up never meets another's rows."""
-    digests = (hashlib.blake2b(f"{namespace_id} {word}".encode(), digest_size=8).digest() for word in found)
-    return list(dict.fromkeys(int.from_bytes(digest, signed=True) for digest in digests))
+    """Hashed with the namespace, so one index serves all and no look-up meets another's rows."""
+    return list(dict.fromkeys(_term(namespace_id, word) for word in found))
+
+
+def _term(namespace_id: int, word: str) -> int:
+    digest = hashlib.blake2b(f"{namespace_id} {word}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def keywords(memory: Memory) -> list[str]:
     month = words.stems(f"{memory.at:%B}")[0]
-    day, year = memory.at.day, memory.at.year
+    day = memory.at.day
+    year = memory.at.year
     return [
         *with_pairs(words.stems(memory.content)[:MAX_WORDS]),
         *words.ideographs(memory.content)[:MAX_WORDS],

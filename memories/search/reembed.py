@@ -1,4 +1,4 @@
-"""Replaces the vectors of another embedder. Until then those memories are found by keyword alone."""
+"""Replaces the vectors of another embedder. Until then, only keywords find those memories."""
 
 from collections.abc import Iterator
 
@@ -23,10 +23,13 @@ def batches() -> Iterator[int]:
         vectors = embedder.current().documents([content for _, content in rows])
         for (pk, content), vector in zip(rows, vectors, strict=True):
             # An edit in the meantime has brought its own vector.
-            Memory.objects.filter(pk=pk, content=content).update(embedding=vector, embedder=embedder.current_id())
+            unedited = Memory.objects.filter(pk=pk, content=content)
+            unedited.update(embedding=vector, embedder=embedder.current_id())
         yield len(rows)
 
 
 def catch_up() -> int:
     with locks.if_free("reembed") as taken:
-        return sum(batches()) if taken else 0
+        if not taken:
+            return 0
+        return sum(batches())

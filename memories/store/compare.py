@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 import regex
 
@@ -13,22 +12,27 @@ from policies.rules import LIKELY, Scores
 
 Neighbours = Sequence[tuple[Memory, float]]
 
-# Entailment costs twice an embedding, so it is asked only about neighbours that could be the same statement.
+# Entailment costs twice an embedding, so it is asked only about neighbours that could be the same
+# statement.
 REWORDING_SIMILARITY = 0.45
 # Two long statements that say the same also share many of their words.
-LONG_WORDS, LONG_OVERLAP = 6, 0.35
+LONG_WORDS = 6
+LONG_OVERLAP = 0.35
 CLOSE_SIMILARITY = 0.75
-# The model learnt only English. In other languages it counts only if it is this sure of a close pair.
+# The model learnt only English. In other languages it counts only if this sure of a close pair.
 FOREIGN_CERTAINTY = 0.85
 CONFLICT_SIMILARITY = 0.45
 CONFLICT_CHANCE = 0.9
 
 CHANGE = regex.compile(
-    r"\b(?:now|anymore|actually|instead|stopped|quit|left|sold|moved|changed|switched|back|returned|ended|finished"
-    r"|cancell?ed|former(?:ly)?|used to|g[ai]ven? up"
-    r"|jetzt|früher|war(?:en)?|ge\w{3,}(?:t|en)(?=\W*$)|ya|ahora|antes|era|maintenant|étai[st]|теперь|раньше|был\w?)\b"
+    r"\b(?:now|anymore|actually|instead|stopped|quit|left|sold|moved|changed|switched|back"
+    r"|returned|ended|finished|cancell?ed|former(?:ly)?|used to|g[ai]ven? up"
+    r"|jetzt|früher|war(?:en)?|ge\w{3,}(?:t|en)(?=\W*$)"
+    r"|ya|ahora|antes|era|maintenant|étai[st]|теперь|раньше|был\w?)\b"
 )
-NEGATION = regex.compile(r"\b(?:not|no|never|cannot|dislikes?|hates?|nicht|kein\w*|plus|не)\b|n['’]t\b")
+NEGATION = regex.compile(
+    r"\b(?:not|no|never|cannot|dislikes?|hates?|nicht|kein\w*|plus|не)\b|n['’]t\b"
+)
 # What comes before one of these names something that has one value at a time.
 SINGLE_VALUED = regex.compile(
     r"\b(?:lives?|living|moved|based) (?:in|to)\b(?P<home>)|\bworks? (?:at|for|as)\b(?P<job>)"
@@ -37,17 +41,29 @@ SINGLE_VALUED = regex.compile(
 )
 
 
-def score(memory: Memory, neighbours: Neighbours, *, automatic: bool) -> tuple[Scores, Memory | None]:
+def score(
+    memory: Memory, neighbours: Neighbours, *, automatic: bool
+) -> tuple[Scores, Memory | None]:
     """The scores against the neighbour that most nearly says the same, and that neighbour."""
     if not neighbours:
         return Scores(memory.kind, automatic), None
-    close = takewhile(lambda pair: pair[1] >= CLOSE_SIMILARITY, neighbours[1:3])
-    scored = [(_scores(memory, other, similarity, automatic), other) for other, similarity in (neighbours[0], *close)]
-    return max(scored, key=lambda pair: pair[0].entailment if pair[0].entailment >= LIKELY else 0)
+    compared = [neighbours[0]]
+    for other, similarity in neighbours[1:3]:
+        if similarity < CLOSE_SIMILARITY:
+            break
+        compared.append((other, similarity))
+    scored = [
+        (_scores(memory, other, similarity, automatic), other) for other, similarity in compared
+    ]
+    rewordings = [(scores, other) for scores, other in scored if scores.entailment >= LIKELY]
+    return max(rewordings, key=lambda pair: pair[0].entailment, default=scored[0])
 
 
 def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
-    """The model calls most pairs on one topic contradictions, so the wording must point to a change as well."""
+    """The neighbour that this memory seems to contradict.
+
+    The model calls most pairs on one topic contradictions, so the wording must show a change too.
+    """
     for other, similarity in neighbours[:3]:
         if (
             similarity >= CONFLICT_SIMILARITY
@@ -59,22 +75,42 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
 
 
 def _scores(memory: Memory, other: Memory, similarity: float, automatic: bool) -> Scores:
-    new, old = memory.content, other.content
-    tags = rules.overlap(memory.tags, other.tags) if memory.tags and other.tags else None
-    stems = words.stems(new), words.stems(old)
-    shared = rules.overlap(*stems)
-    scores = Scores(memory.kind, automatic, similarity=similarity, novelty=rules.novelty(similarity, tags, shared))
-    if similarity < REWORDING_SIMILARITY or (min(map(len, stems)) >= LONG_WORDS and shared < LONG_OVERLAP):
+    new = memory.content
+    old = other.content
+    new_stems = words.stems(new)
+    old_stems = words.stems(old)
+    shared_words = rules.overlap(new_stems, old_stems)
+    novelty = rules.novelty(similarity, _shared_tags(memory, other), shared_words)
+    scores = Scores(memory.kind, automatic, similarity=similarity, novelty=novelty)
+
+    both_long = min(len(new_stems), len(old_stems)) >= LONG_WORDS
+    if similarity < REWORDING_SIMILARITY or (both_long and shared_words < LONG_OVERLAP):
         return scores
     if not _can_judge(old, new):
         # It may be a correction, and is kept.
         return replace(scores, corrects=True)
-    forward = entailment.judge(old, new)
-    backward = entailment.judge(new, old) if forward.entailment >= LIKELY else forward
-    both_ways = min(forward.entailment, backward.entailment)
-    if not sentences.look_english(new, old) and (both_ways < FOREIGN_CERTAINTY or similarity < CLOSE_SIMILARITY):
+
+    both_ways, contradiction = _judge_both_ways(old, new)
+    is_certain = both_ways >= FOREIGN_CERTAINTY and similarity >= CLOSE_SIMILARITY
+    if not sentences.look_english(new, old) and not is_certain:
         return replace(scores, corrects=True)
-    return replace(scores, entailment=both_ways, corrects=max(forward.contradiction, backward.contradiction) >= LIKELY)
+    return replace(scores, entailment=both_ways, corrects=contradiction >= LIKELY)
+
+
+def _shared_tags(memory: Memory, other: Memory) -> float | None:
+    if not memory.tags or not other.tags:
+        return None
+    return rules.overlap(memory.tags, other.tags)
+
+
+def _judge_both_ways(old: str, new: str) -> tuple[float, float]:
+    """The chance that each follows from the other, and that either contradicts the other."""
+    forward = entailment.judge(old, new)
+    if forward.entailment < LIKELY:
+        return forward.entailment, forward.contradiction
+    backward = entailment.judge(new, old)
+    both_ways = min(forward.entailment, backward.entailment)
+    return both_ways, max(forward.contradiction, backward.contradiction)
 
 
 def _can_judge(old: str, new: str) -> bool:
@@ -84,12 +120,16 @@ def _can_judge(old: str, new: str) -> bool:
 
 
 def _signals_change(old: str, new: str) -> bool:
-    old_words, new_words = set(words.stems(old)), set(words.stems(new))
-    if all(word.isdigit() for word in old_words ^ new_words):
+    old_words = set(words.stems(old))
+    new_words = set(words.stems(new))
+    only_numbers_differ = all(word.isdigit() for word in old_words ^ new_words)
+    if only_numbers_differ:
         return True
-    if (subject := _subject(old)) and subject == _subject(new):
+    subject = _subject(old)
+    if subject and subject == _subject(new):
         return True
-    same_topic = len(old_words & new_words) * 2 >= min(len(old_words), len(new_words)) > 0
+    fewest = min(len(old_words), len(new_words))
+    same_topic = fewest > 0 and len(old_words & new_words) >= fewest / 2
     return same_topic and (_differ_in(CHANGE, old, new) or _differ_in(NEGATION, old, new))
 
 
@@ -99,6 +139,10 @@ def _differ_in(markers: regex.Pattern[str], old: str, new: str) -> bool:
 
 def _subject(text: str) -> list[str]:
     """["dentist"] for "My dentist is Dr Aho", and ["home"] for "I've moved to Ghent"."""
-    if not (found := SINGLE_VALUED.search(text)):
+    found = SINGLE_VALUED.search(text)
+    if not found:
         return []
-    return words.stems(text[: found.start()]) + ([found.lastgroup] if found.lastgroup else [])
+    subject = words.stems(text[: found.start()])
+    if found.lastgroup:
+        return [*subject, found.lastgroup]
+    return subject
