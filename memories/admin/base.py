@@ -12,6 +12,7 @@ from django.template.response import TemplateResponse
 
 from memories.access import Caller
 from memories.errors import RefusedError
+from memories.pages.stale import KeepsOthersChanges
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -21,7 +22,19 @@ def caller(request: HttpRequest) -> Caller:
     return Caller(cast("User", request.user), in_admin=True)
 
 
-class DomainAdmin(admin.ModelAdmin):
+class CarefulAdmin(admin.ModelAdmin):
+    """Its change form saves only what this person changed, however long it has been open."""
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
+    ) -> Any:
+        form = super().get_form(request, obj, change=change, **kwargs)
+        if not obj or issubclass(form, KeepsOthersChanges):
+            return form
+        return type(form.__name__, (KeepsOthersChanges, form), {})
+
+
+class DomainAdmin(CarefulAdmin):
     """Shows what the domain refuses as a message or a form's error."""
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

@@ -7,12 +7,15 @@ from django.shortcuts import redirect
 
 from memories import limits
 from memories.models import Endpoint, SiteSettings
+from memories.pages.stale import KeepsOthersChanges
 
 FIELDS = ("url", "model", "key", "remove_key")
 
 
-class EndpointForm(forms.ModelForm):
+class EndpointForm(KeepsOthersChanges, forms.ModelForm):
     """Adds an LLM's fields to the form of the site's settings, or of a service."""
+
+    changes_with = {"url": "key"}
 
     url = forms.RegexField(
         r"^https?://[^\s/@]+(/\S*)?\Z",

@@ -13,6 +13,7 @@ from memories.admin.base import DomainAdmin, answers, caller
 from memories.curate import bulk, editing, forget, merge, moderation
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Outcome
+from memories.pages.stale import KeepsOthersChanges
 
 WORDING = ("content", "title", "kind", "tags", "pinned", "expires_at")
 FACTS = ("namespace", "status", "reason", "scope", "local_only", "at", "revisions")
@@ -22,7 +23,9 @@ def excerpt(memory: Memory) -> str:
     return Truncator(memory.content).chars(100)
 
 
-class MemoryForm(forms.ModelForm):
+class MemoryForm(KeepsOthersChanges, forms.ModelForm):
+    taken_as_sent = ("opened_at_version",)
+
     kind = forms.CharField(
         max_length=20, required=False, help_text="One that the layer's policy allows."
     )
@@ -74,6 +77,16 @@ class MemoryAdmin(DomainAdmin):
         rows = memory.revisions.select_related("actor")
         lines = ((row.version, row.action, row.actor or "MemoryHub", row.content) for row in rows)
         return format_html_join("", "<p><b>{}. {}</b> by {}: {}</p>", lines)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        if hasattr(request, "refusal"):
+            # They now see what it has become, so saving again is their choice.
+            form = context["adminform"].form
+            form.data = form.data.copy()
+            form.data["opened_at_version"] = form.instance.version
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Memory, form: Any, change: bool) -> None:
         words = {name: form.cleaned_data[name] for name in WORDING if name in form.changed_data}

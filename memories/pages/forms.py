@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from memories import limits
 from memories.models import Memory, Namespace
+from memories.pages.stale import KeepsOthersChanges
 
 
 class Text(forms.CharField):
@@ -77,7 +78,9 @@ class WordingForm(ChoicesForm):
         self.offer("kind", {kind: kind.replace("_", " ").capitalize() for kind in kinds if kind})
 
 
-class MemoryForm(WordingForm):
+class MemoryForm(KeepsOthersChanges, WordingForm):
+    taken_as_sent = ("version",)
+
     tags = Tags(required=False, widget=forms.TextInput({"placeholder": "food, travel"}))
     expires_at = Day(label="Holds until", required=False)
     scope = forms.ChoiceField(label="Recalled in", required=False)

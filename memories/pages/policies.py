@@ -10,6 +10,7 @@ from memories.curate.preview import preview
 from memories.pages.base import Page
 from memories.pages.histogram import Chart
 from memories.pages.refusals import refusals_on
+from memories.pages.stale import KeepsOthersChanges
 from memories.templatetags.pages import spaced
 from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyProfile
 
@@ -17,7 +18,7 @@ CHANGES = 10
 NAMESPACES = 10
 
 
-class TuningForm(forms.ModelForm):
+class TuningForm(KeepsOthersChanges, forms.ModelForm):
     allowed_kinds = forms.MultipleChoiceField(
         label="Kinds to keep",
         widget=forms.CheckboxSelectMultiple,

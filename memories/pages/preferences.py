@@ -1,5 +1,6 @@
 """Settings."""
 
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -13,11 +14,12 @@ from memories.extraction import endpoints
 from memories.language.messages import storable
 from memories.models import Namespace
 from memories.pages.base import Page
+from memories.pages.stale import KeepsOthersChanges
 
 CONFIRMATION = "erase everything"
 
 
-class ChatsForm(forms.ModelForm):
+class ChatsForm(KeepsOthersChanges, forms.ModelForm):
     class Meta:
         model = Namespace
         fields = preferences.CHOICES
@@ -42,7 +44,16 @@ class ChatsForm(forms.ModelForm):
         }
 
 
-class OwnLLMForm(forms.Form):
+class ScopesForm(KeepsOthersChanges, forms.Form):
+    apart = forms.Field(required=False, widget=forms.CheckboxSelectMultiple)
+
+    def clean_apart(self) -> list[str]:
+        return [storable(name) for name in self.cleaned_data["apart"]]
+
+
+class OwnLLMForm(KeepsOthersChanges, forms.Form):
+    changes_with = {"url": "key"}
+
     url = forms.CharField(
         label="URL",
         required=False,
@@ -67,12 +78,12 @@ class OwnLLMForm(forms.Form):
 class Settings(Page):
     def get(self, request: HttpRequest, **bound: Any) -> HttpResponse:
         namespace = self.caller.personal
-        llm = preferences.own_llm(self.caller)
         context = {
             "chats": ChatsForm(instance=namespace),
             "scopes": namespace.scopes.order_by("label", "name"),
-            "llm": llm,
-            "llm_form": OwnLLMForm(initial={"url": llm.url, "model": llm.model}),
+            "scopes_form": self._scopes_form(),
+            "llm": preferences.own_llm(self.caller),
+            "llm_form": self._llm_form(),
             "total": namespace.memories.count(),
             "confirmation": CONFIRMATION,
             "admins_read": settings.ADMINS_READ_PERSONAL,
@@ -94,18 +105,18 @@ class Settings(Page):
         return page_with_errors or self.done("Saved.", to=request.path)
 
     def _chats(self, request: HttpRequest) -> HttpResponse | None:
-        form = ChatsForm(request.POST)
+        form = ChatsForm(request.POST, instance=copy(self.caller.personal))
         if not form.is_valid():
             return self.get(request, chats=form)
         preferences.choose(self.caller, **form.cleaned_data)
         return None
 
     def _scopes(self, request: HttpRequest) -> None:
-        names = [storable(name) for name in request.POST.getlist("apart")]
-        preferences.keep_apart(self.caller, names)
+        form = self.valid(self._scopes_form(request.POST))
+        preferences.keep_apart(self.caller, form.cleaned_data["apart"])
 
     def _llm(self, request: HttpRequest) -> HttpResponse | None:
-        form = OwnLLMForm(request.POST)
+        form = self._llm_form(request.POST)
         if form.is_valid():
             try:
                 endpoints.set_own(self.caller.personal, **form.cleaned_data)
@@ -117,6 +128,14 @@ class Settings(Page):
 
     def _no_llm(self, request: HttpRequest) -> None:
         endpoints.set_own(self.caller.personal, "", "")
+
+    def _scopes_form(self, data: Any = None) -> ScopesForm:
+        apart = self.caller.personal.scopes.filter(apart=True).values_list("name", flat=True)
+        return ScopesForm(data, initial={"apart": list(apart)})
+
+    def _llm_form(self, data: Any = None) -> OwnLLMForm:
+        llm = preferences.own_llm(self.caller)
+        return OwnLLMForm(data, initial={"url": llm.url, "model": llm.model})
 
 
 class CheckLLM(Page):

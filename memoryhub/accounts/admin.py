@@ -1,7 +1,8 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group
 from django.db import models
 from django.db.models import Count, Q, QuerySet
 from django.forms import CheckboxSelectMultiple
@@ -10,13 +11,22 @@ from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 
 from memories.admin import llm
+from memories.admin.base import CarefulAdmin
 from memories.models import Memory, Namespace
 from memoryhub.accounts.models import Key, Service, User, digest
 from memoryhub.accounts.removal import delete_person
 
 
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class CarefulGroupAdmin(CarefulAdmin, GroupAdmin):
+    pass
+
+
 @admin.register(User)
-class PersonAdmin(UserAdmin):
+class PersonAdmin(CarefulAdmin, UserAdmin):
     list_display = ("__str__", "service", "is_agent", "moderator", "is_superuser", "is_active", "last_login")
     list_filter = ("is_agent", "service", "groups", "is_superuser", "is_active")
     search_fields = ("username", "first_name", "last_name", "email", "external_id")
@@ -96,7 +106,7 @@ class ServiceAdmin(admin.ModelAdmin):
 
 
 @admin.register(Key)
-class KeyAdmin(admin.ModelAdmin):
+class KeyAdmin(CarefulAdmin):
     """Issues only services' keys. A personal one would read its owner's memories, so they make it themselves."""
 
     list_display = ("__str__", "name", "service", "user", "created_at", "revoked_at")
