@@ -24,7 +24,9 @@ class Autocomplete(AutocompleteJsonView):
     def serialize_result(self, obj: Any, to_field_name: str) -> dict[str, str]:
         """A memory's own label has no text, but those that are found here may be read."""
         result = super().serialize_result(obj, to_field_name)
-        return result | {"text": obj.content[:100]} if isinstance(obj, Memory) else result
+        if isinstance(obj, Memory):
+            result["text"] = obj.content[:100]
+        return result
 
 
 class Site(admin.AdminSite):
@@ -45,9 +47,11 @@ class Site(admin.AdminSite):
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
     def get_urls(self) -> list[Any]:
+        test_llm = self.admin_view(require_POST(self.test_llm))
+        retry_failed = self.admin_view(require_POST(self.retry_failed))
         return [
-            path("test-llm", self.admin_view(require_POST(self.test_llm)), name="test-llm"),
-            path("retry-failed", self.admin_view(require_POST(self.retry_failed)), name="retry-failed"),
+            path("test-llm", test_llm, name="test-llm"),
+            path("retry-failed", retry_failed, name="retry-failed"),
             *super().get_urls(),
         ]
 
@@ -57,10 +61,12 @@ class Site(admin.AdminSite):
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """MemoryHub's own come first."""
         apps = super().get_app_list(request, app_label)
-        return sorted(apps, key=lambda app: app["app_label"] not in ("accounts", "memories", "policies"))
+        ours = ("accounts", "memories", "policies")
+        return sorted(apps, key=lambda app: app["app_label"] not in ours)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return super().each_context(request) | {"admins_read_personal": settings.ADMINS_READ_PERSONAL}
+        context = super().each_context(request)
+        return context | {"admins_read_personal": settings.ADMINS_READ_PERSONAL}
 
     def index(self, request: Any, extra_context: Any = None) -> Any:
         context: dict[str, Any] = {
@@ -75,7 +81,8 @@ class Site(admin.AdminSite):
 
     def test_llm(self, request: HttpRequest) -> HttpResponse:
         try:
-            if connection := endpoints.for_site():
+            connection = endpoints.for_site()
+            if connection:
                 client.check(connection)
                 messages.success(request, f"The connection works: {connection.model} answered.")
             else:

@@ -13,7 +13,15 @@ from memoryhub import environment
 from memoryhub.postgres import schema
 from memoryhub.postgres.cluster import Cluster
 
-WITHOUT_DATABASE = {"help", "version", "--version", "check", "collectstatic", "fetchmodels", "spectacular"}
+WITHOUT_DATABASE = {
+    "help",
+    "version",
+    "--version",
+    "check",
+    "collectstatic",
+    "fetchmodels",
+    "spectacular",
+}
 WITHOUT_MIGRATING = {
     "backup",
     "doctor",
@@ -40,8 +48,14 @@ def main() -> None:
         sys.exit(130)
 
 
+def _command_in(argv: list[str]) -> str:
+    if len(argv) < 2 or "-h" in argv or "--help" in argv:
+        return "help"
+    return argv[1]
+
+
 def _run(argv: list[str]) -> None:
-    command = argv[1] if len(argv) > 1 and not {"-h", "--help"} & set(argv) else "help"
+    command = _command_in(argv)
     with ExitStack() as stack:
         if settings.EMBEDDED_DATABASE and command not in WITHOUT_DATABASE:
             started = stack.enter_context(Cluster(environment.DATA_DIR).in_use())

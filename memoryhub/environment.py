@@ -35,8 +35,12 @@ IS_ROOT = os.geteuid() == 0
 
 
 def _folder(variable: str, for_root: str, for_others: str) -> Path:
-    # Root's home is closed to the unprivileged user that Postgres runs as.
-    return Path(env.str(variable, "") or (for_root if IS_ROOT else for_others)).expanduser().resolve()
+    default = for_others
+    if IS_ROOT:
+        # Root's home is closed to the unprivileged user that Postgres runs as.
+        default = for_root
+    folder = env.str(variable, "") or default
+    return Path(folder).expanduser().resolve()
 
 
 DATA_DIR = _folder("DATA_DIR", "/var/lib/memoryhub", platformdirs.user_data_dir("memoryhub"))
@@ -49,7 +53,10 @@ def given_secret_key() -> str:
 
 
 def secret_key() -> str:
-    return given_secret_key() or (SECRET_KEY_PATH.read_text() if SECRET_KEY_PATH.exists() else "")
+    given = given_secret_key()
+    if not given and SECRET_KEY_PATH.exists():
+        return SECRET_KEY_PATH.read_text()
+    return given
 
 
 def save_secret_key(key: str) -> None:

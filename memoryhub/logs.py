@@ -6,7 +6,7 @@ from typing import Any
 
 
 class PrivateFormatter(logging.Formatter):
-    """Logs where an exception came from and its type, but not its message, which may quote a row or a request."""
+    """Logs an exception's origin and type, but not its message, which may quote a memory."""
 
     def format(self, record: logging.LogRecord) -> str:
         if record.exc_info and record.name.startswith("celery") and isinstance(record.args, dict):

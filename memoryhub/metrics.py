@@ -16,7 +16,7 @@ FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 
 def share_between_processes() -> None:
-    """Processes started from now on keep their timings in one folder, so that any of them can answer for all."""
+    """Later processes keep their timings in one folder, so that any of them can answer for all."""
     folder = settings.DATA_DIR / "metrics"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -29,7 +29,10 @@ class MetricsView(View):
         if not self.caller.service:
             self.caller.require_admin()
         registry = CollectorRegistry()
-        registry.register(MultiProcessCollector(None) if FOLDER_VARIABLE in os.environ else metrics.RECALL_SECONDS)
+        if FOLDER_VARIABLE in os.environ:
+            registry.register(MultiProcessCollector(None))
+        else:
+            registry.register(metrics.RECALL_SECONDS)
         registry.register(metrics.DatabaseCollector())
         return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 

@@ -1,4 +1,4 @@
-"""Every setting. Those that an operator may change are MEMORYHUB_* variables: see docs/settings.md."""
+"""Every setting. An operator changes them by MEMORYHUB_* variables: see docs/settings.md."""
 
 import os
 from datetime import timedelta
@@ -87,11 +87,15 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
+# The wheel carries the templates inside the package, where APP_DIRS finds them. A checkout doesn't.
+_template_dirs = []
+if not (PACKAGE_DIR / "templates").is_dir():
+    _template_dirs.append(PACKAGE_DIR.parent / "templates")
+
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # In a checkout. The wheel carries the same folder inside the package, where APP_DIRS finds it.
-        "DIRS": [] if (PACKAGE_DIR / "templates").is_dir() else [PACKAGE_DIR.parent / "templates"],
+        "DIRS": _template_dirs,
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -132,13 +136,14 @@ DATABASES = {
     }
 }
 
-CELERY_BROKER_URL = env.str("BROKER_URL", "").strip() or f"sqla+postgresql+psycopg://{DATABASE_URL.partition('://')[2]}"
+_database_as_broker = "sqla+postgresql+psycopg://" + DATABASE_URL.partition("://")[2]
+CELERY_BROKER_URL = env.str("BROKER_URL", "").strip() or _database_as_broker
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"pool_pre_ping": True, "max_retries": 0}
-    if CELERY_BROKER_URL.startswith("sqla+")
-    else {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
-)
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0}
+if CELERY_BROKER_URL.startswith("sqla+"):
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"pool_pre_ping": True}
+else:
+    CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -164,7 +169,10 @@ AUTH_PASSWORD_VALIDATORS = [
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
 # Behind a proxy everyone has one address, so the address alone would let one person lock out all.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
@@ -184,7 +192,8 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-# Containers reach MemoryHub under names that can't be known here, and no mail or reset link is built from the host.
+# Containers reach MemoryHub under names that can't be known here, and no mail or reset link is
+# built from the host.
 ALLOWED_HOSTS = env.list("ALLOWED_HOSTS", default=["*"])
 # Cookies ignore ports, and Open WebUI often shares this host.
 SESSION_COOKIE_NAME = "memoryhub_session"
@@ -196,7 +205,10 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     # Programs may call from inside the network, past the proxy, and don't follow redirects.
-    SECURE_REDIRECT_EXEMPT = [r"^(api/v1|openwebui/api)/", r"^(health|metrics|mcp|recall|retain|forget)$"]
+    SECURE_REDIRECT_EXEMPT = [
+        r"^(api/v1|openwebui/api)/",
+        r"^(health|metrics|mcp|recall|retain|forget)$",
+    ]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -238,7 +250,12 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"private": {"class": "memoryhub.logs.PrivateFormatter", "format": "%(levelname)s %(message)s"}},
+    "formatters": {
+        "private": {
+            "class": "memoryhub.logs.PrivateFormatter",
+            "format": "%(levelname)s %(message)s",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "private"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

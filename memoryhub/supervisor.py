@@ -17,14 +17,17 @@ GRACE_SECONDS = 8
 
 def run_module(*arguments: str, **options: Any) -> psutil.Popen:
     """Runs `python -m ARGUMENTS` on this very code, whatever the working directory holds."""
-    path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
+    path = str(Path(__file__).parent.parent)
+    if os.environ.get("PYTHONPATH"):
+        path += os.pathsep + os.environ["PYTHONPATH"]
     variables = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
-    return psutil.Popen([sys.executable, "-P", "-m", *arguments], env=variables, stdin=subprocess.DEVNULL, **options)
+    command = [sys.executable, "-P", "-m", *arguments]
+    return psutil.Popen(command, env=variables, stdin=subprocess.DEVNULL, **options)
 
 
 class Supervisor:
     def __init__(self, record: Path) -> None:
-        """`record` lists the children, so that the next start can end those that outlive a `kill -9`."""
+        """`record` lists the children, for the next start to end those that outlive a `kill -9`."""
         self.record = record
         self.children: dict[str, psutil.Popen] = {}
 
@@ -38,18 +41,28 @@ class Supervisor:
     def start(self, name: str, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
         """Runs a module in a process group of its own."""
         self.children[name] = run_module(*arguments, pass_fds=pass_fds, start_new_session=True)
+        started = [(child.pid, child.create_time()) for child in self.children.values()]
         draft = self.record.with_suffix(".new")
-        draft.write_text(json.dumps([(child.pid, child.create_time()) for child in self.children.values()]))
+        draft.write_text(json.dumps(started))
         draft.replace(self.record)
 
     def check(self) -> None:
         for name, child in self.children.items():
-            if (status := child.poll()) is not None:
-                raise CommandError(f"The {name} stopped with status {status}, so MemoryHub stops too.")
+            status = child.poll()
+            if status is not None:
+                raise CommandError(
+                    f"The {name} stopped with status {status}, so MemoryHub stops too."
+                )
+
+    def _recorded(self) -> list[tuple[int, float]]:
+        """Each child's process id and start time."""
+        if not self.record.exists():
+            return []
+        return json.loads(self.record.read_text())
 
     def _end_recorded(self) -> None:
         groups = [child.pid for child in self.children.values()]
-        for pid, created in json.loads(self.record.read_text()) if self.record.exists() else []:
+        for pid, created in self._recorded():
             with suppress(psutil.NoSuchProcess):
                 # The start time tells our process from a later one with the same id.
                 if abs(psutil.Process(pid).create_time() - created) < 2:

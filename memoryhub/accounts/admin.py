@@ -16,7 +16,6 @@ from memories.models import Memory, Namespace
 from memoryhub.accounts.models import Key, Service, User, digest
 from memoryhub.accounts.removal import delete_person
 
-
 admin.site.unregister(Group)
 
 
@@ -27,7 +26,15 @@ class CarefulGroupAdmin(CarefulAdmin, GroupAdmin):
 
 @admin.register(User)
 class PersonAdmin(CarefulAdmin, UserAdmin):
-    list_display = ("__str__", "service", "is_agent", "moderator", "is_superuser", "is_active", "last_login")
+    list_display = (
+        "__str__",
+        "service",
+        "is_agent",
+        "moderator",
+        "is_superuser",
+        "is_active",
+        "last_login",
+    )
     list_filter = ("is_agent", "service", "groups", "is_superuser", "is_active")
     search_fields = ("username", "first_name", "last_name", "email", "external_id")
     ordering = ("first_name", "external_id", "username")
@@ -45,8 +52,10 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
         return super().get_queryset(request).select_related("service").prefetch_related("groups")
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
-        # The last admin must not be able to lock themselves out.
-        return (*self.readonly_fields, *(("is_active", "is_superuser") if obj == request.user else ()))
+        if obj == request.user:
+            # The last admin must not be able to lock themselves out.
+            return (*self.readonly_fields, "is_active", "is_superuser")
+        return self.readonly_fields
 
     @admin.display(boolean=True)
     def moderator(self, person: User) -> bool:
@@ -59,8 +68,13 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts: Django's own list would name everything in their layers."""
-        counts = {"people": len(objs), "personal memories": Memory.objects.filter(namespace__owner__in=objs).count()}
-        return [str(person) for person in objs], counts, {"your own account"} if request.user in objs else set(), []
+        names = [str(person) for person in objs]
+        memories = Memory.objects.filter(namespace__owner__in=objs)
+        counts = {"people": len(objs), "personal memories": memories.count()}
+        not_allowed = set()
+        if request.user in objs:
+            not_allowed.add("your own account")
+        return names, counts, not_allowed, []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         delete_person(obj)
@@ -82,15 +96,16 @@ class ServiceAdmin(admin.ModelAdmin):
             "The LLM that it lends",
             {
                 "fields": llm.FIELDS,
-                "description": "Reads this service's chats while the site has no LLM of its own. The connect command "
-                "fills this in. A blank model means each chat's own.",
+                "description": "Reads this service's chats while the site has no LLM of its own. "
+                "The connect command fills this in. A blank model means each chat's own.",
             },
         ),
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Service]:
         usable = Count("keys", filter=Q(keys__revoked_at=None), distinct=True)
-        return super().get_queryset(request).annotate(head_count=Count("people", distinct=True), usable_keys=usable)
+        people = Count("people", distinct=True)
+        return super().get_queryset(request).annotate(head_count=people, usable_keys=usable)
 
     def save_model(self, request: HttpRequest, obj: Service, form: Any, change: bool) -> None:
         obj.save()
@@ -107,7 +122,7 @@ class ServiceAdmin(admin.ModelAdmin):
 
 @admin.register(Key)
 class KeyAdmin(CarefulAdmin):
-    """Issues only services' keys. A personal one would read its owner's memories, so they make it themselves."""
+    """Issues only services' keys. A personal one reads its owner's memories, so they make it."""
 
     list_display = ("__str__", "name", "service", "user", "created_at", "revoked_at")
     list_filter = (("revoked_at", admin.EmptyFieldListFilter), "service")
@@ -116,10 +131,14 @@ class KeyAdmin(CarefulAdmin):
     actions = ("revoke",)
 
     def get_fields(self, request: HttpRequest, obj: Key | None = None) -> Any:
-        return ("name", *self.get_readonly_fields(request, obj)) if obj else ("service", "name")
+        if not obj:
+            return ("service", "name")
+        return ("name", *self.get_readonly_fields(request, obj))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Key | None = None) -> Any:
-        return ("service", "user", "created_at", "revoked_at") if obj else ()
+        if not obj:
+            return ()
+        return ("service", "user", "created_at", "revoked_at")
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         return super().formfield_for_foreignkey(db_field, request, required=True, **kwargs)
@@ -132,10 +151,13 @@ class KeyAdmin(CarefulAdmin):
             obj.pk = Key.objects.get(digest=digest(obj.secret)).pk
             obj.refresh_from_db()
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+    def response_add(
+        self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
+    ) -> HttpResponse:
         """On a page of its own: a message would leave the secret in a cookie."""
-        context = {"title": f"New key for {obj.service}", "secret": obj.secret}
-        return TemplateResponse(request, "admin/new_key.html", self.admin_site.each_context(request) | context)
+        context = self.admin_site.each_context(request)
+        context |= {"title": f"New key for {obj.service}", "secret": obj.secret}
+        return TemplateResponse(request, "admin/new_key.html", context)
 
     @admin.action(description="Revoke selected keys")
     def revoke(self, request: HttpRequest, selected: Any) -> None:

@@ -10,7 +10,9 @@ from memoryhub.accounts.models import Key, digest
 
 class SignInLinkSerializer(serializers.Serializer):
     name = Name(write_only=True, help_text="What the pages call the person.")
-    url = serializers.URLField(read_only=True, help_text="Add ?next=/review to land on another page.")
+    url = serializers.URLField(
+        read_only=True, help_text="Add ?next=/review to land on another page."
+    )
 
 
 class KeySerializer(serializers.ModelSerializer):
@@ -29,8 +31,9 @@ class NewKeySerializer(KeySerializer):
 class SignInLinksView(View):
     @extend_schema(request=SignInLinkSerializer, responses=SignInLinkSerializer)
     def post(self, request: Request) -> Response:
-        """With a service key: a link that signs the person in to the pages, once, within five minutes."""
-        return Response({"url": links.issue(self.caller, request, **self.valid(SignInLinkSerializer))})
+        """With a service key: a link that signs the person in, once, within five minutes."""
+        options = self.valid(SignInLinkSerializer)
+        return Response({"url": links.issue(self.caller, request, **options)})
 
 
 class KeysView(View):
@@ -43,7 +46,8 @@ class KeysView(View):
     def post(self, request: Request) -> Response:
         """Makes a personal key."""
         secret = keys.issue(self.caller, **self.valid(KeySerializer))
-        return Response(KeySerializer(Key.objects.get(digest=digest(secret))).data | {"key": secret}, 201)
+        key = Key.objects.get(digest=digest(secret))
+        return Response(KeySerializer(key).data | {"key": secret}, 201)
 
 
 class KeyView(View):

@@ -30,9 +30,11 @@ class KeyAuthentication(BaseAuthentication):
         if scheme.lower() != "bearer":
             return None
         external_id = _named_person(request)
-        if not (found := rows.fetch(HOLDERS, {"digest": digest(secret.strip()), "external_id": external_id})):
+        found = rows.fetch(HOLDERS, {"digest": digest(secret.strip()), "external_id": external_id})
+        if not found:
             raise AuthenticationFailed("This key is unknown or revoked.")
-        service, person = SERVICE.take_if_joined(found[0]), PERSON.take_if_joined(found[0])
+        service = SERVICE.take_if_joined(found[0])
+        person = PERSON.take_if_joined(found[0])
         if service and external_id and not person:
             person = service.person(external_id)
         if person and not person.is_active:
@@ -46,10 +48,9 @@ class KeyAuthentication(BaseAuthentication):
 def _named_person(request: Request) -> str:
     # `request.headers` would give the UTF-8 bytes as Latin-1.
     external_id = get_str_from_wsgi(request.META, "HTTP_X_MEMORYHUB_USER", "").strip()
-    if (
-        len(external_id) > limits.ID_CHARS
-        or not external_id.isprintable()
-        or "\N{REPLACEMENT CHARACTER}" in external_id
-    ):
-        raise ParseError(f"{PERSON_HEADER} takes up to {limits.ID_CHARS} printable characters, in UTF-8.")
+    is_utf8 = "\N{REPLACEMENT CHARACTER}" not in external_id
+    if len(external_id) > limits.ID_CHARS or not external_id.isprintable() or not is_utf8:
+        raise ParseError(
+            f"{PERSON_HEADER} takes up to {limits.ID_CHARS} printable characters, in UTF-8."
+        )
     return external_id

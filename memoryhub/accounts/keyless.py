@@ -17,12 +17,16 @@ RELAYED = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP", "Or
 
 class AgentAuthentication(KeyAuthentication):
     def authenticate(self, request: Request) -> tuple[User | AnonymousUser, Caller] | None:
-        if settings.KEYLESS_AGENTS and "Authorization" not in request.headers and _is_neighbour(request):
-            return AnonymousUser(), Caller(None, service=Service.objects.get_or_create(name=SERVICE)[0])
+        has_key = "Authorization" in request.headers
+        if settings.KEYLESS_AGENTS and not has_key and _is_neighbour(request):
+            service, _ = Service.objects.get_or_create(name=SERVICE)
+            return AnonymousUser(), Caller(None, service=service)
         return super().authenticate(request)
 
 
 def _is_neighbour(request: Request) -> bool:
-    if not (address := request.META.get("REMOTE_ADDR")) or any(name in request.headers for name in RELAYED):
+    address = request.META.get("REMOTE_ADDR")
+    is_relayed = any(name in request.headers for name in RELAYED)
+    if not address or is_relayed:
         return False
     return ipaddress.ip_address(address).is_private

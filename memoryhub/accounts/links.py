@@ -21,7 +21,8 @@ def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
     """The link's URL. `name` becomes what the pages call the person."""
     if not caller.service:
         raise ForbiddenError("Only a service key can ask for a sign-in link.")
-    if not (person := caller.person):
+    person = caller.person
+    if not person:
         raise NoPersonError(f"Name the person in the {PERSON_HEADER} header.")
     if person.is_superuser or person.is_staff:
         raise ForbiddenError("An admin signs in with a password, never by a link.")
@@ -29,22 +30,29 @@ def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
         User.objects.filter(pk=person.pk).update(first_name=name[:NAME_CHARS], last_name="")
     SignInLink.objects.filter(expires_at__lte=timezone.now()).delete()
     token = secrets.token_urlsafe(32)
-    SignInLink.objects.create(user=person, digest=digest(token), expires_at=timezone.now() + LIFETIME)
+    expires_at = timezone.now() + LIFETIME
+    SignInLink.objects.create(user=person, digest=digest(token), expires_at=expires_at)
     path = reverse("sign-in-link", args=[token])
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    if settings.PUBLIC_URL:
+        return settings.PUBLIC_URL + path
+    return request.build_absolute_uri(path)
 
 
 def holder(token: str) -> User | None:
     link = _usable(token).select_related("user").first()
-    return link.user if link else None
+    if not link:
+        return None
+    return link.user
 
 
 def use_up(token: str) -> bool:
     """True for only one of those who try, even at the same moment."""
-    return _usable(token).delete()[0] > 0
+    deleted, _ = _usable(token).delete()
+    return deleted > 0
 
 
 def _usable(token: str) -> QuerySet[SignInLink]:
     # The account may have changed since the link was made.
     ordinary = User.objects.filter(is_active=True, is_superuser=False, is_staff=False)
-    return SignInLink.objects.filter(digest=digest(token), expires_at__gt=timezone.now(), user__in=ordinary)
+    unexpired = SignInLink.objects.filter(expires_at__gt=timezone.now())
+    return unexpired.filter(digest=digest(token), user__in=ordinary)

@@ -21,26 +21,35 @@ class Service(models.Model):
 
     def person(self, external_id: str, *, is_agent: bool = False) -> "User":
         """The person or agent that this service knows by `external_id`, created on first sight."""
-        defaults = {"username": lambda: uuid.uuid4().hex, "password": "!"}  # "!" is Django's unusable password.
-        return User.objects.get_or_create(service=self, external_id=external_id, is_agent=is_agent, defaults=defaults)[
-            0
-        ]
+        # "!" is Django's unusable password.
+        defaults = {"username": lambda: uuid.uuid4().hex, "password": "!"}
+        person, _ = User.objects.get_or_create(
+            service=self, external_id=external_id, is_agent=is_agent, defaults=defaults
+        )
+        return person
 
 
 class User(AbstractUser):
     """The owner of one personal layer: a person, or an agent."""
 
-    service = models.ForeignKey(Service, models.PROTECT, null=True, blank=True, related_name="people")
-    external_id = models.CharField(max_length=255, blank=True, help_text="The id by which the service knows them.")
+    service = models.ForeignKey(
+        Service, models.PROTECT, null=True, blank=True, related_name="people"
+    )
+    external_id = models.CharField(
+        max_length=255, blank=True, help_text="The id by which the service knows them."
+    )
     is_agent = models.BooleanField(default=False)
 
     class Meta:
         verbose_name = "person"
         verbose_name_plural = "people"
         constraints = [
-            models.UniqueConstraint(fields=["service", "external_id", "is_agent"], name="one_person_per_service_id"),
+            models.UniqueConstraint(
+                fields=["service", "external_id", "is_agent"], name="one_person_per_service_id"
+            ),
             models.CheckConstraint(
-                condition=Q(service=None, external_id="") | (Q(service__isnull=False) & ~Q(external_id="")),
+                condition=Q(service=None, external_id="")
+                | (Q(service__isnull=False) & ~Q(external_id="")),
                 name="external_id_belongs_to_a_service",
                 violation_error_message="Give both a service and an external id, or neither.",
             ),
@@ -59,8 +68,11 @@ class KeyQuerySet(models.QuerySet["Key"]):
     def issue(self, holder: Service | User, name: str = "") -> str:
         """Makes a key and returns its secret, which is kept nowhere."""
         secret = f"mh_{secrets.token_urlsafe(32)}"
-        service, user = (holder, None) if isinstance(holder, Service) else (None, holder)
-        self.create(service=service, user=user, name=name, prefix=secret[:9], digest=digest(secret))
+        fields = {"name": name, "prefix": secret[:9], "digest": digest(secret)}
+        if isinstance(holder, Service):
+            self.create(service=holder, **fields)
+        else:
+            self.create(user=holder, **fields)
         return secret
 
     def usable(self) -> "KeyQuerySet":

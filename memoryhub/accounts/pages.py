@@ -16,7 +16,9 @@ from memoryhub.accounts.models import Key
 
 
 class SignInForm(AuthenticationForm):
-    error_messages = AuthenticationForm.error_messages | {"invalid_login": "The username or the password is wrong."}
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": "The username or the password is wrong."
+    }
 
 
 class SignIn(LoginView):
@@ -28,14 +30,17 @@ class SignIn(LoginView):
 @require_http_methods(["GET", "POST"])
 def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     person = links.holder(token)
+    is_someone_else = request.user.is_authenticated and request.user != person
     # Otherwise any site could move a visitor into an account of its own, unnoticed.
-    if person and request.method == "GET" and request.user.is_authenticated and request.user != person:
+    if person and request.method == "GET" and is_someone_else:
         return render(request, "accounts/link.html", {"person": person})
     if not (person and links.use_up(token)):
         return render(request, "accounts/link.html", status=410)
     login(request, person, "django.contrib.auth.backends.ModelBackend")
     wanted = request.GET.get("next", "")
-    return HttpResponseRedirect(wanted if url_has_allowed_host_and_scheme(wanted, None) else "/")
+    if url_has_allowed_host_and_scheme(wanted, None):
+        return HttpResponseRedirect(wanted)
+    return HttpResponseRedirect("/")
 
 
 class PasswordPage(Page):
@@ -59,7 +64,8 @@ class KeyForm(forms.ModelForm):
 
 class NewKey(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
-        secret = keys.issue(self.caller, self.valid(KeyForm(request.POST)).cleaned_data["name"])
+        form = self.valid(KeyForm(request.POST))
+        secret = keys.issue(self.caller, form.cleaned_data["name"])
         # No redirect: the secret would have to wait somewhere.
         return self.show("accounts/new_key.html", {"secret": secret})
 

@@ -7,7 +7,7 @@ from memoryhub.accounts.models import User
 
 @transaction.atomic
 def delete_person(person: User) -> None:
-    """Erases their layer first: the rows that a deletion cascades to leave out their unapproved suggestions."""
+    """Erases their layer first: a deletion's cascade would miss their unapproved suggestions."""
     namespace = Namespace.objects.personal(person.pk)
     forget.erase_namespace(namespace)
     policy = namespace.policy

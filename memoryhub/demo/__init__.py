@@ -1,4 +1,4 @@
-"""Invented people and memories, for looking around. They go through the same functions as real ones."""
+"""Invented people and memories to look around with, made by the same functions as real ones."""
 
 import secrets
 import tomllib
@@ -24,8 +24,11 @@ def load() -> dict[str, str]:
     """Replaces any earlier demo data. Returns the new passwords by username."""
     data = tomllib.loads(files(__name__).joinpath("data.toml").read_text(encoding="utf-8"))
     remove()
-    if taken := User.objects.filter(username__in=data["accounts"]).first():
-        raise ConflictError(f"The demo needs the username {taken.username}, which a real account has.")
+    taken = User.objects.filter(username__in=data["accounts"]).first()
+    if taken:
+        raise ConflictError(
+            f"The demo needs the username {taken.username}, which a real account has."
+        )
     passwords = {username: secrets.token_urlsafe(12) for username in data["accounts"]}
     people = {
         username: User.objects.create_user(username, password=passwords[username], **fields)

@@ -17,35 +17,29 @@ Row = dict[str, Any]
 
 def tell_personal(caller: Caller, data: dict[str, Any]) -> None:
     named: dict[str, Memory] = {}
-    for row in sorted(data["personal"], key=lambda row: -row["days"]):
-        if not (memory := _remember(caller, row, named)):
-            continue
-        named[row.get("name", row["content"])] = memory
-        if "edit" in row:
-            editing.edit(caller, memory.pk, **row["edit"])
-        if row.get("trash"):
-            editing.trash(caller, memory.pk)
-        if other := named.get(row.get("link")):
-            editing.link(caller, memory.pk, other.pk)
-        if other := named.get(row.get("conflicts")):
-            relations.flag_conflict(memory, other)
-        if other := named.get(row.get("resembles")):
-            caller.personal.reviews.create(kind=Review.Kind.DUPLICATE, memory=memory, other=other)
-        if other := named.get(row.get("merge")):
-            merge.merge(caller, [other.pk, memory.pk], row["merged"])
+    for row in _oldest_first(data["personal"]):
+        memory = _remember(caller, row, named)
+        if memory:
+            named[row.get("name", row["content"])] = memory
+            _curate(caller, memory, row, named)
     for row in data["failed"]:
         # Written down as failed, since queueing it would hand it to the site's real LLM.
-        messages = [{"role": "user", "content": row["said"]}]
         caller.personal.sources.create(
-            external_id=uuid.uuid4().hex, at=_when(row), messages=messages, status=Progress.FAILED, error=row["error"]
+            external_id=uuid.uuid4().hex,
+            at=_when(row),
+            messages=[{"role": "user", "content": row["said"]}],
+            status=Progress.FAILED,
+            error=row["error"],
         )
 
 
 def tell_public(callers: dict[str, Caller], data: dict[str, Any]) -> None:
     moderator = callers["demo-moderator"]
-    for row in sorted(data["public"], key=lambda row: -row["days"]):
+    for row in _oldest_first(data["public"]):
         author = callers[row.get("by", "demo-moderator")]
-        candidate = Candidate(row["content"], row.get("title", ""), row["kind"], row["tags"], _when(row))
+        candidate = Candidate(
+            row["content"], row.get("title", ""), row["kind"], row["tags"], _when(row)
+        )
         [result] = gate.admit(author, author.public, [candidate], channel=Channel.PAGE)
         # A duplicate may be a real entry, which is not the demo's to touch.
         if not result.memory or result.outcome == Outcome.DUPLICATE:
@@ -60,27 +54,61 @@ def tell_public(callers: dict[str, Caller], data: dict[str, Any]) -> None:
 
 def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | None:
     """From a chat if the row has what was `said`, else by hand. Returns the memory if it is new."""
-    said, at = row.get("said", ""), _when(row)
+    candidate = _candidate(row, named)
+    namespace = caller.personal
+    if candidate.quote:
+        source = namespace.sources.create(
+            external_id=uuid.uuid4().hex, at=candidate.at, status=Progress.DONE
+        )
+        [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)
+    else:
+        [result] = gate.admit(caller, namespace, [candidate], channel=Channel.PAGE)
+    if result.outcome == Outcome.DUPLICATE:
+        return None
+    return result.memory
+
+
+def _candidate(row: Row, named: dict[str, Memory]) -> Candidate:
     candidate = Candidate(
         row["content"],
         row.get("title", ""),
         row.get("kind", ""),
         row.get("tags", []),
-        at,
+        _when(row),
         pinned=row.get("pinned", False),
-        expires_at=timezone.now() + timedelta(days=row["lasts"]) if "lasts" in row else None,
-        quote=said,
         status=Status(row.get("status", Status.ACTIVE)),
-        automatic=bool(said),
-        replaces=[old.pk] if (old := named.get(row.get("replaces", ""))) else [],
-        reason="Drawn from a chat." if said else "Added by hand.",
+        reason="Added by hand.",
     )
-    sources = caller.personal.sources
-    source = sources.create(external_id=uuid.uuid4().hex, at=at, status=Progress.DONE) if said else None
-    [result] = gate.admit(
-        caller, caller.personal, [candidate], channel=Channel.CHAT if said else Channel.PAGE, source=source
-    )
-    return None if result.outcome == Outcome.DUPLICATE else result.memory
+    if row.get("said"):
+        candidate.quote = row["said"]
+        candidate.automatic = True
+        candidate.reason = "Drawn from a chat."
+    if "lasts" in row:
+        candidate.expires_at = timezone.now() + timedelta(days=row["lasts"])
+    if row.get("replaces") in named:
+        candidate.replaces = [named[row["replaces"]].pk]
+    return candidate
+
+
+def _curate(caller: Caller, memory: Memory, row: Row, named: dict[str, Memory]) -> None:
+    """What happened to the memory afterwards. A row names an earlier one that it has to do with."""
+    if "edit" in row:
+        editing.edit(caller, memory.pk, **row["edit"])
+    if row.get("trash"):
+        editing.trash(caller, memory.pk)
+    if row.get("link") in named:
+        editing.link(caller, memory.pk, named[row["link"]].pk)
+    if row.get("conflicts") in named:
+        relations.flag_conflict(memory, named[row["conflicts"]])
+    if row.get("resembles") in named:
+        other = named[row["resembles"]]
+        caller.personal.reviews.create(kind=Review.Kind.DUPLICATE, memory=memory, other=other)
+    if row.get("merge") in named:
+        merge.merge(caller, [named[row["merge"]].pk, memory.pk], row["merged"])
+
+
+def _oldest_first(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: -row["days"])
 
 
 def _when(row: Row) -> datetime:

@@ -12,13 +12,25 @@ class PersonCommand(BaseCommand):
     """A command that acts as one person, on one of their layers."""
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--user", required=True, help="a username or, with --service, that service's id for them")
-        parser.add_argument("--service", metavar="NAME", help="the program through which MemoryHub knows them")
-        parser.add_argument("--layer", choices=Layer.values, default=Layer.PERSONAL, help="public takes a moderator")
+        parser.add_argument(
+            "--user",
+            required=True,
+            help="a username or, with --service, that service's id for them",
+        )
+        parser.add_argument(
+            "--service", metavar="NAME", help="the program through which MemoryHub knows them"
+        )
+        parser.add_argument(
+            "--layer", choices=Layer.values, default=Layer.PERSONAL, help="public takes a moderator"
+        )
 
     def handle(self, *, user: str, service: str | None, **options: Any) -> None:
-        wanted = {"service__name": service, "external_id": user} if service else {"username": user}
-        if not (person := User.objects.filter(**wanted).order_by("is_agent").first()):
+        if service:
+            people = User.objects.filter(service__name=service, external_id=user)
+        else:
+            people = User.objects.filter(username=user)
+        person = people.order_by("is_agent").first()
+        if not person:
             raise CommandError(f"Nobody goes by {user!r}. The admin pages list the people.")
         try:
             self.run(Caller(person), **options)

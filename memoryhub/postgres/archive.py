@@ -1,6 +1,7 @@
 """The backup file: a zip of every table's rows, with the migrations that shaped them.
 
-Unlike pg_dump's output, it needs no client programs, and goes into an older Postgres as well as a newer one.
+Unlike pg_dump's output, it needs no client programs, and goes into an older Postgres as well as a
+newer one.
 """
 
 import json
@@ -24,7 +25,7 @@ quote = connection.ops.quote_name
 
 
 def tables() -> list[str]:
-    """MemoryHub's tables as they stand, which may be an earlier version's. The broker's hold nothing to keep."""
+    """The tables as they stand, perhaps an earlier version's. The broker's hold nothing to keep."""
     prefixes = ("django_", *(f"{app.label}_" for app in apps.get_app_configs()))
     return [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
 
@@ -34,7 +35,8 @@ def write(archive: ZipFile) -> None:
     """One consistent snapshot, while others go on writing."""
     with connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-        archive.writestr(MIGRATIONS, json.dumps(sorted(MigrationRecorder(connection).applied_migrations())))
+        applied = MigrationRecorder(connection).applied_migrations()
+        archive.writestr(MIGRATIONS, json.dumps(sorted(applied)))
         for table in sorted(set(tables()) - LEFT_OUT):
             with (
                 archive.open(f"{table}.tsv", "w", force_zip64=True) as file,
@@ -45,7 +47,7 @@ def write(archive: ZipFile) -> None:
 
 @transaction.atomic
 def load(archive: ZipFile) -> None:
-    """Replaces everything with the archive's schema and rows or, if anything fails, changes nothing."""
+    """Replaces everything with the archive's schema and rows, or fails and changes nothing."""
     migrations = [(app, name) for app, name in json.loads(archive.read(MIGRATIONS))]
     with connection.cursor() as cursor:
         for table in tables():
@@ -53,7 +55,8 @@ def load(archive: ZipFile) -> None:
         executor = MigrationExecutor(connection)
         if not set(migrations) <= executor.loader.graph.nodes.keys():
             raise CommandError("A newer MemoryHub made this backup. Upgrade, then restore it.")
-        models = executor.migrate(_latest(migrations)).apps.get_models(include_auto_created=True)
+        state = executor.migrate(_latest(migrations))
+        models = state.apps.get_models(include_auto_created=True)
         cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         for name in archive.namelist():
             if name.endswith(".tsv"):
@@ -71,5 +74,6 @@ def _latest(migrations: list[tuple[str, str]]) -> list[tuple[str, str | None]]:
 
 def _fill(cursor: Any, table: str, file: IO[bytes]) -> None:
     columns = ", ".join(map(quote, file.readline().decode().split()))
-    with connection.wrap_database_errors, cursor.copy(f"COPY {quote(table)} ({columns}) FROM STDIN") as rows:
+    statement = f"COPY {quote(table)} ({columns}) FROM STDIN"
+    with connection.wrap_database_errors, cursor.copy(statement) as rows:
         shutil.copyfileobj(file, rows)

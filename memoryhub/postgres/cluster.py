@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import psutil
@@ -37,7 +38,8 @@ class Cluster:
         self.data_dir = data_dir
         self.folder = data_dir / "postgres"
         # A socket's path holds about 100 characters, which a data folder can exceed.
-        self.socket_dir = Path("/tmp", f"memoryhub-{hashlib.sha256(bytes(data_dir)).hexdigest()[:16]}")
+        digest = hashlib.sha256(bytes(data_dir)).hexdigest()
+        self.socket_dir = Path("/tmp", f"memoryhub-{digest[:16]}")
 
     @property
     def url(self) -> str:
@@ -46,16 +48,19 @@ class Cluster:
     @cached_property
     def programs(self) -> Path:
         version = self.folder / "PG_VERSION"
-        return find_programs(version.read_text().strip() if version.exists() else None)
+        if not version.exists():
+            return find_programs()
+        return find_programs(version.read_text().strip())
 
     @contextmanager
     def in_use(self) -> Iterator[bool]:
-        """Keeps the cluster running, and tells whether it had to be started. The last user to leave stops it."""
+        """Keeps it running, and tells whether it had to be started. The last to leave stops it."""
         turn = FileLock(self.data_dir / "postgres.lock")
         with (self.data_dir / "postgres.users").open("w") as users:
             with turn:
                 fcntl.flock(users, fcntl.LOCK_SH)
-                if started := not self.is_running():
+                started = not self.is_running()
+                if started:
                     self.start()
             try:
                 yield started
@@ -66,7 +71,8 @@ class Cluster:
 
     def is_running(self) -> bool:
         try:
-            process = psutil.Process(int((self.folder / "postmaster.pid").read_text().split()[0]))
+            pid = (self.folder / "postmaster.pid").read_text().split()[0]
+            process = psutil.Process(int(pid))
             return process.name() == "postgres" and Path(process.cwd()) == self.folder
         except (OSError, IndexError, psutil.Error):
             return False
@@ -79,7 +85,8 @@ class Cluster:
         (self.folder / "postmaster.pid").unlink(missing_ok=True)
         (self.socket_dir / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
         options = " ".join(f"-c {name}={value}" for name, value in OPTIONS.items())
-        self._run(self.folder, "pg_ctl", "start", "-t", "600", "-l", "log", "-o", f"{options} -k {self.socket_dir}")
+        options += f" -k {self.socket_dir}"
+        self._run(self.folder, "pg_ctl", "start", "-t", "600", "-l", "log", "-o", options)
 
     def stop(self) -> None:
         if self.is_running():
@@ -91,16 +98,19 @@ class Cluster:
         draft = self.folder.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
         self._own(draft)
-        # Trust is safe here: there is no TCP port, and only the owner can enter the socket's folder.
-        self._run(draft, "initdb", "--username=memoryhub", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8")
+        # Trust is safe: there is no TCP port, and only the owner can enter the socket's folder.
+        options = ("--username=memoryhub", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8")
+        self._run(draft, "initdb", *options)
         draft.rename(self.folder)
 
     @cached_property
     def _owner(self) -> tuple[int, int]:
         if not IS_ROOT:
             return os.geteuid(), os.getegid()
-        if self.folder.exists() and (found := self.folder.stat()).st_uid:
-            return found.st_uid, found.st_gid
+        if self.folder.exists():
+            found = self.folder.stat()
+            if found.st_uid != 0:
+                return found.st_uid, found.st_gid
         users = {user.pw_name: user for user in pwd.getpwall()}
         user = users.get("postgres") or users["nobody"]
         return user.pw_uid, user.pw_gid
@@ -108,30 +118,37 @@ class Cluster:
     def _own(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         if folder.is_symlink() or folder.stat().st_uid not in (os.geteuid(), self._owner[0]):
-            raise CommandError(f"{folder} belongs to another user. Remove it, or run MemoryHub as that user.")
+            raise CommandError(
+                f"{folder} belongs to another user. Remove it, or run MemoryHub as that user."
+            )
         os.chown(folder, *self._owner)
         folder.chmod(0o700)
 
     def _run(self, folder: Path, program: str, *arguments: str) -> None:
-        # Postgres refuses to run as root. Its user enters the folder as its working directory,
-        # so the folders above, such as root's home, can stay closed.
-        user, group = self._owner if IS_ROOT else (None, None)
+        variables = {"PATH": os.defpath, "PGDATA": str(folder), "LC_ALL": "C"}
+        identity: dict[str, Any] = {}
+        if IS_ROOT:
+            # Postgres refuses to run as root. Its user enters the folder as its working directory,
+            # so the folders above, such as root's home, can stay closed.
+            user, group = self._owner
+            identity = {"user": user, "group": group, "extra_groups": []}
+            variables["PGDATA"] = "/proc/self/cwd"
         try:
             subprocess.run(
                 [self.programs / program, *arguments],
-                env={"PATH": os.defpath, "PGDATA": "/proc/self/cwd" if IS_ROOT else str(folder), "LC_ALL": "C"},
+                env=variables,
                 cwd=folder,
-                user=user,
-                group=group,
-                extra_groups=[] if IS_ROOT else None,
                 start_new_session=True,
                 capture_output=True,
                 text=True,
                 check=True,
+                **identity,
             )
         except PermissionError as error:
             raise CommandError(
-                f"Postgres's user can't reach {self.programs}. Set MEMORYHUB_CACHE_DIR to a folder that all can read."
+                f"Postgres's user can't reach {self.programs}. "
+                "Set MEMORYHUB_CACHE_DIR to a folder that all can read."
             ) from error
         except subprocess.CalledProcessError as error:
-            raise CommandError(f"{' '.join(error.stderr.split())} See {folder / 'log'}.") from error
+            cause = " ".join(error.stderr.split())
+            raise CommandError(f"{cause} See {folder / 'log'}.") from error

@@ -23,16 +23,19 @@ def require_pgvector() -> None:
         with connection.cursor() as cursor:
             cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")
     except DatabaseError as error:
-        raise CommandError("pgvector is not enabled. As a Postgres superuser, run: CREATE EXTENSION vector") from error
+        raise CommandError(
+            "pgvector is not enabled. As a Postgres superuser, run: CREATE EXTENSION vector"
+        ) from error
 
 
 def pgvector_version() -> str:
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector'"
+            "SELECT coalesce(installed_version, default_version) "
+            "FROM pg_available_extensions WHERE name = 'vector'"
         )
         row = cursor.fetchone()
-    if not row or tuple(map(int, row[0].split(".")[:2])) < PGVECTOR_MINIMUM:
+    if not row or _major_and_minor(row[0]) < PGVECTOR_MINIMUM:
         raise CommandError(
             "The database server lacks pgvector 0.8 or newer. Install it there, "
             "or unset MEMORYHUB_DATABASE_URL to use the built-in database."
@@ -40,6 +43,13 @@ def pgvector_version() -> str:
     return row[0]
 
 
+def _major_and_minor(version: str) -> tuple[int, ...]:
+    return tuple(int(number) for number in version.split(".")[:2])
+
+
 def explain(error: OperationalError) -> str:
     cause = str(error).partition("\n")[0]
-    return f"The database failed ({cause}). Check that it is running, and MEMORYHUB_DATABASE_URL if you set it."
+    return (
+        f"The database failed ({cause}). "
+        "Check that it is running, and MEMORYHUB_DATABASE_URL if you set it."
+    )

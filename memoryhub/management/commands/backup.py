@@ -12,11 +12,17 @@ from memoryhub.postgres import archive
 
 
 class Command(BaseCommand):
-    help = "Writes the database and the secret key to one file. MemoryHub can go on running meanwhile."
+    help = (
+        "Writes the database and the secret key to one file. MemoryHub can go on running meanwhile."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "path", nargs="?", type=Path, default=Path(), help="a new file, or a folder (default: the current one)"
+            "path",
+            nargs="?",
+            type=Path,
+            default=Path(),
+            help="a new file, or a folder (default: the current one)",
         )
 
     def handle(self, *, path: Path, **options: Any) -> None:
@@ -25,7 +31,9 @@ class Command(BaseCommand):
         if path.exists():
             raise CommandError(f"{path} already exists. Choose another name.")
         if not archive.tables():
-            raise CommandError("This database is empty. Check MEMORYHUB_DATA_DIR and MEMORYHUB_DATABASE_URL.")
+            raise CommandError(
+                "This database is empty. Check MEMORYHUB_DATA_DIR and MEMORYHUB_DATABASE_URL."
+            )
         try:
             write(path)
         except OSError as error:

@@ -10,17 +10,33 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         holder = parser.add_mutually_exclusive_group(required=True)
-        holder.add_argument("--service", metavar="NAME", help="a program that acts for many people; made if new")
+        holder.add_argument(
+            "--service", metavar="NAME", help="a program that acts for many people; made if new"
+        )
         holder.add_argument("--user", metavar="USERNAME", help="a person who has an account")
         parser.add_argument("--name", default="", help="what the key is for")
 
     def handle(self, *, service: str | None, user: str | None, name: str, **options: Any) -> None:
-        holder: Service | User | None
-        if service is None:
-            if not (holder := User.objects.filter(username=user).first()):
-                raise CommandError(f"Nobody has the username {user!r}. The admin pages list the people.")
-        elif 0 < len(service.strip()) <= 100:
-            holder, _ = Service.objects.get_or_create(name=service.strip())
-        else:
-            raise CommandError("A service's name takes 1 to 100 characters.")
-        self.stdout.write(Key.objects.issue(holder, name[:100]))
+        self.stdout.write(Key.objects.issue(_holder(service, user), name[:100]))
+
+
+def _holder(service: str | None, user: str | None) -> Service | User:
+    if service is None:
+        return _person_called(user)
+    return _service_called(service.strip())
+
+
+def _person_called(username: str | None) -> User:
+    person = User.objects.filter(username=username).first()
+    if not person:
+        raise CommandError(
+            f"Nobody has the username {username!r}. The admin pages list the people."
+        )
+    return person
+
+
+def _service_called(name: str) -> Service:
+    if not 0 < len(name) <= 100:
+        raise CommandError("A service's name takes 1 to 100 characters.")
+    service, _ = Service.objects.get_or_create(name=name)
+    return service

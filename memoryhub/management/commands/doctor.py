@@ -7,7 +7,10 @@ from memoryhub import doctor
 
 
 class Command(BaseCommand):
-    help = "Checks the database, the worker, the models, the LLM and Open WebUI, and says how to mend each."
+    help = (
+        "Checks the database, the worker, the models, the LLM and Open WebUI, "
+        "and says how to mend each."
+    )
 
     def handle(self, **options: Any) -> None:
         healthy = True

@@ -17,7 +17,10 @@ from memoryhub.management.person import PersonCommand
 
 
 class Command(PersonCommand):
-    help = "Imports a file of memories or chats for a person, whether or not `serve` runs. Safe to repeat."
+    help = (
+        "Imports a file of memories or chats for a person, whether or not `serve` runs. "
+        "Safe to repeat."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
@@ -25,8 +28,14 @@ class Command(PersonCommand):
         what.add_argument("file", nargs="?", type=Path, help="JSON, CSV or text")
         what.add_argument("--undo", metavar="ID", type=UUID, help="take an earlier import back")
         parser.add_argument("--preview", action="store_true", help="only print what was understood")
-        parser.add_argument("--date-order", choices=DATE_ORDERS, default="", help="for dates such as 01/02/2024")
-        parser.add_argument("--user-id", default="", help="whose rows to take, from a file that holds several people's")
+        parser.add_argument(
+            "--date-order", choices=DATE_ORDERS, default="", help="for dates such as 01/02/2024"
+        )
+        parser.add_argument(
+            "--user-id",
+            default="",
+            help="whose rows to take, from a file that holds several people's",
+        )
 
     def run(self, caller: Caller, **options: Any) -> None:
         if options["undo"]:
@@ -34,7 +43,8 @@ class Command(PersonCommand):
             self.stdout.write("The import is undone.")
             return
         choices = {name: options[name] for name in ("layer", "date_order", "user_id")}
-        job = intake.receive(caller, options["file"].name, options["file"].read_bytes(), **choices)
+        file = options["file"]
+        job = intake.receive(caller, file.name, file.read_bytes(), **choices)
         if options["preview"]:
             self._preview(job)
         else:
@@ -44,25 +54,34 @@ class Command(PersonCommand):
     def _preview(self, job: Import) -> None:
         self.stdout.write(f"Read as {job.get_format_display()}.")
         for row in job.rows.iterator():
-            understood = json.dumps({name: value for name, value in row.data.items() if value}, ensure_ascii=False)
-            self.stdout.write(f"{row.place}: {f'left out. {row.reason}' if row.outcome else understood}")
+            if row.outcome:
+                self.stdout.write(f"{row.place}: left out. {row.reason}")
+            else:
+                understood = {name: value for name, value in row.data.items() if value}
+                self.stdout.write(f"{row.place}: {json.dumps(understood, ensure_ascii=False)}")
         job.delete()
 
     def _finish(self, caller: Caller, job: Import) -> Report:
         """Does the worker's part, or waits while a worker does it."""
         with tqdm(leave=False, disable=None) as bar:
-            while (report := Report(intake.get(caller, job.pk))).is_active:
+            while True:
+                report = Report(intake.get(caller, job.pk))
+                if not report.is_active:
+                    return report
                 bar.total = report.total
                 bar.update(report.done - bar.n)
                 if not running.run_slice(job.namespace_id):
                     processing.process_namespace(job.namespace_id)
                     time.sleep(0.2)
-        return report
 
     def _summarise(self, report: Report) -> None:
         for row in report.left_out:
             self.stdout.write(f"{row.place}: left out. {row.reason}")
-        counts = f"{report.stored} stored, {report.duplicates} already known, {report.rejected} could not be taken"
-        self.stdout.write(f"Import {report.job.pk}: {counts}.")
-        if report.job.error or report.failed_turns:
-            raise CommandError(report.job.error or f"{report.failed_turns} turns failed. The review page says why.")
+        self.stdout.write(
+            f"Import {report.job.pk}: {report.stored} stored, {report.duplicates} already known, "
+            f"{report.rejected} could not be taken."
+        )
+        if report.job.error:
+            raise CommandError(report.job.error)
+        if report.failed_turns:
+            raise CommandError(f"{report.failed_turns} turns failed. The review page says why.")

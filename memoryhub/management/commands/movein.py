@@ -18,7 +18,10 @@ MEANINGS = {
 
 
 class Command(OpenWebUICommand):
-    help = "Copies everyone's built-in memories from a connected Open WebUI, with their dates. Safe to repeat."
+    help = (
+        "Copies everyone's built-in memories from a connected Open WebUI, with their dates. "
+        "Safe to repeat."
+    )
 
     def run(self, session: Session, **options: Any) -> None:
         counts: Counter[Outcome] = Counter()
@@ -26,5 +29,6 @@ class Command(OpenWebUICommand):
             counts[result.outcome] += 1
             if result.outcome == Outcome.REJECTED:
                 self.stdout.write(f"Left out {row['id']} of {row['user_name']}: {result.reason}")
-        summary = ", ".join(f"{count} {MEANINGS.get(outcome, outcome)}" for outcome, count in counts.items())
-        self.stdout.write(f"Built-in memories: {summary or 'none'}.")
+        totals = [f"{count} {MEANINGS.get(outcome, outcome)}" for outcome, count in counts.items()]
+        summary = ", ".join(totals) or "none"
+        self.stdout.write(f"Built-in memories: {summary}.")

@@ -24,12 +24,20 @@ WEB_THREADS = 8
 
 
 class Command(BaseCommand):
-    help = "Starts everything: the database, the models, the web server, the worker and its schedule."
+    help = (
+        "Starts everything: the database, the models, the web server, the worker and its schedule."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
-        parser.add_argument("--port", default=8000, type=int, help="port to listen on (default: %(default)s)")
-        parser.add_argument("--only", choices=["web", "worker"], help="run one part, when scaling out")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="address to listen on (default: %(default)s)"
+        )
+        parser.add_argument(
+            "--port", default=8000, type=int, help="port to listen on (default: %(default)s)"
+        )
+        parser.add_argument(
+            "--only", choices=["web", "worker"], help="run one part, when scaling out"
+        )
 
     def handle(self, *, host: str, port: int, only: str | None, **options: Any) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -37,7 +45,9 @@ class Command(BaseCommand):
         with suppress(KeyboardInterrupt), ExitStack() as stack:
             stack.enter_context(environment.sole_use())
             supervisor = stack.enter_context(Supervisor(settings.DATA_DIR / "serve.json"))
-            listener = None if only == "worker" else stack.enter_context(listen(host, port))
+            listener = None
+            if only != "worker":
+                listener = stack.enter_context(listen(host, port))
             schema.migrate()
             fetch_models()
             if only != "web":
@@ -57,8 +67,10 @@ class Command(BaseCommand):
     def greet(self, address: str) -> None:
         # Of several machines that start at once, one makes the admin.
         Namespace.objects.public().lock()
-        if admin := User.objects.filter(is_superuser=True).order_by("pk").first():
-            sign_in = f"as {admin.username}. For a new password: {program()} changepassword {admin.username}"
+        admin = User.objects.filter(is_superuser=True).order_by("pk").first()
+        if admin:
+            command = f"{program()} changepassword {admin.username}"
+            sign_in = f"as {admin.username}. For a new password: {command}"
         else:
             password = secrets.token_urlsafe(15)
             User.objects.create_superuser("admin", password=password)
@@ -80,14 +92,21 @@ def interrupt(*signal_and_frame: object) -> None:
 
 
 def program() -> str:
-    return ".venv/bin/python manage.py" if sys.argv[0].endswith("manage.py") else "memoryhub"
+    if sys.argv[0].endswith("manage.py"):
+        return ".venv/bin/python manage.py"
+    return "memoryhub"
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET
+    if ":" in host:
+        family = socket.AF_INET6
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
-        raise CommandError(f"Can't listen on {host}:{port}: {error}. Choose another with --port or --host.") from error
+        raise CommandError(
+            f"Can't listen on {host}:{port}: {error}. Choose another with --port or --host."
+        ) from error
 
 
 def fetch_models() -> None:
@@ -106,18 +125,22 @@ def fetch_models() -> None:
 
 def start_worker(supervisor: Supervisor) -> None:
     # Threads share one copy of the models, and mostly wait for an LLM.
-    options = f"--beat --pool threads --concurrency {settings.WORKER_THREADS} --without-gossip --without-mingle"
-    supervisor.start("worker", "celery", "--quiet", "--app", "memoryhub.celery", "worker", *options.split())
+    command = (
+        "celery --quiet --app memoryhub.celery worker --beat --pool threads "
+        f"--concurrency {settings.WORKER_THREADS} --without-gossip --without-mingle"
+    )
+    supervisor.start("worker", *command.split())
 
 
 def start_web(supervisor: Supervisor, listener: socket.socket) -> str:
     """Returns the address once it answers."""
-    options = (
-        f"--bind fd://{listener.fileno()} --workers {settings.WEB_PROCESSES} --threads {WEB_THREADS} "
-        "--preload --timeout 120 --graceful-timeout 5 --keep-alive 75 --log-level warning --no-control-socket"
+    command = (
+        f"gunicorn memoryhub.wsgi --bind fd://{listener.fileno()} "
+        f"--workers {settings.WEB_PROCESSES} --threads {WEB_THREADS} --preload --timeout 120 "
+        "--graceful-timeout 5 --keep-alive 75 --log-level warning --no-control-socket"
     )
     metrics.share_between_processes()
-    supervisor.start("web server", "gunicorn", "memoryhub.wsgi", *options.split(), pass_fds=(listener.fileno(),))
+    supervisor.start("web server", *command.split(), pass_fds=(listener.fileno(),))
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = str(httpx2.URL(scheme="http", host=host, port=port))
@@ -129,11 +152,14 @@ def start_web(supervisor: Supervisor, listener: socket.socket) -> str:
 
 
 def watch(supervisor: Supervisor) -> None:
-    cluster, database_seen = Cluster(settings.DATA_DIR), time.monotonic()
+    cluster = Cluster(settings.DATA_DIR)
+    database_seen = time.monotonic()
     while True:
         supervisor.check()
         if not settings.EMBEDDED_DATABASE or cluster.is_running():
             database_seen = time.monotonic()
         elif time.monotonic() - database_seen > 5:  # Long enough for a restart by hand.
-            raise CommandError(f"Postgres stopped, so MemoryHub stops too. See {cluster.folder / 'log'}.")
+            raise CommandError(
+                f"Postgres stopped, so MemoryHub stops too. See {cluster.folder / 'log'}."
+            )
         time.sleep(0.5)
