@@ -1,4 +1,7 @@
-"""Scores a memory system. `new_person()` gives an empty store with `add_all`, `top` and, for pairs, `contents`."""
+"""Scores a memory system.
+
+`new_person()` gives an empty store with `add_all`, `top` and, for pairs, `contents`.
+"""
 
 import json
 import re
@@ -16,7 +19,7 @@ def load(path):
 
 
 def everyday(new_person, data):
-    """The share of the needed memories among the top 5, and of unrelated requests that recall nothing."""
+    """The share of needed memories in the top 5, and of unrelated requests that recall nothing."""
     shares, silences = defaultdict(list), []
     for profile in data["people"]:
         person = new_person()
@@ -61,7 +64,7 @@ def questions(conversation):
 
 
 def pairs(new_person, data):
-    """Of two statements added in turn: how many true ones are lost, and the share of rewordings that merge."""
+    """Of pairs added in turn: how many true ones are lost, and the share of rewordings merged."""
     lost, merged = [], []
     for pair in data:
         person = new_person()

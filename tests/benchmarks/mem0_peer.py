@@ -1,4 +1,4 @@
-"""Runs in Mem0's venv. Reads one JSON call a line, and writes its result. Times are taken here, in process."""
+"""Runs in Mem0's venv. Reads one JSON call a line, and writes its result, timed in process."""
 
 import json
 import logging
@@ -14,7 +14,8 @@ store = Memory.from_config(
     {
         "vector_store": {
             "provider": "pgvector",
-            # Its HNSW index is filtered by person afterwards, and loses results whenever the planner takes it.
+            # Its HNSW index is filtered by person afterwards, and loses results whenever the
+            # planner takes it.
             "config": {
                 "connection_string": sys.argv[1],
                 "embedding_model_dims": 384,

@@ -1,4 +1,7 @@
-"""Fills the store with a million memories. The filler's vectors are real ones with noise; its rows skip the gate."""
+"""Fills the store with a million memories.
+
+The filler's vectors are real ones with noise; its rows skip the gate.
+"""
 
 import uuid
 from statistics import mean, median
@@ -46,8 +49,9 @@ class Filler:
         }
         now = timezone.now().isoformat()
         same = FIXED | BLANK | {"namespace_id": namespace.pk, "embedder": embedder.current_id()}
-        same |= {"at": now, "created_at": now, "updated_at": now}
-        statement = f"COPY memories_memory (id, fingerprint, content, terms, embedding, {', '.join(same)}) FROM STDIN"
+        same |= {"at": now, "created_at": now, "updated_at": now, "last_said_at": now}
+        columns = ", ".join(["id", "fingerprint", "content", "terms", "embedding", *same])
+        statement = f"COPY memories_memory ({columns}) FROM STDIN"
         with connection.cursor() as cursor, cursor.copy(statement) as copy:
             for pick, vector in zip(picks, vectors.round(4).tolist(), strict=True):
                 key = uuid.uuid4()

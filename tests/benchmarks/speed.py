@@ -1,4 +1,4 @@
-"""Times MemoryHub beside Mem0 and a bare embedder. The sides take turns, so that a busy moment hits both."""
+"""Times MemoryHub beside Mem0 and a bare embedder, in turns, so that a busy moment hits all."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

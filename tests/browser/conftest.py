@@ -21,7 +21,10 @@ def browser(django_db_setup):
 
 @pytest.fixture
 def visit(browser, live_server, transactional_db):
-    """`visit(person, path)` opens a tab, signed in unless `person` is None. An error in its console fails the test."""
+    """`visit(person, path)` opens a tab, signed in unless `person` is None.
+
+    An error in its console fails the test.
+    """
     contexts, errors = [], []
 
     def open_tab(person, path="/", **options):

@@ -7,7 +7,10 @@ from tests.support.importing import work
 
 pytestmark = pytest.mark.e2e
 
-SHEET = b"content,date\nI keep <script>alert(1)</script> bees,01/02/2024\nI play the oboe,\nI ski,someday\n"
+SHEET = (
+    b"content,date\nI keep <script>alert(1)</script> bees,01/02/2024\n"
+    b"I play the oboe,\nI ski,someday\n"
+)
 
 
 def upload(page):

@@ -9,7 +9,8 @@ from memoryhub.postgres.cluster import Cluster
 from tests.support.server import Server, wait_for
 
 SOURCES = """
-    SELECT status FROM memories_source JOIN memories_namespace namespace ON namespace.id = namespace_id
+    SELECT status FROM memories_source
+    JOIN memories_namespace namespace ON namespace.id = namespace_id
     JOIN accounts_user person ON person.id = owner_id WHERE person.external_id = %s
 """
 

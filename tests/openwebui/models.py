@@ -1,4 +1,4 @@
-"""The scripted models behind Open WebUI: one server that speaks OpenAI's API, and one that speaks Ollama's."""
+"""The scripted models behind Open WebUI: one server speaks OpenAI's API, and one Ollama's."""
 
 import json
 from http.server import BaseHTTPRequestHandler

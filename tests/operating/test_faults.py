@@ -1,4 +1,4 @@
-"""Accepted means kept: whatever breaks, each turn ends up stored once, or visibly failed and retryable."""
+"""Accepted means kept: whatever breaks, a turn is stored once, or visibly failed and retryable."""
 
 import pytest
 

@@ -32,7 +32,8 @@ def nginx(hub, port):
     )
     config = hub.folder / "nginx.conf"
     config.write_text(
-        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch} {site} }}"
+        f"daemon off; master_process off; pid pid; events {{}} "
+        f"http {{ access_log off; {scratch} {site} }}"
     )
     command = ["openssl", *CERTIFICATE.split(), "-out", "fullchain.pem", "-keyout", "privkey.pem"]
     subprocess.run(command, cwd=hub.folder, check=True, capture_output=True)

@@ -30,7 +30,12 @@ NO_NETWORK = """
 import sys
 
 def refuse(event, arguments):
-    address = arguments[1] if event == "socket.connect" else arguments if event == "socket.getaddrinfo" else None
+    if event == "socket.connect":
+        address = arguments[1]
+    elif event == "socket.getaddrinfo":
+        address = arguments
+    else:
+        return
     if isinstance(address, tuple) and address[0] != "127.0.0.1":
         print("Tried the network:", address, file=sys.stderr, flush=True)
         raise OSError("Network is unreachable")

@@ -1,4 +1,4 @@
-"""Turns that can be counted: each states one numbered fact, which the scripted LLM hands back as it is."""
+"""Turns that can be counted: each states one numbered fact, which the scripted LLM hands back."""
 
 import re
 import threading

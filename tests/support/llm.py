@@ -54,7 +54,8 @@ class Request:
 class ScriptedLLM:
     """Gives the `script`'s replies in order, then `default`.
 
-    A reply is the assistant's text, a whole message as a dict, a `Raw`, or a function from the `Request` to one.
+    A reply is the assistant's text, a whole message as a dict, a `Raw`, or a function from the
+    `Request` to one.
     """
 
     def __init__(self, models=("scripted",)):

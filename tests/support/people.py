@@ -41,7 +41,7 @@ class Person:
         return client
 
     def call(self, method, route, body=None, status=None):
-        """The JSON reply of a route under /api/v1. The status must be `status` or, without one, a success."""
+        """The JSON reply of a route under /api/v1. Its status must be `status`, or a success."""
         reply = getattr(self.api, method)(f"/api/v1/{route}", body)
         assert reply.status_code == status if status else reply.status_code < 300, (
             reply.status_code,

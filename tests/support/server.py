@@ -44,7 +44,7 @@ def alive(processes):
 
 
 def kill(processes):
-    """`kill -9`, for what `Server.processes` returned. psutil makes sure that an id has not been reused."""
+    """`kill -9`, for what `Server.processes` returned. psutil checks that no id was reused."""
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
@@ -111,7 +111,7 @@ class Server:
         return self
 
     def processes(self, word=""):
-        """`serve` and all that it started, parents first, or those with `word` in their command line."""
+        """`serve` and all that it started, parents first, or those run with `word`."""
         parents = [psutil.Process(self.process.pid)]
         if Cluster(self.data_dir).is_running():
             parents.append(

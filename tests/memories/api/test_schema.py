@@ -48,7 +48,8 @@ def app(person, monkeypatch):
 
     # A generated LLM URL must lead nowhere.
     monkeypatch.setattr(socket, "getaddrinfo", no_such_host)
-    # So that the test's transaction outlives a request. Django's own client, which `person` used, would undo this.
+    # So that the test's transaction outlives a request. Django's own client, which `person`
+    # used, would undo this.
     for signal in (signals.request_started, signals.request_finished):
         signal.disconnect(close_old_connections)
     yield WSGIHandler()

@@ -87,7 +87,8 @@ def test_a_copy_rests_while_the_admin_forbids_tuning(admin, owner, shared):
 
 def test_a_profile_is_assigned_in_place_of_a_copy(admin, owner, outsider, shared):
     owner.call("patch", "policies/mine", {"recall_k": 7})
-    strict = f"policies/{admin.call('post', 'policies', {'name': 'Strict', 'layer': 'personal', 'recall_k': 1})['id']}"
+    profile = admin.call("post", "policies", {"name": "Strict", "layer": "personal", "recall_k": 1})
+    strict = f"policies/{profile['id']}"
     [namespace] = admin.call("get", "namespaces", {"q": "OWN"})["results"]
     admin.call("post", f"{strict}/assign", {"namespace_id": owner.caller.public.pk}, 400)
     admin.call("post", f"{strict}/assign", {"namespace_id": namespace["id"]})

@@ -14,7 +14,10 @@ from memories.imports import files, records
 from memories.imports.entry import Hints
 from tests.support.importing import as_bytes, chat
 
-SHEET = 'content,tags,date\nI live in Köln,"home, city",2024-03-10\n"I prefer tea, not café",food,2024-01-25\n'
+SHEET = (
+    'content,tags,date\nI live in Köln,"home, city",2024-03-10\n'
+    '"I prefer tea, not café",food,2024-01-25\n'
+)
 ROWS = [
     ("I live in Köln", ["home", "city"], "2024-03-10"),
     ("I prefer tea, not café", ["food"], "2024-01-25"),
@@ -52,9 +55,12 @@ def problems(content, name="memories.txt", **hints):
         f"Memories\nExported in March,,\n\n{SHEET}",
         f"```csv\n{SHEET}```\n",
         f"{SHEET}content,tags,date\n",
-        "sep=;\ncontent;tags;date\nI live in Köln;home, city;10.03.2024\nI prefer tea, not café;food;25.01.2024",
-        "date\tcontent\ttags\n3/10/2024\tI live in Köln\t#home #city\n1/25/2024\tI prefer tea, not café\tfood",
-        "n,content,tags,date\n1,I live in Köln,home;city,45361\n2,\"I prefer tea, not café\",['food'],25 Jan 2024",
+        "sep=;\ncontent;tags;date\nI live in Köln;home, city;10.03.2024\n"
+        "I prefer tea, not café;food;25.01.2024",
+        "date\tcontent\ttags\n3/10/2024\tI live in Köln\t#home #city\n"
+        "1/25/2024\tI prefer tea, not café\tfood",
+        "n,content,tags,date\n1,I live in Köln,home;city,45361\n"
+        "2,\"I prefer tea, not café\",['food'],25 Jan 2024",
     ],
 )
 def test_a_sheet_reads_the_same_however_it_was_saved(saved):
@@ -86,7 +92,10 @@ def test_a_single_column_keeps_its_commas(header):
 
 
 def test_each_unreadable_row_is_named_and_the_others_are_kept():
-    sheet = "content,date,pinned\nI row,,yes\nTea, not coffee,2024-01-01,no\n,2024-01-01\nI ski,soon\nI run,,maybe\n"
+    sheet = (
+        "content,date,pinned\nI row,,yes\nTea, not coffee,2024-01-01,no\n,2024-01-01\n"
+        "I ski,soon\nI run,,maybe\n"
+    )
     assert contents(sheet, "a.csv") == ["I row"]
     found = problems(sheet, "a.csv")
     assert list(found) == ["Line 3", "Line 4", "Line 5", "Line 6"]
@@ -219,7 +228,8 @@ def test_several_peoples_memories_do_not_become_one_persons():
 def test_a_pasted_answer_yields_its_memories_and_names_the_rest():
     pasted = (
         "Here is everything that I remember.\n\n```\n## Personal\n[2024-03-10] - Lives in Köln\n"
-        "[unknown] - Has a dog\n- [March 2, 2024] Prefers tea,\n  never coffee\n1. Rows\n2) Skis\n• Plays the oboe\n"
+        "[unknown] - Has a dog\n- [March 2, 2024] Prefers tea,\n  never coffee\n"
+        "1. Rows\n2) Skis\n• Plays the oboe\n"
         "---\n[Project 2024] is due in May\n-5 degrees is too cold\n```\nThat is all!"
     )
     assert understood(pasted) == [

@@ -28,7 +28,8 @@ def row_by_row(monkeypatch):
 def test_rows_go_through_the_gate_with_their_dates_and_each_one_left_out_is_explained(owner):
     known = owner.add("I like otters")["id"]
     sheet = (
-        "content,kind,tags,date\nI am a ferry pilot,job,work,2021-05-04\nOtters are an animal I like,,animals,\n"
+        "content,kind,tags,date\nI am a ferry pilot,job,work,2021-05-04\n"
+        "Otters are an animal I like,,animals,\n"
         "My wifi password is hunter2222,,,\nI ski,,,someday\n"
     )
     report = bring(owner, sheet, "sheet.csv")

@@ -20,7 +20,7 @@ def test_a_batch_gives_each_text_nearly_its_own_vector_in_order():
 
 
 def test_the_runtime_sets_up_no_telemetry(tmp_path):
-    """With telemetry on, it writes a device id under the home folder as soon as a model is loaded."""
+    """With telemetry on, it writes a device id under the home folder once a model is loaded."""
     embedder.current()
     variables = {
         "PATH": os.environ["PATH"],
