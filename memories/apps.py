@@ -20,10 +20,12 @@ def create_fixed_rows(**kwargs: Any) -> None:
     from policies.models import Layer, default_profile
 
     default_profile(Layer.PERSONAL)
-    Namespace.objects.get_or_create(layer=Layer.PUBLIC, defaults={"policy": default_profile(Layer.PUBLIC)})
+    public_policy = default_profile(Layer.PUBLIC)
+    Namespace.objects.get_or_create(layer=Layer.PUBLIC, defaults={"policy": public_policy})
     SiteSettings.objects.get_or_create()
     # This app's turn may come before Django has made its permissions.
     create_permissions(kwargs["app_config"], verbosity=0)
     moderators, created = Group.objects.get_or_create(name="Moderators")
     if created:
-        moderators.permissions.add(Permission.objects.get(content_type__app_label="memories", codename="moderate"))
+        moderate = Permission.objects.get(content_type__app_label="memories", codename="moderate")
+        moderators.permissions.add(moderate)

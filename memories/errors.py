@@ -1,4 +1,7 @@
-"""Why a request can't be done, in words for the person who made it. Each door shows these in its own way."""
+"""Why a request can't be done, in words for the person who made it.
+
+Each door shows these in its own way.
+"""
 
 
 class RefusedError(Exception):

@@ -1,4 +1,7 @@
-"""Locks for long jobs. Postgres frees them when the holder's connection ends, so a killed worker leaves none."""
+"""Locks for long jobs.
+
+Postgres frees them when the holder's connection ends, so a killed worker leaves none.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

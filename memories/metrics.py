@@ -1,4 +1,7 @@
-"""What Prometheus reads. Only recall is timed in the process; the rest is asked of the database, which all share."""
+"""What Prometheus reads.
+
+Only recall is timed in the process; the rest is asked of the database, which all share.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -32,8 +35,12 @@ class DatabaseCollector(Collector):
         unfinished = Source.objects.filter(status__in=UNFINISHED)
         recent = Decision.objects.filter(created_at__gte=timezone.now() - timedelta(hours=1))
         age = queue_age().total_seconds()
-        yield GaugeMetricFamily("memoryhub_queue_age_seconds", "How long the oldest due turn has waited.", age)
-        yield _counts("memoryhub_turns", "Turns that are not done.", unfinished, "status", UNFINISHED)
+        yield GaugeMetricFamily(
+            "memoryhub_queue_age_seconds", "How long the oldest due turn has waited.", age
+        )
+        yield _counts(
+            "memoryhub_turns", "Turns that are not done.", unfinished, "status", UNFINISHED
+        )
         yield _counts(
             "memoryhub_llm_failures",
             "Turns whose latest extraction failed. All but the failed ones will be tried again.",
@@ -41,10 +48,18 @@ class DatabaseCollector(Collector):
             "status",
             UNFINISHED,
         )
-        yield _counts("memoryhub_gate_outcomes", "The gate's decisions in the last hour.", recent, "outcome", Outcome)
+        yield _counts(
+            "memoryhub_gate_outcomes",
+            "The gate's decisions in the last hour.",
+            recent,
+            "outcome",
+            Outcome,
+        )
 
 
-def _counts(name: str, meaning: str, rows: QuerySet[Any], field: str, values: Iterable[str]) -> GaugeMetricFamily:
+def _counts(
+    name: str, meaning: str, rows: QuerySet[Any], field: str, values: Iterable[str]
+) -> GaugeMetricFamily:
     counts = dict(rows.values_list(field).annotate(count=Count("*")))
     gauge = GaugeMetricFamily(name, meaning, labels=[field])
     for value in values:

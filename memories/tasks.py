@@ -1,6 +1,10 @@
 """Celery's doors. A message carries only an id: the work itself waits in Postgres."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from celery import shared_task
+from django.db.models import QuerySet
 
 from memories import aliases
 from memories.curate import upkeep
@@ -25,9 +29,10 @@ def run_imports(namespace_id: int) -> None:
 @shared_task
 def sweep() -> None:
     """Finds what a lost message, a killed worker or a back-off has left waiting."""
-    for task, due in ((process, processing.due()), (run_imports, running.due())):
-        for namespace_id in due.order_by().values_list("namespace", flat=True).distinct():
-            task.delay(namespace_id)
+    for namespace_id in _namespaces_of(processing.due()):
+        process.delay(namespace_id)
+    for namespace_id in _namespaces_of(running.due()):
+        run_imports.delay(namespace_id)
 
 
 @shared_task
@@ -40,3 +45,7 @@ def maintain_search() -> None:
 def keep_up() -> None:
     upkeep.run()
     running.drop_old_previews()
+
+
+def _namespaces_of(work: QuerySet[Any]) -> Iterable[int]:
+    return work.order_by().values_list("namespace", flat=True).distinct()

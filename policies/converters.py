@@ -4,7 +4,9 @@ class ProfileConverter:
     regex = "mine|[0-9]{1,18}"
 
     def to_python(self, value: str) -> int | None:
-        return None if value == "mine" else int(value)
+        if value == "mine":
+            return None
+        return int(value)
 
     def to_url(self, value: int | str | None) -> str:
         return str(value or "mine")

@@ -53,12 +53,20 @@ DEFAULTS: dict[str, dict[str, Any]] = {
 }
 
 TUNED = tuple(DEFAULTS[Layer.PERSONAL])
-SHARES = ("dedup_threshold", "rewording_min", "novelty_min", "link_threshold", "tag_jaccard_cap", "recall_floor")
+SHARES = (
+    "dedup_threshold",
+    "rewording_min",
+    "novelty_min",
+    "link_threshold",
+    "tag_jaccard_cap",
+    "recall_floor",
+)
 MAXIMA = dict.fromkeys(SHARES, 1) | {"max_links": 10, "recall_k": 50}
 
 
 def share(label: str, help_text: str) -> "models.FloatField[float, float]":
-    return models.FloatField(label, help_text=help_text, validators=[MinValueValidator(0), MaxValueValidator(1)])
+    validators = [MinValueValidator(0), MaxValueValidator(1)]
+    return models.FloatField(label, help_text=help_text, validators=validators)
 
 
 class PolicyProfile(models.Model):
@@ -66,56 +74,79 @@ class PolicyProfile(models.Model):
 
     name = models.CharField(max_length=100)
     layer = models.CharField(max_length=10, choices=Layer)
-    is_default = models.BooleanField("default", default=False, help_text="New namespaces of this layer start with it.")
+    is_default = models.BooleanField(
+        "default", default=False, help_text="New namespaces of this layer start with it."
+    )
     tunable = models.BooleanField(default=True, help_text="People may tune their own copy.")
     copy_of = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, related_name="copies", help_text="Set on a person's own copy."
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="copies",
+        help_text="Set on a person's own copy.",
     )
 
     allowed_kinds = ArrayField(
         models.CharField(
-            max_length=20, validators=[RegexValidator(r"^[a-z0-9_]+\Z", "A kind is made of a-z, 0-9 and underscores.")]
+            max_length=20,
+            validators=[
+                RegexValidator(r"^[a-z0-9_]+\Z", "A kind is made of a-z, 0-9 and underscores.")
+            ],
         ),
         verbose_name="kinds to keep",
         help_text="Other kinds are turned away.",
     )
     dedup_threshold = share(
         "likeness of a duplicate",
-        "Two memories this alike are one, unless their meaning, a number or a name differs. Higher keeps more.",
+        "Two memories this alike are one, unless their meaning, a number or a name differs. "
+        "Higher keeps more.",
     )
     rewording_min = share(
         "certainty of a rewording",
-        "How sure MemoryHub must be that different words say the same thing. Below 0.5 counts as 0.5.",
+        "How sure MemoryHub must be that different words say the same thing. "
+        "Below 0.5 counts as 0.5.",
     )
     novelty_min = share(
-        "least novelty", "Something from a chat that adds less, and corrects nothing, is skipped. Higher keeps less."
+        "least novelty",
+        "Something from a chat that adds less, and corrects nothing, is skipped. "
+        "Higher keeps less.",
     )
-    link_threshold = share("likeness for a link", "Memories at least this alike are linked. Higher links fewer.")
+    link_threshold = share(
+        "likeness for a link", "Memories at least this alike are linked. Higher links fewer."
+    )
     max_links = models.PositiveSmallIntegerField(
         "most links",
         validators=[MaxValueValidator(MAXIMA["max_links"])],
         help_text="The most links that a new memory gets automatically.",
     )
-    tag_jaccard_cap = share("most tag overlap", "No link is made when tags overlap this much: it would add nothing.")
+    tag_jaccard_cap = share(
+        "most tag overlap", "No link is made when tags overlap this much: it would add nothing."
+    )
     recall_k = models.PositiveSmallIntegerField(
         "memories per message",
         validators=[MaxValueValidator(MAXIMA["recall_k"])],
         help_text="The most that are recalled for one message. Pinned ones come on top.",
     )
     recall_floor = share(
-        "least relevance", "A memory that matches a message less well than this is left out. Higher recalls less."
+        "least relevance",
+        "A memory that matches a message less well than this is left out. Higher recalls less.",
     )
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["layer"], condition=Q(is_default=True), name="one_default_per_layer"),
+            models.UniqueConstraint(
+                fields=["layer"], condition=Q(is_default=True), name="one_default_per_layer"
+            ),
             models.UniqueConstraint(
                 fields=["name"],
                 condition=Q(copy_of=None),
                 name="shared_profiles_differ_in_name",
                 violation_error_message="Another profile has this name.",
             ),
-            models.CheckConstraint(condition=Q(layer__in=Layer.values), name="profile_layer_is_known"),
+            models.CheckConstraint(
+                condition=Q(layer__in=Layer.values), name="profile_layer_is_known"
+            ),
             *(
                 models.CheckConstraint(
                     condition=Q(**{f"{field}__range": (0, maximum)}),
@@ -132,7 +163,9 @@ class PolicyProfile(models.Model):
     @property
     def in_force(self) -> "PolicyProfile":
         """A person's copy rests, unchanged, while the admin forbids tuning."""
-        return self.copy_of if self.copy_of and not self.copy_of.tunable else self
+        if self.copy_of and not self.copy_of.tunable:
+            return self.copy_of
+        return self
 
     @property
     def values(self) -> dict[str, Any]:
@@ -143,7 +176,9 @@ class PolicyChange(models.Model):
     """One entry in a profile's history."""
 
     profile = models.ForeignKey(PolicyProfile, models.CASCADE, related_name="changes")
-    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     action = models.CharField(max_length=30)
     before = models.JSONField(default=dict, help_text="The fields that changed, as they were.")
     after = models.JSONField(default=dict, help_text="The same fields, as they became.")
@@ -164,4 +199,7 @@ class PolicyChange(models.Model):
 
 def default_profile(layer: str) -> PolicyProfile:
     defaults = {"name": f"Default {layer}", **DEFAULTS[layer]}
-    return PolicyProfile.objects.get_or_create(layer=layer, is_default=True, defaults=defaults)[0]
+    profile, _ = PolicyProfile.objects.get_or_create(
+        layer=layer, is_default=True, defaults=defaults
+    )
+    return profile

@@ -23,17 +23,29 @@ class Histogram:
     thresholds: list[Threshold]
 
 
-def histograms(saved: PolicyProfile, proposed: PolicyProfile, scores: Sequence[Scores]) -> list[Histogram]:
+def histograms(
+    saved: PolicyProfile, proposed: PolicyProfile, scores: Sequence[Scores]
+) -> list[Histogram]:
     def histogram(score: str, rows: Sequence[Scores], *names: str) -> Histogram:
         counts = [0] * BINS
         for row in rows:
-            counts[min(max(int(getattr(row, score) * BINS), 0), BINS - 1)] += 1
-        return Histogram(score, counts, [Threshold(n, getattr(saved, n), getattr(proposed, n)) for n in names])
+            counts[_bin(getattr(row, score))] += 1
+        thresholds = [
+            Threshold(name, getattr(saved, name), getattr(proposed, name)) for name in names
+        ]
+        return Histogram(score, counts, thresholds)
 
     # No threshold bears on an exact repeat, or on what had nothing to be compared with.
     compared = [row for row in scores if row.similarity and not row.identical]
+    automatic = [row for row in compared if row.automatic]
+    reworded = [row for row in compared if row.entailment >= LIKELY]
     return [
         histogram("similarity", compared, "link_threshold", "dedup_threshold"),
-        histogram("novelty", [row for row in compared if row.automatic], "novelty_min"),
-        histogram("entailment", [row for row in compared if row.entailment >= LIKELY], "rewording_min"),
+        histogram("novelty", automatic, "novelty_min"),
+        histogram("entailment", reworded, "rewording_min"),
     ]
+
+
+def _bin(value: float) -> int:
+    """A value beyond either end counts in the bin at that end."""
+    return min(max(int(value * BINS), 0), BINS - 1)

@@ -14,14 +14,15 @@ LATE_LINK_THRESHOLD = 0.70
 
 @dataclass(frozen=True)
 class Scores:
-    """A candidate beside the existing memory that it most resembles. The defaults describe a first memory."""
+    """A candidate beside the memory that it most resembles. The defaults are a first memory's."""
 
     kind: str
     automatic: bool = False  # Drawn from a chat without being asked for.
     identical: bool = False
     similarity: float = 0.0
     entailment: float = 0.0  # The lower of the chances that each follows from the other.
-    corrects: bool = False  # It replaces or contradicts a memory, or a number, a name or a tense differs.
+    # It replaces or contradicts a memory, or a number, a name or a tense differs.
+    corrects: bool = False
     novelty: float = 1.0
 
 
@@ -33,7 +34,8 @@ class Verdict:
 
 def judge(policy: PolicyProfile, scores: Scores) -> Verdict:
     if scores.kind not in policy.allowed_kinds:
-        return Verdict("reject", f"This layer takes only these kinds: {', '.join(policy.allowed_kinds)}.")
+        kinds = ", ".join(policy.allowed_kinds)
+        return Verdict("reject", f"This layer takes only these kinds: {kinds}.")
     if scores.identical:
         return Verdict("duplicate", "The same words are already remembered.")
     if scores.similarity >= policy.dedup_threshold and scores.entailment >= LIKELY:
@@ -49,13 +51,18 @@ def judge(policy: PolicyProfile, scores: Scores) -> Verdict:
 
 def overlap(first: Collection[str], second: Collection[str]) -> float:
     """The Jaccard index; 0 when both are empty."""
-    return len(set(first) & set(second)) / (len(set(first) | set(second)) or 1)
+    either = set(first) | set(second)
+    if not either:
+        return 0.0
+    return len(set(first) & set(second)) / len(either)
 
 
 def novelty(similarity: float, tag_overlap: float | None, word_overlap: float) -> float:
     """From 0 (nothing new) to 1. Where a side has no tags, meaning counts in their place."""
     meaning = 1 - min(max(similarity, 0), 1)
-    tags = meaning if tag_overlap is None else 1 - tag_overlap
+    tags = meaning
+    if tag_overlap is not None:
+        tags = 1 - tag_overlap
     return 0.6 * meaning + 0.15 * tags + 0.25 * (1 - word_overlap)
 
 
@@ -63,7 +70,11 @@ def choose_links(policy: PolicyProfile, neighbours: Iterable[tuple[T, float, flo
     """From (neighbour, similarity, tag overlap), nearest first."""
     chosen: list[T] = []
     for neighbour, similarity, tag_overlap in neighbours:
-        threshold = policy.link_threshold if len(chosen) < 2 else max(policy.link_threshold, LATE_LINK_THRESHOLD)
-        if len(chosen) < policy.max_links and similarity >= threshold and tag_overlap < policy.tag_jaccard_cap:
+        if len(chosen) >= policy.max_links:
+            break
+        threshold = policy.link_threshold
+        if len(chosen) >= 2:
+            threshold = max(threshold, LATE_LINK_THRESHOLD)
+        if similarity >= threshold and tag_overlap < policy.tag_jaccard_cap:
             chosen.append(neighbour)
     return chosen

@@ -1,6 +1,7 @@
 """Changes policy profiles. Nothing caches one, so a change applies at once in every process.
 
-A `profile_id` names a shared profile, which is the admins' to change. None stands for the caller's own layer.
+A `profile_id` names a shared profile, which is the admins' to change. None stands for the caller's
+own layer.
 """
 
 from copy import copy
@@ -24,7 +25,8 @@ def shared(caller: Caller) -> QuerySet[PolicyProfile]:
 def profile(caller: Caller, profile_id: int | None) -> PolicyProfile:
     if profile_id is None:
         return caller.personal.policy.in_force
-    if not (found := shared(caller).filter(pk=profile_id).first()):
+    found = shared(caller).filter(pk=profile_id).first()
+    if not found:
         raise NotFoundError("There is no such profile.")
     return found
 
@@ -37,12 +39,13 @@ def proposed(saved: PolicyProfile, **changes: Any) -> PolicyProfile:
     """A checked, unsaved version of the profile."""
     draft = copy(saved)
     for name, value in changes.items():
-        setattr(draft, name, list(dict.fromkeys(value)) if name == "allowed_kinds" else value)
+        if name == "allowed_kinds":
+            value = list(dict.fromkeys(value))
+        setattr(draft, name, value)
     try:
         draft.full_clean()
     except ValidationError as error:
-        name, [message, *_] = next(iter(error.message_dict.items()))
-        raise RefusedError(message if name == NON_FIELD_ERRORS else f"{name}: {message}") from None
+        raise RefusedError(_first_message(error)) from None
     return draft
 
 
@@ -56,34 +59,44 @@ def create(caller: Caller, name: str, layer: str, **values: Any) -> PolicyProfil
 
 
 @transaction.atomic
-def change(caller: Caller, profile_id: int | None, action: str = "edited", **changes: Any) -> PolicyProfile:
+def change(
+    caller: Caller, profile_id: int | None, action: str = "edited", **changes: Any
+) -> PolicyProfile:
     """A person's first change to their own layer makes them a copy of its profile."""
     saved = _locked(caller, profile_id)
     draft = proposed(saved, **changes)
-    if not (after := {name: getattr(draft, name) for name in changes if getattr(draft, name) != getattr(saved, name)}):
+    changed = [name for name in changes if getattr(draft, name) != getattr(saved, name)]
+    if not changed:
         return saved
-    if profile_id is None and after.keys() - set(TUNED):
+    if profile_id is None and any(name not in TUNED for name in changed):
         raise RefusedError("Only a shared profile has a name, or says who may tune it.")
     if profile_id is None and not saved.copy_of:
-        draft = PolicyProfile.objects.create(name="Own copy", layer=saved.layer, copy_of=saved, **draft.values)
+        draft = PolicyProfile.objects.create(
+            name="Own copy", layer=saved.layer, copy_of=saved, **draft.values
+        )
         _switch(caller.personal, draft)
     else:
-        draft.save(update_fields=after)
-    before = {name: getattr(saved, name) for name in after}
+        draft.save(update_fields=changed)
+    before = {name: getattr(saved, name) for name in changed}
+    after = {name: getattr(draft, name) for name in changed}
     draft.changes.create(actor=caller.person, action=action, before=before, after=after)
     return draft
 
 
 def undo(caller: Caller, profile_id: int | None, change_id: int) -> PolicyProfile:
     """Puts back the values that one change replaced."""
-    if not (undone := history(caller, profile_id).filter(pk=change_id).first()):
+    undone = history(caller, profile_id).filter(pk=change_id).first()
+    if not undone:
         raise NotFoundError("There is no such change.")
     return change(caller, profile_id, "undone", **undone.before)
 
 
 @transaction.atomic
 def reset(caller: Caller, profile_id: int | None) -> PolicyProfile:
-    """A shared profile returns to MemoryHub's defaults. A person's copy is dropped, for the profile it came from."""
+    """A shared profile returns to MemoryHub's defaults.
+
+    A person's copy is dropped, for the profile it came from.
+    """
     saved = _locked(caller, profile_id)
     if profile_id is not None:
         return change(caller, profile_id, "reset", **DEFAULTS[saved.layer])
@@ -104,15 +117,21 @@ def namespaces(caller: Caller, q: str = "") -> QuerySet[Namespace]:
     caller.require_admin()
     found = Namespace.objects.select_related("owner__service", "policy__copy_of").order_by("pk")
     for word in q.split():
-        names = ("username", "first_name", "last_name", "email", "external_id")
-        found = found.filter(Q(*((f"owner__{name}__icontains", word) for name in names), _connector=Q.OR))
+        found = found.filter(
+            Q(owner__username__icontains=word)
+            | Q(owner__first_name__icontains=word)
+            | Q(owner__last_name__icontains=word)
+            | Q(owner__email__icontains=word)
+            | Q(owner__external_id__icontains=word)
+        )
     return found
 
 
 @transaction.atomic
 def assign(caller: Caller, profile_id: int | None, namespace_id: int) -> Namespace:
     """It takes the place of the owner's own copy too."""
-    if not (namespace := namespaces(caller).filter(pk=namespace_id).first()):
+    namespace = namespaces(caller).filter(pk=namespace_id).first()
+    if not namespace:
         raise NotFoundError("There is no such namespace.")
     namespace.lock()
     chosen = profile(caller, profile_id)
@@ -123,18 +142,28 @@ def assign(caller: Caller, profile_id: int | None, namespace_id: int) -> Namespa
     return namespace
 
 
+def _first_message(error: ValidationError) -> str:
+    name, messages = next(iter(error.message_dict.items()))
+    if name == NON_FIELD_ERRORS:
+        return messages[0]
+    return f"{name}: {messages[0]}"
+
+
 def _locked(caller: Caller, profile_id: int | None) -> PolicyProfile:
     if profile_id is not None:
-        return shared(caller).select_for_update(no_key=True).get(pk=profile(caller, profile_id).pk)
+        found = profile(caller, profile_id)
+        return shared(caller).select_for_update(no_key=True).get(pk=found.pk)
     caller.personal.lock()
     caller.personal.policy = PolicyProfile.objects.get(namespaces=caller.personal)
-    if not (own := profile(caller, None)).tunable:
+    own = profile(caller, None)
+    if not own.tunable:
         raise ForbiddenError("The admin has fixed this policy, so it can't be tuned.")
     return own
 
 
 def _switch(namespace: Namespace, new: PolicyProfile) -> PolicyProfile:
-    old, namespace.policy = namespace.policy, new
+    old = namespace.policy
+    namespace.policy = new
     namespace.save(update_fields=["policy"])
     if old.copy_of_id:
         old.delete()

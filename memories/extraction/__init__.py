@@ -13,14 +13,21 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
     turn = Turn(source)
     requests = explicit.find(turn)
     try:
-        connection = connection or endpoints.for_source(source)
-        findings = llm.extract(turn, connection) if connection else plain.extract(turn)
+        findings = _draw(turn, connection or endpoints.for_source(source))
     except ExtractionError as error:
         findings = Findings(error=error)
     explicit.honour(requests, turn, findings)
     for candidate in findings.candidates:
         candidate.content = dates.resolve(candidate.content, source.local_time.date())
-        candidate.at, candidate.scope = source.at, source.scope
-        if source.namespace.ask_first and candidate.automatic and candidate.status == Status.ACTIVE:
+        candidate.at = source.at
+        candidate.scope = source.scope
+        kept_unasked = candidate.automatic and candidate.status == Status.ACTIVE
+        if kept_unasked and source.namespace.ask_first:
             candidate.status = Status.PENDING
     return findings
+
+
+def _draw(turn: Turn, connection: endpoints.Connection | None) -> Findings:
+    if connection:
+        return llm.extract(turn, connection)
+    return plain.extract(turn)

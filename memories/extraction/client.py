@@ -11,34 +11,44 @@ from memories.extraction.findings import ExtractionError
 
 MAX_TOKENS = 4_000
 MAX_WAIT_SECONDS = 300
+HINTS = {
+    401: " Check its key.",
+    403: " Check its key.",
+    404: " Check its URL and the model's name.",
+}
 
 
-def complete(connection: Connection, messages: list[Any], schema: dict[str, Any] | None = None) -> str:
+def complete(
+    connection: Connection, messages: list[Any], schema: dict[str, Any] | None = None
+) -> str:
     """Asks for structured output, and does without each option that the endpoint turns down."""
     import openai  # Takes a second and 50 MB, and most web processes never need it.
 
-    structured: dict[str, Any] = {"max_completion_tokens": MAX_TOKENS}
-    if schema:
-        structured["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": "memories", "strict": True, "schema": schema},
-        }
-    user: dict[str, Any] = {"user": connection.on_behalf_of} if connection.on_behalf_of else {}
+    request: dict[str, Any] = {
+        "model": connection.model,
+        "messages": messages,
+        "timeout": settings.LLM_TIMEOUT,
+    }
+    if connection.on_behalf_of:
+        request["user"] = connection.on_behalf_of
     with _http_client(connection) as http:
         client = openai.OpenAI(
-            base_url=connection.url, api_key=connection.key or "none", max_retries=0, http_client=http
+            base_url=connection.url,
+            api_key=connection.key or "none",
+            max_retries=0,
+            http_client=http,
         )
-        for options in (structured | {"temperature": 0}, structured, {}):
+        for options in _options_to_try(schema):
             try:
-                reply = client.chat.completions.create(
-                    model=connection.model, messages=messages, timeout=settings.LLM_TIMEOUT, **options, **user
-                )
+                reply = client.chat.completions.create(**request, **options)
                 return str(reply.choices[0].message.content or "")
             except openai.APIStatusError as error:
                 if not options or error.status_code not in (400, 422):
                     raise _explain(error.response) from None
             except openai.APITimeoutError:
-                raise ExtractionError(f"The LLM did not answer within {settings.LLM_TIMEOUT:g} seconds.") from None
+                raise ExtractionError(
+                    f"The LLM did not answer within {settings.LLM_TIMEOUT:g} seconds."
+                ) from None
             except openai.APIConnectionError:
                 raise ExtractionError("The LLM could not be reached.") from None
             except (AttributeError, LookupError, TypeError, ValueError):
@@ -49,6 +59,16 @@ def complete(connection: Connection, messages: list[Any], schema: dict[str, Any]
 def check(connection: Connection) -> None:
     """Raises ExtractionError unless the endpoint answers."""
     complete(connection, [{"role": "user", "content": "Reply with the word OK."}])
+
+
+def _options_to_try(schema: dict[str, Any] | None) -> list[dict[str, Any]]:
+    structured: dict[str, Any] = {"max_completion_tokens": MAX_TOKENS}
+    if schema:
+        structured["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "memories", "strict": True, "schema": schema},
+        }
+    return [structured | {"temperature": 0}, structured, {}]
 
 
 def _http_client(connection: Connection) -> httpx2.Client:
@@ -68,10 +88,16 @@ def _http_client(connection: Connection) -> httpx2.Client:
 
 def _explain(response: httpx2.Response) -> ExtractionError:
     status = response.status_code
-    hint = {401: " Check its key.", 403: " Check its key.", 404: " Check its URL and the model's name."}.get(status, "")
-    wait = response.headers.get("Retry-After", "")
+    hint = HINTS.get(status, "")
     return ExtractionError(
         f"The LLM answered with status {status}.{hint}",
         retry=status in (408, 429) or status >= 500,
-        wait=min(int(wait), MAX_WAIT_SECONDS) if wait.isdecimal() else 0,
+        wait=_seconds_to_wait(response),
     )
+
+
+def _seconds_to_wait(response: httpx2.Response) -> int:
+    asked = response.headers.get("Retry-After", "")
+    if not asked.isdecimal():
+        return 0
+    return min(int(asked), MAX_WAIT_SECONDS)

@@ -16,9 +16,11 @@ RELATIVE = regex.compile(r"^(?i:\L<days>)\b(?! \()|\b\L<days>\b(?! \()", days=li
 
 
 def resolve(text: str, said_on: date) -> str:
-    """Adds the date and keeps the word, which reads right in any language: "yesterday (2024-03-09)"."""
+    """Adds the date and keeps the word, which suits any language: "yesterday (2024-03-09)"."""
 
     def with_date(match: regex.Match[str]) -> str:
-        return f"{match[0]} ({said_on + timedelta(days=DAYS_AHEAD.get(match[0].lower(), 0))})"
+        word = match[0]
+        day = said_on + timedelta(days=DAYS_AHEAD.get(word.lower(), 0))
+        return f"{word} ({day})"
 
     return RELATIVE.sub(with_date, text)

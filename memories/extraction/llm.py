@@ -21,16 +21,23 @@ SEARCHED_SENTENCES = 8
 
 
 def extract(turn: Turn, connection: Connection) -> Findings:
-    shown = {str(number): memory for number, memory in enumerate(_similar(turn, connection), 1)}
-    kinds = turn.source.namespace.policy.in_force.allowed_kinds
-    instructions = PROMPT.substitute(personal_kinds=", ".join(kinds), public_kinds=", ".join(KINDS[Layer.PUBLIC]))
+    similar = _similar(turn, connection)
+    shown = {str(number): memory for number, memory in enumerate(similar, 1)}
+    personal_kinds = turn.source.namespace.policy.in_force.allowed_kinds
+    public_kinds = KINDS[Layer.PUBLIC]
+    instructions = PROMPT.substitute(
+        personal_kinds=", ".join(personal_kinds), public_kinds=", ".join(public_kinds)
+    )
     # As JSON, nothing that a person types can pass for part of the instructions.
     data = json.dumps(_data(turn, shown), ensure_ascii=False)
     messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
-    proposals, complete = reply.parse(client.complete(connection, messages, _schema([*kinds, *KINDS[Layer.PUBLIC]])))
+    answer = client.complete(connection, messages, _schema([*personal_kinds, *public_kinds]))
+    proposals, complete = reply.parse(answer)
     findings = verify.verify(proposals, turn, shown)
     if not complete:
-        findings.error = ExtractionError("The LLM's reply was cut off or malformed. Its whole facts were kept.")
+        findings.error = ExtractionError(
+            "The LLM's reply was cut off or malformed. Its whole facts were kept."
+        )
     return findings
 
 
@@ -41,8 +48,11 @@ def _similar(turn: Turn, connection: Connection) -> list[Memory]:
     reach = finding.Reach(turn.source.namespace, scopes=[turn.source.scope], local_only=trusted)
     passages = dict.fromkeys([turn.text, *sentences.split(turn.text)[:SEARCHED_SENTENCES]])
     vectors = embedder.current().queries(list(passages))
-    found = [pair for vector in vectors for pair in finding.nearest(reach, vector, site.shown_memories)]
-    close = (memory for memory, near in sorted(found, key=lambda pair: -pair[1]) if 1 - near <= site.shown_distance)
+    found = []
+    for vector in vectors:
+        found += finding.nearest(reach, vector, site.shown_memories)
+    found.sort(key=lambda pair: pair[1], reverse=True)
+    close = [memory for memory, similarity in found if 1 - similarity <= site.shown_distance]
     return list(dict.fromkeys(close))[: site.shown_memories]
 
 
@@ -51,7 +61,8 @@ def _data(turn: Turn, shown: dict[str, Memory]) -> dict[str, Any]:
     return {
         "said_on": f"{day:%A} {day} (the day before was {day - timedelta(days=1)})",
         "known_memories": [
-            {"id": number, "date": str(memory.at.date()), "content": memory.content} for number, memory in shown.items()
+            {"id": number, "date": str(memory.at.date()), "content": memory.content}
+            for number, memory in shown.items()
         ],
         "earlier_messages": [
             {"role": message["role"], "content": message["content"][-EARLIER_CHARS:]}
@@ -63,7 +74,12 @@ def _data(turn: Turn, shown: dict[str, Memory]) -> dict[str, Any]:
 
 def _schema(kinds: list[str]) -> dict[str, Any]:
     def record(**fields: Any) -> dict[str, Any]:
-        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        return {
+            "type": "object",
+            "properties": fields,
+            "required": list(fields),
+            "additionalProperties": False,
+        }
 
     text = {"type": "string"}
     texts = {"type": "array", "items": text, "maxItems": 6}

@@ -1,4 +1,7 @@
-"""Extraction with no LLM: keeps, word for word, the clauses in which a person says something lasting of themselves."""
+"""Extraction with no LLM.
+
+Keeps, word for word, the clauses in which a person says something lasting of themselves.
+"""
 
 import regex
 
@@ -21,22 +24,33 @@ CLAUSE_BREAK = regex.compile(
     r"|，(?=[帮请])|(?:, |，)(?=[^,，]*[?？]$)",
     regex.IGNORECASE,
 )
-FILLER = regex.compile(r"^(?:(?:anyway|btw|by the way|fyi|also|oh|well|ok|okay|so|honestly)\b[,:]?\s+)+", regex.I)
-STANDING_ORDER = regex.compile(
-    r"^(?:please )?(?:(?P<lasts>from now on|going forward|in future)|always|never)\b", regex.IGNORECASE
+FILLER = regex.compile(
+    r"^(?:(?:anyway|btw|by the way|fyi|also|oh|well|ok|okay|so|honestly)\b[,:]?\s+)+", regex.I
 )
-CONDITION = regex.compile(r"^(?:if|unless|wenn|falls|si|если)\b|^(?:如果|假如|要是|もし)", regex.IGNORECASE)
+STANDING_ORDER = regex.compile(
+    r"^(?:please )?(?:(?P<lasts>from now on|going forward|in future)|always|never)\b",
+    regex.IGNORECASE,
+)
+CONDITION = regex.compile(
+    r"^(?:if|unless|wenn|falls|si|если)\b|^(?:如果|假如|要是|もし)", regex.IGNORECASE
+)
 ABOUT_YOU = regex.compile(r"\byour?\b", regex.IGNORECASE)
 
 
 def extract(turn: Turn) -> Findings:
-    said = [sentence for sentence in turn.sentences if not explicit.is_request(sentence)]
-    clauses = [FILLER.sub("", clause) for sentence in said for clause in CLAUSE_BREAK.split(sentence)]
-    statements = [clause for clause in clauses if _could_be_kept(clause)]
+    statements = [clause for clause in _clauses(turn) if _could_be_kept(clause)]
     found = [_judge(turn, statement, statement) for statement in statements]
-    if not any(found) and (question := _question_answered(turn)):
-        found = [_judge(turn, f"{question} {turn.text}", turn.text)]
+    if not any(found):
+        found = [_short_answer(turn)]
     return Findings([candidate for candidate in found if candidate])
+
+
+def _clauses(turn: Turn) -> list[str]:
+    clauses = []
+    for sentence in turn.sentences:
+        if not explicit.is_request(sentence):
+            clauses += [FILLER.sub("", clause) for clause in CLAUSE_BREAK.split(sentence)]
+    return clauses
 
 
 def _could_be_kept(clause: str) -> bool:
@@ -49,28 +63,43 @@ def _could_be_kept(clause: str) -> bool:
     )
 
 
-def _question_answered(turn: Turn) -> str:
-    """The assistant's question about the person, if this message is a short answer to it."""
-    last = "".join(sentences.split(turn.previous)[-1:])
-    short = len(turn.text.split()) <= SHORT_ANSWER_WORDS and turn.sentences and _could_be_kept(turn.text)
-    return last if short and sentences.is_question(last) and ABOUT_YOU.search(last) else ""
+def _short_answer(turn: Turn) -> Candidate | None:
+    """With the assistant's question about the person, if this message is a short answer to one."""
+    question = sentences.closing_question(turn.previous)
+    is_short = len(turn.text.split()) <= SHORT_ANSWER_WORDS
+    if is_short and turn.sentences and _could_be_kept(turn.text) and ABOUT_YOU.search(question):
+        return _judge(turn, f"{question} {turn.text}", turn.text)
+    return None
 
 
 def _judge(turn: Turn, statement: str, quote: str) -> Candidate | None:
-    chances = probe.load("statements").chances(embedder.current().queries([statement])[0])
+    [vector] = embedder.current().queries([statement])
+    chances = probe.load("statements").chances(vector)
     lasting = 1 - chances.pop("passing")
-    if (order := STANDING_ORDER.search(quote)) and order["lasts"]:
-        lasting = chances["preference"] = 1
-    about_speaker = sentences.is_first_person(quote) or bool(order) or statement != quote
-    # Without an "I" it may be about anything, so it must be plainly lasting even to be worth a question.
-    if lasting < (POSSIBLE_CHANCE if about_speaker else SURE_CHANCE):
+    order = STANDING_ORDER.search(quote)
+    if order and order["lasts"]:
+        lasting = 1
+        chances["preference"] = 1
+    is_answer = statement != quote
+    about_speaker = sentences.is_first_person(quote) or bool(order) or is_answer
+    if lasting < POSSIBLE_CHANCE:
         return None
-    sure = lasting >= SURE_CHANCE and about_speaker and not turn.is_role_play
+    # Without an "I" it may be about anything, so it must be plainly lasting even to be worth a
+    # question.
+    if lasting < SURE_CHANCE and not about_speaker:
+        return None
+
+    if lasting >= SURE_CHANCE and about_speaker and not turn.is_role_play:
+        status = Status.ACTIVE
+        reason = "It reads as something lasting about you."
+    else:
+        status = Status.PENDING
+        reason = "It may be something lasting about you."
     return Candidate(
         statement[0].upper() + statement[1:],
         kind=max(chances, key=lambda kind: chances[kind]),
         quote=quote,
-        status=Status.ACTIVE if sure else Status.PENDING,
+        status=status,
         automatic=True,
-        reason="It reads as something lasting about you." if sure else "It may be something lasting about you.",
+        reason=reason,
     )

@@ -1,4 +1,4 @@
-"""Finds the proposals in an LLM's reply, among think blocks, prose and fences, even if it was cut off."""
+"""Finds the proposals in an LLM's reply, among think blocks, prose and fences, even if cut off."""
 
 import json
 from contextlib import suppress
@@ -14,17 +14,29 @@ from memories.language.messages import storable
 MAX_PROPOSALS = 20
 MAX_CHARS = 100_000
 
-# Some servers drop the opening tag, and a cut-off reply lacks the closing one. One inside a JSON string is text.
-THINKING = regex.compile(r"\A.*?</think(?:ing)?>(?![^\"\n{]*\"\s*[,}\]])|\A\s*<think(?:ing)?>.*", regex.DOTALL)
+# Some servers drop the opening tag, and a cut-off reply lacks the closing one. One inside a JSON
+# string is text.
+THINKING = regex.compile(
+    r"\A.*?</think(?:ing)?>(?![^\"\n{]*\"\s*[,}\]])|\A\s*<think(?:ing)?>.*", regex.DOTALL
+)
 FENCE = regex.compile(r"```(?:json)?\s*(?=\[\s*[{\]]|\{\s*\")", regex.IGNORECASE)
 NAMED_LIST = regex.compile(r'"memories"\s*:\s*\[')
 BARE_LIST = regex.compile(r"\[(?=\s*[{\]])|(?=\{\s*\")")
 GAP = regex.compile(r"[\s,]*")
 
 
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        return ""
+    return storable(value).strip()
+
+
 def _listed(value: Any) -> list[str]:
-    values = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
-    return [storable(str(item)).strip() for item in values if item not in (None, "")]
+    if isinstance(value, str):
+        value = value.split(",")
+    elif not isinstance(value, list):
+        value = [value]
+    return [_text(str(item)) for item in value if item not in (None, "")]
 
 
 def _date(value: Any) -> date | None:
@@ -33,7 +45,7 @@ def _date(value: Any) -> date | None:
     return None
 
 
-Text = Annotated[str, BeforeValidator(lambda value: storable(value).strip() if isinstance(value, str) else "")]
+Text = Annotated[str, BeforeValidator(_text)]
 Word = BeforeValidator(lambda value: str(value).strip().lower())
 Words = Annotated[list[str], BeforeValidator(_listed)]
 
@@ -55,13 +67,15 @@ class Proposal(BaseModel):
 def parse(reply: str) -> tuple[list[Proposal], bool]:
     """The proposals that are whole, and whether that was all of them."""
     text = THINKING.sub("", reply[:MAX_CHARS])
-    fence = FENCE.search(text)
-    text = text[fence.end() :] if fence else text
-    if not (opening := NAMED_LIST.search(text) or BARE_LIST.search(text)):
+    if fence := FENCE.search(text):
+        text = text[fence.end() :]
+    opening = NAMED_LIST.search(text) or BARE_LIST.search(text)
+    if not opening:
         raise ExtractionError("The LLM did not answer in the format asked for.")
     proposals: list[Proposal] = []
-    position, sound = opening.end(), True
-    while text.startswith("{", position := _skip_gap(text, position)) and len(proposals) < MAX_PROPOSALS:
+    sound = True
+    position = _skip_gap(text, opening.end())
+    while text.startswith("{", position) and len(proposals) < MAX_PROPOSALS:
         try:
             item, position = json.JSONDecoder(strict=False).raw_decode(text, position)
         except (ValueError, RecursionError):
@@ -70,17 +84,22 @@ def parse(reply: str) -> tuple[list[Proposal], bool]:
             proposals.append(proposal)
         else:
             sound = False
+        position = _skip_gap(text, position)
     # A lone object has no bracket to close.
-    return proposals, sound and (not opening[0] or text.startswith("]", position))
+    is_lone_object = not opening[0]
+    is_closed = is_lone_object or text.startswith("]", position)
+    return proposals, sound and is_closed
 
 
 def _skip_gap(text: str, position: int) -> int:
-    gap = GAP.match(text, position)
-    return gap.end() if gap else position
+    if gap := GAP.match(text, position):
+        return gap.end()
+    return position
 
 
 def _validated(item: dict[str, Any]) -> Proposal | None:
     with suppress(ValidationError):
         proposal = Proposal.model_validate(item)
-        return proposal if proposal.content or proposal.quote else None
+        if proposal.content or proposal.quote:
+            return proposal
     return None

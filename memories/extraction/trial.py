@@ -1,4 +1,7 @@
-"""Tries extraction on chats whose right result is known. The chats are invented, model-written and model-labelled."""
+"""Tries extraction on chats whose right result is known.
+
+The chats are invented, model-written and model-labelled.
+"""
 
 import uuid
 from collections.abc import Iterable, Iterator
@@ -28,10 +31,12 @@ class Chat(BaseModel):
 
     def kept(self, stored: Iterable[str]) -> list[bool]:
         text = "\n".join(stored).lower()
-        return [any(word in text for word in spellings) for spellings in self.keep]
+        return [_has_any(text, spellings) for spellings in self.keep]
 
     def junk(self, stored: Iterable[str]) -> list[str]:
-        return [text for text in stored if not self.keep or any(word in text.lower() for word in self.never)]
+        if not self.keep:
+            return list(stored)
+        return [text for text in stored if _has_any(text.lower(), self.never)]
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,8 @@ class Attempt:
     findings: Findings
 
     def contents(self, status: Status = Status.ACTIVE) -> list[str]:
-        proposed = [candidate.content for candidate in self.findings.candidates if candidate.status == status]
+        candidates = self.findings.candidates
+        proposed = [candidate.content for candidate in candidates if candidate.status == status]
         # The gate, which a trial skips, would reject these.
         return [content for content in proposed if not secrets.is_only_a_secret(content)]
 
@@ -53,8 +59,14 @@ def run(chats: Iterable[Chat], connection: Connection) -> Iterator[Attempt]:
     """Each chat is a new person's first, and nothing of it is saved."""
     for chat in chats:
         with transaction.atomic():
-            namespace = Namespace.objects.personal(get_user_model().objects.create_user(uuid.uuid4().hex).pk)
-            said = messages.masked(messages.read(chat.messages, earlier=namespace.context_messages))
-            findings = extraction.extract(Source(namespace=namespace, at=chat.at, messages=said), connection)
+            person = get_user_model().objects.create_user(uuid.uuid4().hex)
+            namespace = Namespace.objects.personal(person.pk)
+            said = messages.read(chat.messages, earlier=namespace.context_messages)
+            source = Source(namespace=namespace, at=chat.at, messages=messages.masked(said))
+            findings = extraction.extract(source, connection)
             transaction.set_rollback(True)
         yield Attempt(chat, findings)
+
+
+def _has_any(text: str, words: list[str]) -> bool:
+    return any(word in text for word in words)

@@ -1,4 +1,4 @@
-"""Checks an LLM's proposals against what the person really said. Nothing that it returns is taken on trust."""
+"""Checks an LLM's proposals against what the person really said. Nothing is taken on trust."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,9 +25,15 @@ TAGS = 6
 
 MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\p{L}*"
 # The LLM is told to work dates out, so these need not be in the message.
-DATE = regex.compile(rf"\d{{4}}-\d\d(?:-\d\d)?|(?:\d\d?\w{{0,2}}\.? )?{MONTH}(?: \d\d?\w{{0,2}},?)? \d{{4}}|\b20\d\d\b")
+DATE = regex.compile(
+    r"\d{4}-\d\d(?:-\d\d)?"
+    rf"|(?:\d\d?\w{{0,2}}\.? )?{MONTH}(?: \d\d?\w{{0,2}},?)? \d{{4}}"
+    r"|\b20\d\d\b"
+)
+SECOND_THOUGHT = regex.compile(r"actually|imean|nowait|scratchthat|correction")
 PERSONAL = regex.compile(
-    r"\b(?:user|nutzer(?:in)?|usuari[oa])['’]?s?\b|用户|пользовател|\S@\S|\+?\d[\d ()-]{8,}", regex.I
+    r"\b(?:user|nutzer(?:in)?|usuari[oa])['’]?s?\b|用户|пользовател|\S@\S|\+?\d[\d ()-]{8,}",
+    regex.I,
 )
 
 
@@ -37,37 +43,49 @@ class UnsupportedError(Exception):
 
 def verify(proposals: Sequence[Proposal], turn: Turn, shown: Mapping[str, Memory]) -> Findings:
     findings = Findings()
-    any_blank = any(proposal.action != "retire" and not proposal.content for proposal in proposals)
-    unaided = plain.extract(turn).candidates if any_blank else []
+    unaided = []
+    if any(proposal.action != "retire" and not proposal.content for proposal in proposals):
+        unaided = plain.extract(turn).candidates
     for proposal in proposals:
-        targets = [shown[number] for number in dict.fromkeys(proposal.ids) if number in shown]
+        targets = _targets(proposal, shown)
         try:
-            if not _letters(proposal.quote) or _letters(proposal.quote) not in _letters(turn.text):
-                raise UnsupportedError("The LLM's quote is not in your message.")
+            _check_quote(proposal.quote, turn)
             if proposal.action == "retire":
                 findings.retirements += _retirements(proposal, turn, targets)
             elif not proposal.content:
                 findings.candidates += _own_words(proposal.quote, unaided)
             else:
-                findings.candidates.append(_candidate(proposal, turn, [] if proposal.action == "add" else targets))
+                findings.candidates.append(_candidate(proposal, turn, targets))
         except UnsupportedError as error:
             findings.refusals.append(str(error))
     # Of "I love it … actually I hate it", an LLM may record both halves.
-    findings.candidates = [
-        candidate
-        for candidate in findings.candidates
-        if not any(_corrects(later, candidate, turn) for later in findings.candidates)
-    ]
+    found = findings.candidates
+    findings.candidates = [one for one in found if not _is_taken_back(one, found, turn)]
     return findings
+
+
+def _targets(proposal: Proposal, shown: Mapping[str, Memory]) -> list[Memory]:
+    """The memories that it would replace, merge or retire."""
+    if proposal.action == "add":
+        return []
+    return [shown[number] for number in dict.fromkeys(proposal.ids) if number in shown]
+
+
+def _check_quote(quote: str, turn: Turn) -> None:
+    quoted = _letters(quote)
+    if not quoted or quoted not in _letters(turn.text):
+        raise UnsupportedError("The LLM's quote is not in your message.")
 
 
 def _retirements(proposal: Proposal, turn: Turn, targets: list[Memory]) -> list[Retirement]:
     if not targets:
         raise UnsupportedError("The LLM named a memory that it was not shown.")
     stated = _is_stated(proposal.quote, turn)
-    return [
-        Retirement(memory.pk, proposal.quote, sure=stated and _ends(proposal.quote, memory, turn)) for memory in targets
-    ]
+    retirements = []
+    for memory in targets:
+        sure = stated and _ends(proposal.quote, memory, turn)
+        retirements.append(Retirement(memory.pk, proposal.quote, sure))
+    return retirements
 
 
 def _ends(quote: str, memory: Memory, turn: Turn) -> bool:
@@ -80,10 +98,14 @@ def _ends(quote: str, memory: Memory, turn: Turn) -> bool:
 
 
 def _own_words(quote: str, unaided: list[Candidate]) -> list[Candidate]:
-    """Small models often quote a fact and leave its content blank. The quote is then judged as with no LLM."""
+    """Small models often quote a fact and leave its content blank.
+
+    The quote is then judged as with no LLM.
+    """
     pointed = _letters(quote)
     found = [
-        replace(candidate)  # Two quotes may point to one, and later steps change a candidate in place.
+        # Two quotes may point to one, and later steps change a candidate in place.
+        replace(candidate)
         for candidate in unaided
         if pointed in _letters(candidate.quote) or _letters(candidate.quote) in pointed
     ]
@@ -94,80 +116,147 @@ def _own_words(quote: str, unaided: list[Candidate]) -> list[Candidate]:
 
 def _candidate(proposal: Proposal, turn: Turn, targets: list[Memory]) -> Candidate:
     public = proposal.layer == Layer.PUBLIC
-    merged = targets if proposal.action == "merge" and not public else []
+    merged = []
+    replaced = []
+    if not public and proposal.action == "merge":
+        merged = targets
+    elif not public:
+        replaced = targets
+
     sure = _is_supported(proposal, turn, targets, merged) and _is_stated(proposal.quote, turn)
-    exposed = " ".join([proposal.content, proposal.title, *proposal.tags])
-    if public and (PERSONAL.search(exposed) or sentences.is_first_person(f"{exposed} {proposal.quote}")):
+    if public and _is_personal(proposal):
         raise UnsupportedError("The LLM proposed something personal for the public layer.")
-    if not (public or targets or proposal.expires) and _is_trivia(proposal):
+    may_be_trivia = not public and not targets and not proposal.expires
+    if may_be_trivia and _is_trivia(proposal):
         raise UnsupportedError("The LLM proposed something that will not matter for long.")
-    expires = proposal.expires if proposal.expires and proposal.expires >= turn.source.local_time.date() else None
+
     return Candidate(
         proposal.content,
         proposal.title[: limits.TITLE_CHARS],
-        proposal.kind if proposal.kind.lower() in KINDS[proposal.layer] else "",
+        _kind(proposal),
         [tag for tag in proposal.tags if len(tag) <= limits.TAG_CHARS][:TAGS],
         local_only=any(memory.local_only for memory in targets),
-        expires_at=datetime.combine(expires, time.max, turn.source.local_time.tzinfo) if expires else None,
+        expires_at=_expiry(proposal, turn),
         quote=proposal.quote,
-        status=Status.DRAFT if public else Status.ACTIVE if sure else Status.PENDING,
+        status=_status(public, sure),
         automatic=True,
-        replaces=[] if merged or public else [memory.pk for memory in targets],
+        replaces=[memory.pk for memory in replaced],
         merges=[memory.pk for memory in merged],
-        reason="The LLM drew it from your words." if sure else "The LLM proposed it, but your words may not say so.",
+        reason=_reason(sure),
     )
 
 
-def _is_supported(proposal: Proposal, turn: Turn, targets: list[Memory], merged: list[Memory]) -> bool:
-    """Raises if the quote plainly doesn't support the content, and returns False if that is in doubt."""
-    content, quote = proposal.content, proposal.quote
+def _kind(proposal: Proposal) -> str:
+    if proposal.kind.lower() in KINDS[proposal.layer]:
+        return proposal.kind
+    return ""
+
+
+def _expiry(proposal: Proposal, turn: Turn) -> datetime | None:
+    """The end of the proposed day, unless that had already passed."""
+    said_at = turn.source.local_time
+    if not proposal.expires or proposal.expires < said_at.date():
+        return None
+    return datetime.combine(proposal.expires, time.max, said_at.tzinfo)
+
+
+def _status(public: bool, sure: bool) -> Status:
+    if public:
+        return Status.DRAFT
+    if sure:
+        return Status.ACTIVE
+    return Status.PENDING
+
+
+def _reason(sure: bool) -> str:
+    if sure:
+        return "The LLM drew it from your words."
+    return "The LLM proposed it, but your words may not say so."
+
+
+def _is_personal(proposal: Proposal) -> bool:
+    exposed = " ".join([proposal.content, proposal.title, *proposal.tags])
+    if PERSONAL.search(exposed):
+        return True
+    return sentences.is_first_person(f"{exposed} {proposal.quote}")
+
+
+def _is_supported(
+    proposal: Proposal, turn: Turn, targets: list[Memory], merged: list[Memory]
+) -> bool:
+    """Raises if the quote plainly doesn't support the content. False means that it is in doubt."""
+    content = proposal.content
+    quote = proposal.quote
     if len(content) > MAX_CONTENT_CHARS or secrets.is_only_a_secret(secrets.mask(content)):
         raise UnsupportedError("The LLM proposed a long passage or a secret, not a fact.")
-    said = " ".join([*(message["content"] for message in turn.source.messages), *(old.content for old in targets)])
-    if details.missing_numbers(DATE.sub("", content), said):
+    chat = [message["content"] for message in turn.source.messages]
+    said = " ".join(chat + [old.content for old in targets])
+    undated = DATE.sub("", content)
+    if details.missing_numbers(undated, said):
         raise UnsupportedError("The LLM's fact has a number that is not in the chat.")
-    # A short answer says little without its question.
-    asked = "".join(sentences.split(turn.previous)[-1:])
-    premise = " ".join([*(old.content for old in merged), asked if sentences.is_question(asked) else "", quote]).strip()
-    similarity = max(_similarity(text, content) for text in {quote, premise})
-    if not set(words.stems(quote)) & set(words.stems(content)) and _similarity(quote, content) < RELATED_SIMILARITY:
+    if not _share_a_word(quote, content) and _similarity(quote, content) < RELATED_SIMILARITY:
         raise UnsupportedError("The LLM's quote does not support its fact.")
-    if details.missing_names(DATE.sub("", content), f"{said} user"):
+    if details.missing_names(undated, f"{said} user"):
         return False
-    if not (entailment.can_read(premise, content) and sentences.look_english(premise, content)):
-        return similarity >= CLOSE_SIMILARITY
-    judgements = [entailment.judge(text, DATE.sub("", content)) for text in {premise, _sentence_of(quote, turn)}]
+
+    premise = _premise(quote, turn, merged)
+    is_close = any(_similarity(text, content) >= CLOSE_SIMILARITY for text in {quote, premise})
+    can_judge = entailment.can_read(premise, content) and sentences.look_english(premise, content)
+    if not can_judge:
+        return is_close
+    judgements = [entailment.judge(text, undated) for text in {premise, _sentence_of(quote, turn)}]
     if any(judgement.entailment >= LIKELY for judgement in judgements):
         return True
-    return similarity >= CLOSE_SIMILARITY and all(judgement.contradiction < LIKELY for judgement in judgements)
+    return is_close and all(judgement.contradiction < LIKELY for judgement in judgements)
+
+
+def _premise(quote: str, turn: Turn, merged: list[Memory]) -> str:
+    """All that the content may be drawn from."""
+    known = [old.content for old in merged]
+    # A short answer says little without its question.
+    question = sentences.closing_question(turn.previous)
+    return " ".join([*known, question, quote]).strip()
 
 
 def _is_trivia(proposal: Proposal) -> bool:
     vectors = embedder.current().queries([proposal.quote, proposal.content])
-    return min(probe.load("statements").chances(vector)["passing"] for vector in vectors) >= TRIVIA_CHANCE
+    statements = probe.load("statements")
+    return all(statements.chances(vector)["passing"] >= TRIVIA_CHANCE for vector in vectors)
 
 
 def _is_stated(quote: str, turn: Turn) -> bool:
     """Whether the person asserts it, as against asking, quoting or playing."""
     own = _letters(quote) in _letters(" ".join(turn.sentences))
-    asking = quote.endswith(("?", "？")) or sentences.is_question(_sentence_of(quote, turn).partition(",")[0])
+    first_clause = _sentence_of(quote, turn).partition(",")[0]
+    asking = quote.endswith(("?", "？")) or sentences.is_question(first_clause)
     return own and not asking and not turn.is_role_play
 
 
-def _corrects(later: Candidate, earlier: Candidate, turn: Turn) -> bool:
+def _is_taken_back(earlier: Candidate, candidates: list[Candidate], turn: Turn) -> bool:
     text = _letters(turn.text)
-    between = text[text.find(_letters(earlier.quote)) + len(_letters(earlier.quote)) :]
-    return (
+    quoted = _letters(earlier.quote)
+    afterwards = text[text.find(quoted) + len(quoted) :]
+    if not SECOND_THOUGHT.search(afterwards):
+        return False
+    return any(
         later is not earlier
-        and _letters(later.quote) in between
-        and bool(regex.search(r"actually|imean|nowait|scratchthat|correction", between))
-        and bool(set(words.stems(later.content)) & set(words.stems(earlier.content)))
+        and _letters(later.quote) in afterwards
+        and _share_a_word(later.content, earlier.content)
         and entailment.judge(later.content, earlier.content).contradiction >= LIKELY
+        for later in candidates
     )
 
 
 def _sentence_of(quote: str, turn: Turn) -> str:
-    return next((sentence for sentence in sentences.split(turn.text) if _letters(quote) in _letters(sentence)), quote)
+    quoted = _letters(quote)
+    for sentence in sentences.split(turn.text):
+        if quoted in _letters(sentence):
+            return sentence
+    return quote
+
+
+def _share_a_word(first: str, second: str) -> bool:
+    return not set(words.stems(first)).isdisjoint(words.stems(second))
 
 
 def _letters(text: str) -> str:

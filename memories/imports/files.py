@@ -30,12 +30,10 @@ class Reading:
 
 
 def read(name: str, data: bytes, hints: Hints) -> Reading:
-    text, name = _decode(data), name.casefold()
-    # Before parsing, which makes of each value an object some 30 times its size.
-    if sum(map(text.count, f"{table.DELIMITERS}[{{")) > limits.IMPORT_VALUES:
-        raise TooLargeError(f"A file holds up to {limits.IMPORT_VALUES:,} values. Split it.")
-    if text.count("```") == 2 and (fenced := FENCED.fullmatch(text)):
-        text = fenced[1] + fenced[2]
+    text = _decode(data)
+    name = name.casefold()
+    _check_values(text)
+    text = _unfenced(text)
     if JSON_START.match(text) or name.endswith((".json", ".jsonl")):
         return _read_json(_parse_json(text), hints)
     _check_rows(text.count("\n") // LINES_PER_ROW)
@@ -48,18 +46,36 @@ def read(name: str, data: bytes, hints: Hints) -> Reading:
     return reading
 
 
+def _unfenced(text: str) -> str:
+    """Without the fences, if it is all one code block. Its lines keep their numbers."""
+    if text.count("```") != 2:
+        return text
+    if fenced := FENCED.fullmatch(text):
+        return fenced[1] + fenced[2]
+    return text
+
+
 def _decode(data: bytes) -> str:
     found = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1, prefer_superset=True
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
     )
     if not found["encoding"]:
-        raise RefusedError("This is not a text file. Save it as CSV, JSON or plain text; if it is a zip, unpack it.")
-    return regex.sub(r"\r+\n?", "\n", data.decode(found["encoding"], "replace")).replace("\0", "").rstrip("\x1a")
+        raise RefusedError(
+            "This is not a text file. "
+            "Save it as CSV, JSON or plain text; if it is a zip, unpack it."
+        )
+    text = data.decode(found["encoding"], "replace")
+    text = regex.sub(r"\r+\n?", "\n", text)
+    return text.replace("\0", "").rstrip("\x1a")
 
 
 def _parse_json(text: str) -> Any:
     """One value or, as in JSON Lines, the list of several."""
-    values, decoder = [], json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(strict=False)
+    values = []
     position = 0
     try:
         while found := NOT_SPACE.search(text, position):
@@ -72,36 +88,74 @@ def _parse_json(text: str) -> Any:
         ) from None
     except (RecursionError, ValueError):
         raise RefusedError("This JSON is nested too deeply, or holds an endless number.") from None
-    return values[0] if len(values) == 1 else values
+    if len(values) == 1:
+        return values[0]
+    return values
 
 
 def _read_json(value: Any, hints: Hints) -> Reading:
     if isinstance(value, dict) and value.get("format") == archive.FORMAT:
         return _read_export(value)
-    if isinstance(value, dict):
-        value = next((value[name] for name in LISTS if isinstance(value.get(name), list)), [value])
-    items = value if isinstance(value, list) else [value]
+    items = _items(value)
     _check_rows(len(items))
-    if any(map(chats.is_chat, items)):
+    if any(chats.is_chat(item) for item in items):
         return Reading(Import.Format.CHATS, chats.read(items, hints))
-    found = [item if isinstance(item, dict) else {"content": item} for item in items]
-    if found and not any(records.FIELDS.get(records.plain_name(name)) == "content" for item in found for name in item):
+    found = [(f"Item {number}", _as_record(item)) for number, item in enumerate(items, 1)]
+    if found and not any(_has_content(record) for _, record in found):
         raise RefusedError(
-            'Nothing in this JSON has a "content" or "memory" field, and it is no Open WebUI chat export.'
+            'Nothing in this JSON has a "content" or "memory" field, '
+            "and it is no Open WebUI chat export."
         )
-    return Reading(Import.Format.JSON, records.read([(f"Item {n}", item) for n, item in enumerate(found, 1)], hints))
+    return Reading(Import.Format.JSON, records.read(found, hints))
+
+
+def _items(value: Any) -> list[Any]:
+    """A list, an object that wraps one, or a lone item."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, dict):
+        for name in LISTS:
+            if isinstance(value.get(name), list):
+                return value[name]
+    return [value]
+
+
+def _as_record(item: Any) -> dict[str, Any]:
+    if isinstance(item, dict):
+        return item
+    return {"content": item}
+
+
+def _has_content(record: dict[str, Any]) -> bool:
+    return any(records.plain_name(name) in records.NAMES["content"] for name in record)
 
 
 def _read_export(export: dict[str, Any]) -> Reading:
     if export.get("version") not in range(1, archive.VERSION + 1):
-        raise RefusedError(f"This MemoryHub reads exports up to version {archive.VERSION}. Update it to read this one.")
-    if not isinstance(memories := export.get("memories"), list):
+        raise RefusedError(
+            f"This MemoryHub reads exports up to version {archive.VERSION}. "
+            "Update it to read this one."
+        )
+    memories = export.get("memories")
+    if not isinstance(memories, list):
         raise RefusedError('This export has no list of "memories".')
     _check_rows(len(memories))
-    entries = [Entry.of(f"Item {n}", Archived.model_validate, memory) for n, memory in enumerate(memories, 1)]
+    entries = [
+        Entry.of(f"Item {n}", Archived.model_validate, memory)
+        for n, memory in enumerate(memories, 1)
+    ]
     return Reading(Import.Format.EXPORT, entries, str(export.get("layer")))
+
+
+def _check_values(text: str) -> None:
+    """Before parsing, which makes of each value an object some 30 times its size."""
+    marks = table.DELIMITERS + "[{"
+    if sum(text.count(mark) for mark in marks) > limits.IMPORT_VALUES:
+        raise TooLargeError(f"A file holds up to {limits.IMPORT_VALUES:,} values. Split it.")
 
 
 def _check_rows(count: int) -> None:
     if count > limits.IMPORT_ROWS:
-        raise TooLargeError(f"A file holds up to {limits.IMPORT_ROWS:,} memories or chats. Split it.")
+        raise TooLargeError(
+            f"A file holds up to {limits.IMPORT_ROWS:,} memories or chats. Split it."
+        )

@@ -1,4 +1,6 @@
-"""Reads pasted text, such as ChatGPT's or Claude's list of what they remember: one memory a line."""
+"""Reads pasted text, such as ChatGPT's or Claude's list of what they remember: a memory a line."""
+
+from collections.abc import Iterable
 
 import regex
 
@@ -9,13 +11,21 @@ FENCE = regex.compile(r"(?:```|~~~)[\w-]*")
 BULLET = regex.compile(r"^(?:[-*+–—]\s+|[•·●◦▪‣\uf0b7]\s*)(?:\[[ xX]\]\s+)?")
 NUMBER = regex.compile(r"^\(?\d{1,6}[.)]\s+")
 HEADING = regex.compile(r"#{1,6}\s.*|\*\*[^*]{1,60}(?<![.!?])\*\*:?|.{1,100}[:：]")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+RULE_OR_BLANK = regex.compile(r"[\s*_=#—–-]*")
+LINE_BREAK = regex.compile(r"[\n\v\f\u2028\u2029]")
+MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
+)
 DATE = (
     r"\d{1,4}[./-]\d\d?[./-]\d{1,4}(?:[T, ][\d:.,+Z APM-]{1,30})?|\d{4}-\d\d|\d{4}(?=\]\s*[-–—])"
-    rf"|(?:\d\d?\w{{0,2}}[. -]+)?{MONTH}[ -](?:\d\d?\w{{0,2}},? )?\d{{4}}|(?:date )?unknown(?: date)?|no date|n/a"
+    rf"|(?:\d\d?\w{{0,2}}[. -]+)?{MONTH}[ -](?:\d\d?\w{{0,2}},? )?\d{{4}}"
+    r"|(?:date )?unknown(?: date)?|no date|n/a"
 )
 DATED = regex.compile(
-    rf"(?:\[ ?(?P<at>{DATE}) ?\]\s*(?:[-–—:.]\s+)?|(?P<at>\d{{4}}-\d\d-\d\d)(?:\s+[-–—]|:)\s+)(?P<content>.*)",
+    rf"(?:\[ ?(?P<at>{DATE}) ?\]\s*(?:[-–—:.]\s+)?"
+    r"|(?P<at>\d{4}-\d\d-\d\d)(?:\s+[-–—]|:)\s+)"
+    r"(?P<content>.*)",
     regex.IGNORECASE,
 )
 
@@ -23,34 +33,54 @@ DATED = regex.compile(
 def read(text: str, hints: Hints) -> list[Entry]:
     lines = _unwrapped(text)
     fences = {number for number, line in lines.items() if FENCE.fullmatch(line)}
-    numbered = [line for line in lines.values() if NUMBER.match(line)]
-    # A lone "3. März" is no list.
-    is_list = len(numbered) > 1 or any(line.startswith(("1.", "1)")) for line in numbered)
-    left_out, found, in_block = {}, {}, False
+    is_numbered = _is_numbered_list(lines.values())
+    left_out = {}
+    found = {}
+    in_block = False
     for number, line in lines.items():
-        in_block ^= number in fences
-        if number in fences or not regex.search(r"[^\s*_=#—–-]", line):
+        if number in fences:
+            in_block = not in_block
+        elif RULE_OR_BLANK.fullmatch(line):
             continue
-        if len(fences) > 1 and not in_block:
+        elif len(fences) > 1 and not in_block:
             left_out[number] = "It stands outside the code block."
         elif HEADING.fullmatch(line):
             left_out[number] = "It looks like a heading."
         else:
-            line = BULLET.sub("", NUMBER.sub("", line) if is_list else line)
-            found[number] = dated.groupdict() if (dated := DATED.fullmatch(line)) else {"content": line}
+            found[number] = _record(line, is_numbered)
     return records.read_lines(found, left_out, hints)
 
 
+def _is_numbered_list(lines: Iterable[str]) -> bool:
+    numbered = [line for line in lines if NUMBER.match(line)]
+    # A lone "3. März" is no list.
+    return len(numbered) > 1 or any(line.startswith(("1.", "1)")) for line in numbered)
+
+
+def _record(line: str, is_numbered: bool) -> dict[str, str]:
+    if is_numbered:
+        line = NUMBER.sub("", line)
+    line = BULLET.sub("", line)
+    if dated := DATED.fullmatch(line):
+        return dated.groupdict()
+    return {"content": line}
+
+
 def _unwrapped(text: str) -> dict[int, str]:
-    """By line number. A line that is indented under a list item, and is no item itself, continues it."""
+    """By line number. A line indented under a list item continues it, unless it is an item too."""
     lines: dict[int, list[str]] = {}
-    item, item_indent = 0, 0
-    for number, raw in enumerate(regex.split(r"[\n\v\f\u2028\u2029]", text), 1):
-        line, indent = raw.strip(), len(raw) - len(raw.lstrip())
+    open_item = None
+    item_indent = 0
+    for number, raw in enumerate(LINE_BREAK.split(text), 1):
+        line = raw.strip()
+        indent = len(raw) - len(raw.lstrip())
         if BULLET.match(line) or NUMBER.match(line):
-            lines[number], item, item_indent = [line], number, indent
-        elif item and line and indent > item_indent and not FENCE.fullmatch(line):
-            lines[item].append(line)
+            lines[number] = [line]
+            open_item = number
+            item_indent = indent
+        elif open_item and line and indent > item_indent and not FENCE.fullmatch(line):
+            lines[open_item].append(line)
         else:
-            lines[number], item = [line], 0
+            lines[number] = [line]
+            open_item = None
     return {number: " ".join(pieces) for number, pieces in lines.items()}

@@ -1,4 +1,4 @@
-"""Working with text: the local models, words, sentences and secrets. Nothing here touches the database."""
+"""Working with text: the local models, words, sentences and secrets. It needs no database."""
 
 from django.conf import settings
 
@@ -6,7 +6,9 @@ from memories.language import entailment, occasions, onnx_model, probe
 
 
 def models_are_fetched() -> bool:
-    names = [settings.ENTAILMENT_MODEL] if settings.EMBEDDER_URL else [settings.ENTAILMENT_MODEL, settings.EMBEDDER]
+    names = [settings.ENTAILMENT_MODEL]
+    if not settings.EMBEDDER_URL:
+        names.append(settings.EMBEDDER)
     return all(onnx_model.folder_of(name).exists() for name in names)
 
 

@@ -1,4 +1,4 @@
-"""The numbers and names in a statement: what a correction changes and an embedding barely notices."""
+"""A statement's numbers and names: what a correction changes and an embedding barely notices."""
 
 import regex
 
@@ -6,14 +6,14 @@ from memories.language.words import fold, stems
 
 NUMBER = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*")
 PADDING = regex.compile(r"^0+(?=\d)|(?<=[1-9]\d{0,2}(?:[.,]\d{3})*)[.,](?=\d{3}(?!\d))")
-GERMAN = regex.compile(r"\b(?:der|das|des|ich|ist|eine[nmr]?|mein\w*|nutzer\w*)\b", regex.IGNORECASE)
+GERMAN = regex.compile(
+    r"\b(?:der|das|des|ich|ist|eine[nmr]?|mein\w*|nutzer\w*)\b", regex.IGNORECASE
+)
 # A capital inside a sentence. Short acronyms such as TV are as often spelt out.
 NAME = regex.compile(r"(?<=[^\s.!?:]\s+)\p{Lu}(?:\p{Ll}[\p{L}]*|\p{Lu}{2,})")
-NUMBER_WORDS = {
-    word: str(value)
-    for words in ("zero one two three four five six seven eight nine ten eleven twelve", "none once twice")
-    for value, word in enumerate(words.split())
-}
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
+NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTS.split())}
+NUMBER_WORDS |= {"none": "0", "once": "1", "twice": "2"}
 
 
 def numbers(text: str) -> set[str]:
@@ -21,11 +21,12 @@ def numbers(text: str) -> set[str]:
 
 
 def names(text: str) -> set[str]:
-    return {stem for name in NAME.findall(text) for stem in stems(name)}
+    return set(stems(" ".join(NAME.findall(text))))
 
 
 def missing_numbers(statement: str, source: str) -> set[str]:
-    spelt = {NUMBER_WORDS[word] for word in regex.findall(r"\w+", fold(source)) if word in NUMBER_WORDS}
+    said = regex.findall(r"\w+", fold(source))
+    spelt = {NUMBER_WORDS[word] for word in said if word in NUMBER_WORDS}
     return numbers(statement) - numbers(source) - spelt
 
 
@@ -35,7 +36,11 @@ def missing_names(statement: str, source: str) -> set[str]:
 
 def differ(first: str, second: str) -> bool:
     """Whether either has a number or a name that the other lacks."""
-    both_ways = ((first, second), (second, first))
+    if missing_numbers(first, second) or missing_numbers(second, first):
+        return True
+    only_in_first = missing_names(first, second)
+    only_in_second = missing_names(second, first)
     # German gives every noun a capital, so there only one name in place of another counts.
-    enough = all if GERMAN.search(first) and GERMAN.search(second) else any
-    return any(missing_numbers(*pair) for pair in both_ways) or enough(missing_names(*pair) for pair in both_ways)
+    if GERMAN.search(first) and GERMAN.search(second):
+        return bool(only_in_first and only_in_second)
+    return bool(only_in_first or only_in_second)

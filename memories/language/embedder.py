@@ -45,7 +45,9 @@ def unit(vectors: Vector) -> Vector:
 
 def current_id() -> str:
     """Stored with each vector, so that two models' vectors are never compared."""
-    name = f"{'endpoint' if settings.EMBEDDER_URL else 'local'}:{settings.EMBEDDER}"
+    name = f"local:{settings.EMBEDDER}"
+    if settings.EMBEDDER_URL:
+        name = f"endpoint:{settings.EMBEDDER}"
     return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
@@ -60,8 +62,7 @@ def _load(name: str, url: str) -> Embedder:
         return Embedder(_endpoint(name, url))
     folder = fetched(name, _export)
     prompts = json.loads((folder / "prompts.json").read_text())
-    encode = OnnxModel(folder) if (folder / "model.onnx").exists() else _original(folder)
-    return Embedder(encode, prompts["query"], prompts["document"])
+    return Embedder(_local(folder), prompts["query"], prompts["document"])
 
 
 def _export(name: str, folder: Path) -> None:
@@ -70,25 +71,37 @@ def _export(name: str, folder: Path) -> None:
     export_embedder(name, folder)
 
 
+def _local(folder: Path) -> Callable[[Sequence[str]], Vector]:
+    if (folder / "model.onnx").exists():
+        return OnnxModel(folder)
+    return _original(folder)
+
+
 def _original(folder: Path) -> Callable[[Sequence[str]], Vector]:
     import torch
     from sentence_transformers import SentenceTransformer
 
     torch.set_num_threads(1)  # Its thread pool would hang after gunicorn's fork.
-    return partial(SentenceTransformer(str(folder / "original")).encode, prompt="", show_progress_bar=False)
+    model = SentenceTransformer(str(folder / "original"))
+    return partial(model.encode, prompt="", show_progress_bar=False)
 
 
 def _endpoint(name: str, url: str) -> Callable[[Sequence[str]], Vector]:
     import openai  # Takes a second and 50 MB, and most web processes never need it.
 
-    client = openai.OpenAI(base_url=url, api_key=settings.EMBEDDER_KEY or "none", timeout=30, max_retries=1)
+    key = settings.EMBEDDER_KEY or "none"
+    client = openai.OpenAI(base_url=url, api_key=key, timeout=30, max_retries=1)
 
     def encode(texts: Sequence[str]) -> Vector:
-        batches = (list(texts[start : start + ENDPOINT_BATCH]) for start in range(0, len(texts), ENDPOINT_BATCH))
-        try:
-            replies = [client.embeddings.create(model=name, input=batch, encoding_format="float") for batch in batches]
-        except openai.OpenAIError as error:
-            raise UnavailableError(f"The embeddings endpoint failed ({type(error).__name__}).") from error
-        return np.array([row.embedding for reply in replies for row in reply.data], np.float32)
+        vectors = []
+        for start in range(0, len(texts), ENDPOINT_BATCH):
+            batch = list(texts[start : start + ENDPOINT_BATCH])
+            try:
+                reply = client.embeddings.create(model=name, input=batch, encoding_format="float")
+            except openai.OpenAIError as error:
+                cause = type(error).__name__
+                raise UnavailableError(f"The embeddings endpoint failed ({cause}).") from error
+            vectors += [row.embedding for row in reply.data]
+        return np.array(vectors, np.float32)
 
     return encode

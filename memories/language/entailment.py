@@ -23,7 +23,9 @@ class Judgement(NamedTuple):
 
 def judge(premise: str, hypothesis: str) -> Judgement:
     premise, hypothesis = speaker.by_name(premise[: READ_CHARS * 2], hypothesis[: READ_CHARS * 2])
-    return Judgement(*load()([(premise, hypothesis)])[0].tolist())
+    model = load()
+    [chances] = model([(premise, hypothesis)])
+    return Judgement(*chances.tolist())
 
 
 def can_read(*texts: str) -> bool:

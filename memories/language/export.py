@@ -1,4 +1,7 @@
-"""Fetches a model and converts it to int8 ONNX. Importing this loads PyTorch, so it is imported only when needed."""
+"""Fetches a model and converts it to int8 ONNX.
+
+Importing this loads PyTorch, so it is imported only when needed.
+"""
 
 import json
 import logging
@@ -19,14 +22,22 @@ from memories.language.onnx_model import OnnxModel
 logger = logging.getLogger(__name__)
 
 MAX_TOKENS = 256
-SAMPLES = ["Where did I leave the spare key to the shed last winter?", "Tea", "Die Katze heißt Minka."]
+SAMPLES = [
+    "Where did I leave the spare key to the shed last winter?",
+    "Tea",
+    "Die Katze heißt Minka.",
+]
 FAITHFUL_COSINE = 0.97
 
 
 class _Graph(torch.nn.Module):
-    def __init__(self, model: Any, names: Sequence[str], run: Callable[[dict[str, Any]], Any]) -> None:
+    def __init__(
+        self, model: Any, names: Sequence[str], run: Callable[[dict[str, Any]], Any]
+    ) -> None:
         super().__init__()
-        self.model, self.names, self.run = model, names, run
+        self.model = model
+        self.names = names
+        self.run = run
 
     def forward(self, *tensors: Any) -> Any:
         return self.run(dict(zip(self.names, tensors, strict=True)))
@@ -37,16 +48,25 @@ def export_embedder(name: str, folder: Path) -> None:
     prompts = {role: model.prompts.get(role) or "" for role in ("query", "document")}
     (folder / "prompts.json").write_text(json.dumps(prompts))
     try:
-        _convert(model, lambda inputs: model(inputs)["sentence_embedding"], model.max_seq_length, folder)
-        converted = OnnxModel(folder)(SAMPLES)
-        original = model.encode(SAMPLES, prompt="", normalize_embeddings=True, show_progress_bar=False)
-        faithful = min((converted * original).sum(axis=1) / np.linalg.norm(converted, axis=1)) >= FAITHFUL_COSINE
+        _convert(
+            model, lambda inputs: model(inputs)["sentence_embedding"], model.max_seq_length, folder
+        )
+        faithful = _is_faithful(model, OnnxModel(folder))
     except Exception:  # Each architecture that can't be traced fails in its own way.
         faithful = False
     if not faithful:
-        logger.warning("%s does not convert to int8 ONNX, so it runs on PyTorch, which is slower.", name)
+        logger.warning(
+            "%s does not convert to int8 ONNX, so it runs on PyTorch, which is slower.", name
+        )
         (folder / "model.onnx").unlink(missing_ok=True)
         model.save(str(folder / "original"))
+
+
+def _is_faithful(model: Any, conversion: OnnxModel) -> bool:
+    converted = conversion(SAMPLES)
+    original = model.encode(SAMPLES, prompt="", normalize_embeddings=True, show_progress_bar=False)
+    cosines = (converted * original).sum(axis=1) / np.linalg.norm(converted, axis=1)
+    return min(cosines) >= FAITHFUL_COSINE
 
 
 def export_entailment(name: str, folder: Path) -> None:
@@ -54,9 +74,15 @@ def export_entailment(name: str, folder: Path) -> None:
     model = encoder.model
     labels = {label.lower(): index for index, label in model.config.id2label.items()}
     if not {"entailment", "contradiction"} <= labels.keys():
-        raise UnavailableError(f"{name} is not an entailment model. Set another MEMORYHUB_ENTAILMENT_MODEL.")
+        raise UnavailableError(
+            f"{name} is not an entailment model. Set another MEMORYHUB_ENTAILMENT_MODEL."
+        )
     order = [labels["entailment"], labels["contradiction"]]
-    _convert(encoder, lambda inputs: model(**inputs).logits.softmax(-1)[:, order], MAX_TOKENS, folder)
+
+    def chances(inputs: dict[str, Any]) -> Any:
+        return model(**inputs).logits.softmax(-1)[:, order]
+
+    _convert(encoder, chances, MAX_TOKENS, folder)
 
 
 def _download(kind: Any, name: str) -> Any:
@@ -64,12 +90,15 @@ def _download(kind: Any, name: str) -> Any:
         return kind(name, device="cpu", model_kwargs={"dtype": torch.float32})
     except Exception as error:  # The hub's client and its HTTP library share no base class.
         raise UnavailableError(
-            f"Can't fetch the model {name} ({type(error).__name__}). Check the name and the connection to "
-            "huggingface.co, or give the path of a folder that holds the model."
+            f"Can't fetch the model {name} ({type(error).__name__}). "
+            "Check the name and the connection to huggingface.co, "
+            "or give the path of a folder that holds the model."
         ) from error
 
 
-def _convert(model: Any, run: Callable[[dict[str, Any]], Any], max_tokens: int, folder: Path) -> None:
+def _convert(
+    model: Any, run: Callable[[dict[str, Any]], Any], max_tokens: int, folder: Path
+) -> None:
     sample = dict(model.tokenizer(SAMPLES, padding=True, return_tensors="pt"))
     with TemporaryDirectory(dir=folder) as scratch, warnings.catch_warnings(action="ignore"):
         traced = f"{scratch}/traced.onnx"
@@ -84,9 +113,14 @@ def _convert(model: Any, run: Callable[[dict[str, Any]], Any], max_tokens: int, 
         )
         logging.disable(logging.WARNING)  # The quantizer's advice is not the operator's to take.
         try:
-            # Scales per channel keep the cosine to the original at 0.996; 7 bits avoid overflow on older processors.
+            # Scales per channel keep the cosine to the original at 0.996.
+            # Using 7 bits avoids overflow on older processors.
             quantize_dynamic(
-                traced, folder / "model.onnx", weight_type=QuantType.QInt8, per_channel=True, reduce_range=True
+                traced,
+                folder / "model.onnx",
+                weight_type=QuantType.QInt8,
+                per_channel=True,
+                reduce_range=True,
             )
         finally:
             logging.disable(logging.NOTSET)

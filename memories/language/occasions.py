@@ -1,7 +1,7 @@
 """Which facts matter to a request that doesn't mention them, as an allergy does to a recipe.
 
-The embedder puts the two far apart. So a request is matched with occasions, and a memory counts by how much it
-resembles a fact that matters on those.
+The embedder puts the two far apart. So a request is matched with occasions, and a memory counts by
+how much it resembles a fact that matters on those.
 """
 
 from dataclasses import dataclass
@@ -32,12 +32,14 @@ class Occasions:
         return self._chances(request) @ self.typical_facts
 
     def relevance(self, request: Vector, memories: Vector) -> Vector:
-        """For each memory: how much better it suits this request's occasions than the average one."""
-        likeness = np.maximum.reduceat((memories - self.fact_centre) @ self.facts.T, self.starts, axis=1)
+        """How much better each memory suits this request's occasions than the average one."""
+        to_each_fact = (memories - self.fact_centre) @ self.facts.T
+        likeness = np.maximum.reduceat(to_each_fact, self.starts, axis=1)
         return likeness @ self._chances(request) - likeness.mean(axis=1)
 
     def _chances(self, request: Vector) -> Vector:
-        return softmax(SHARPNESS * self.typical_requests @ embedder.unit(request - self.request_centre))
+        centred = embedder.unit(request - self.request_centre)
+        return softmax(SHARPNESS * self.typical_requests @ centred)
 
 
 def load() -> Occasions:
@@ -48,17 +50,26 @@ def load() -> Occasions:
 def _load(embedder_id: str) -> Occasions:
     requests = examples.embedded(_lines("? "), embedder.current().queries)
     facts = examples.embedded(_lines("- "), embedder.current().documents)
-    request_centre, fact_centre = np.concatenate(requests).mean(axis=0), np.concatenate(facts).mean(axis=0)
+    request_centre = np.concatenate(requests).mean(axis=0)
+    fact_centre = np.concatenate(facts).mean(axis=0)
+    sizes = [len(group) for group in facts]
     return Occasions(
         request_centre,
         fact_centre,
-        typical_requests=embedder.unit(np.array([group.mean(axis=0) for group in requests]) - request_centre),
-        typical_facts=np.array([group.mean(axis=0) for group in facts]) - fact_centre,
+        typical_requests=embedder.unit(_means(requests) - request_centre),
+        typical_facts=_means(facts) - fact_centre,
         facts=np.concatenate(facts) - fact_centre,
-        starts=np.cumsum([0, *map(len, facts[:-1])]).tolist(),
+        starts=np.cumsum([0, *sizes[:-1]]).tolist(),
     )
 
 
+def _means(groups: list[Vector]) -> Vector:
+    return np.array([group.mean(axis=0) for group in groups])
+
+
 def _lines(mark: str) -> list[list[str]]:
-    groups = examples.read("occasions").values()
-    return [[line.removeprefix(mark) for line in group if line.startswith(mark)] for group in groups]
+    """For each occasion, its lines that open with the mark."""
+    found = []
+    for group in examples.read("occasions").values():
+        found.append([line.removeprefix(mark) for line in group if line.startswith(mark)])
+    return found

@@ -1,6 +1,7 @@
 """Runs a model that was exported to int8 ONNX, without loading PyTorch."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +23,8 @@ INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_id
 
 
 def folder_of(name: str) -> Path:
-    return settings.CACHE_DIR / "models" / f"{Path(name).name}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return settings.CACHE_DIR / "models" / f"{Path(name).name}-{digest}"
 
 
 def fetched(name: str, export: Callable[[str, Path], None]) -> Path:
@@ -41,27 +43,46 @@ def fetched(name: str, export: Callable[[str, Path], None]) -> Path:
 class OnnxModel:
     def __init__(self, folder: Path) -> None:
         options = onnxruntime.SessionOptions()
-        # Requests bring their own parallelism, and with no threads of its own the session survives gunicorn's fork.
+        # Requests bring their own parallelism, and with no threads of its own the session survives
+        # gunicorn's fork.
         options.intra_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self.session = onnxruntime.InferenceSession(
+            folder / "model.onnx", options, ["CPUExecutionProvider"]
+        )
         self.inputs = [node.name for node in self.session.get_inputs()]
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def __call__(self, texts: Sequence[Text]) -> Vector:
-        encodings = [self.tokenizer.encode(*([text] if isinstance(text, str) else text)) for text in texts]
+        encodings = [self._encode(text) for text in texts]
         if len(encodings) == 1:
             return self._run(encodings)
         # Texts of like length share a run, which then wastes little on padding.
         order = np.argsort([len(encoding) for encoding in encodings], kind="stable")
-        # int8 scales are set for a whole run. A few texts go singly, so that each gets just the vector it would alone.
-        parts = np.array_split(order, len(order) if len(order) <= BATCH else -(-len(order) // BATCH))
+        runs = []
+        for part in np.array_split(order, _count_runs(len(order))):
+            runs.append([encodings[index] for index in part])
         with ThreadPoolExecutor(THREADS) as threads:
-            outputs = threads.map(self._run, ([encodings[index] for index in part] for part in parts))
-            return np.concatenate(list(outputs))[np.argsort(order)]
+            outputs = list(threads.map(self._run, runs))
+        return np.concatenate(outputs)[np.argsort(order)]
+
+    def _encode(self, text: Text) -> Encoding:
+        if isinstance(text, str):
+            return self.tokenizer.encode(text)
+        return self.tokenizer.encode(*text)
 
     def _run(self, encodings: list[Encoding]) -> Vector:
         longest = max(map(len, encodings))
         for encoding in encodings:
             encoding.pad(longest)
-        feed = {name: np.array([getattr(encoding, INPUTS[name]) for encoding in encodings]) for name in self.inputs}
+        feed = {}
+        for name in self.inputs:
+            feed[name] = np.array([getattr(encoding, INPUTS[name]) for encoding in encodings])
         return self.session.run(None, feed)[0]
+
+
+def _count_runs(texts: int) -> int:
+    # int8 scales are set for a whole run. A few texts go singly, so that each gets just the vector
+    # it would alone.
+    if texts <= BATCH:
+        return texts
+    return math.ceil(texts / BATCH)

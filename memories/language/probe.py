@@ -1,6 +1,6 @@
 """Small classifiers on top of the embedder, fitted at first use to the sentences in `examples/`.
 
-They carry over to the languages that the embedder knows, and need no training step when it is changed.
+They carry over to the languages that the embedder knows, and need no training when it is changed.
 """
 
 from collections.abc import Mapping
@@ -25,9 +25,11 @@ class Probe:
         centre = self.examples.mean(axis=0)
         # The cosine of two unrelated texts, which is near 0 for some embedders and 0.8 for others.
         self.baseline = float(centre @ centre)
-        truth = np.repeat(np.eye(len(groups)), [len(group) for group in groups.values()], axis=0)
+        sizes = [len(group) for group in groups.values()]
+        truth = np.repeat(np.eye(len(groups)), sizes, axis=0)
         self.prior = truth.mean(axis=0)
-        self.votes = np.linalg.solve(self._kernel(self.examples) + RIDGE * np.eye(len(truth)), truth - self.prior)
+        regularised = self._kernel(self.examples) + RIDGE * np.eye(len(truth))
+        self.votes = np.linalg.solve(regularised, truth - self.prior)
 
     def chances(self, vector: Vector) -> dict[str, float]:
         scores = self._kernel(vector) @ self.votes + self.prior
@@ -44,7 +46,8 @@ def load(name: str) -> Probe:
 @cache
 def _load(name: str, embedder_id: str) -> Probe:
     groups = examples.read(name)
-    return Probe(dict(zip(groups, examples.embedded(list(groups.values()), embedder.current().queries), strict=True)))
+    vectors = examples.embedded(list(groups.values()), embedder.current().queries)
+    return Probe(dict(zip(groups, vectors, strict=True)))
 
 
 def softmax(scores: Vector) -> Vector:

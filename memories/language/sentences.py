@@ -10,24 +10,28 @@ BOUNDARY = regex.compile(
 FIRST_PERSON = regex.compile(
     r"\b(?:i|im|ive|my|mine|me|myself|we|our|ours|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2}"
     r"|yo|mis?|soy|tengo|vivo|estoy|trabajo|nuestr[oa]s?|je|j(?=['’])|mon|ma|mes|moi|nous|notre"
-    r"|eu|meus?|minhas?|sou|tenho|moro|io|mi[oa]|sono|ik|mijn|я|меня|мне|мо[йяиёею]\w{0,2}|мы|наш\w{0,3})\b"
+    r"|eu|meus?|minhas?|sou|tenho|moro|io|mi[oa]|sono|ik|mijn"
+    r"|я|меня|мне|мо[йяиёею]\w{0,2}|мы|наш\w{0,3})\b"
     r"|我|私|僕|うち|저는|나는",
     regex.IGNORECASE,
 )
 QUESTION = regex.compile(
-    r"[?？]\W*$|^\W*(?:what|whats|who|where|why|how|which|(?:when|do|does|did|can|could|would|should|will|is|are|am|have)"
+    r"[?？]\W*$|^\W*(?:what|whats|who|where|why|how|which"
+    r"|(?:when|do|does|did|can|could|would|should|will|is|are|am|have)"
     r" (?:i|you|we|it|there|my|is|do|does|did))\b",
     regex.IGNORECASE,
 )
 OTHER_LANGUAGE = regex.compile(
-    r"[\p{L}--\p{Latin}]|(?-i:[ßñ¿¡ãõ])|\b(?:ich|der|das|ist|und|nicht|mein\w*|nutzer\w*|el|la|una|que|yo|soy|tengo|usuari[oa]"
+    r"[\p{L}--\p{Latin}]|(?-i:[ßñ¿¡ãõ])"
+    r"|\b(?:ich|der|das|ist|und|nicht|mein\w*|nutzer\w*|el|la|una|que|yo|soy|tengo|usuari[oa]"
     r"|je|le|les|est|une|eu|uma|il|sono|ik|het|een)\b",
     regex.IGNORECASE | regex.V1,
 )
 
 
 def split(text: str) -> list[str]:
-    return [sentence for piece in BOUNDARY.split(text) if (sentence := piece.strip())]
+    pieces = (piece.strip() for piece in BOUNDARY.split(text))
+    return [piece for piece in pieces if piece]
 
 
 def is_first_person(text: str) -> bool:
@@ -36,6 +40,14 @@ def is_first_person(text: str) -> bool:
 
 def is_question(sentence: str) -> bool:
     return bool(QUESTION.search(sentence))
+
+
+def closing_question(text: str) -> str:
+    """The last sentence, if it is a question."""
+    found = split(text)
+    if found and is_question(found[-1]):
+        return found[-1]
+    return ""
 
 
 def look_english(*texts: str) -> bool:

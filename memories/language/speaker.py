@@ -1,10 +1,16 @@
-"""People say "I" and LLMs write "User". The models can't know that these are one person, so they are given one form."""
+"""People say "I" and LLMs write "User".
+
+The models can't know that these are one person, so they are given one form.
+"""
 
 import regex
 
 
 def _rules(table: dict[str, str]) -> list[tuple[regex.Pattern[str], str]]:
-    return [(regex.compile(pattern, regex.IGNORECASE), replacement) for pattern, replacement in table.items()]
+    return [
+        (regex.compile(pattern, regex.IGNORECASE), replacement)
+        for pattern, replacement in table.items()
+    ]
 
 
 USER = r"^(?:the )?user"
@@ -46,9 +52,19 @@ def as_i(text: str) -> str:
 
 
 def by_name(*texts: str) -> list[str]:
-    """Calls the speaker by a name that the texts don't hold. The entailment model learnt from such sentences."""
-    name = next((name for name in NAMES if name.lower() not in " ".join(texts).lower()), "User")
+    """Calls the speaker by a name that the texts don't hold.
+
+    The entailment model learnt from such sentences.
+    """
+    name = _unused_name(" ".join(texts))
     return [regex.sub(r"\bUser\b", name, _rewrite(text, THIRD_PERSON)) for text in texts]
+
+
+def _unused_name(text: str) -> str:
+    for name in NAMES:
+        if name.lower() not in text.lower():
+            return name
+    return "User"
 
 
 def _rewrite(text: str, rules: list[tuple[regex.Pattern[str], str]]) -> str:

@@ -1,4 +1,7 @@
-"""Whether two statements differ in when they hold. The entailment model takes "I lived there" for "I live there"."""
+"""Whether two statements differ in when they hold.
+
+The entailment model takes "I lived there" for "I live there".
+"""
 
 from collections import defaultdict
 from itertools import pairwise
@@ -8,35 +11,70 @@ import regex
 
 from memories.language import speaker, words
 
+
+def _read_irregular_verbs() -> dict[str, str]:
+    text = (Path(__file__).parent / "irregular_verbs.txt").read_text(encoding="utf-8")
+    present_of: dict[str, str] = {}
+    for line in text.splitlines():
+        if line.startswith("#"):
+            continue
+        for verb in line.split(","):
+            present, *pasts = verb.split()
+            present_of |= dict.fromkeys(pasts, present)
+    return present_of
+
+
 WORD = regex.compile(r"was born|[\w-]+")
-PRESENT_OF = {
-    past: present
-    for line in (Path(__file__).parent / "irregular_verbs.txt").read_text(encoding="utf-8").splitlines()
-    if not line.startswith("#")
-    for present, *pasts in map(str.split, line.split(","))
-    for past in pasts
-}
+PRESENT_OF = _read_irregular_verbs()
 BE = {"am", "m", "is", "are", "re", "be"}
 HAVE = {"has", "have", "ve"}
+WILL = {"will", "ll"}
 SAME_START = 3
 
 
 def differs(first: str, second: str) -> bool:
-    ours, theirs = (WORD.findall(words.fold(speaker.as_i(text))) for text in (first, second))
-    here, there = _tenses(ours), _tenses(theirs)
-    return any(here[verb] != there[verb] for verb in here.keys() & there.keys()) or _one_ending_differs(ours, theirs)
+    ours = _words(first)
+    theirs = _words(second)
+    our_tenses = _tenses(ours)
+    their_tenses = _tenses(theirs)
+    shared_verbs = our_tenses.keys() & their_tenses.keys()
+    if any(our_tenses[verb] != their_tenses[verb] for verb in shared_verbs):
+        return True
+    return _one_ending_differs(ours, theirs)
+
+
+def _words(text: str) -> list[str]:
+    return WORD.findall(words.fold(speaker.as_i(text)))
 
 
 def _tenses(sentence: list[str]) -> dict[str, set[str]]:
     """Each word as if it were an English verb, with the tenses that it is in."""
     found = defaultdict(set)
     for before, word in pairwise(["", *sentence]):
-        past = (word in PRESENT_OF or word.endswith("ed")) and (PRESENT_OF.get(word) != word or before in HAVE)
-        if past and before in BE:
+        tense = _tense(word, before)
+        if tense == "past" and before in BE:
             continue  # "Is married" tells a state.
-        verb = "be" if word in BE else "have" if word in HAVE else words.stem(PRESENT_OF.get(word, word))
-        found[verb].add("past" if past else "future" if before in ("will", "ll") else "present")
+        found[_verb(word)].add(tense)
     return found
+
+
+def _tense(word: str, before: str) -> str:
+    looks_past = word in PRESENT_OF or word.endswith("ed")
+    # A verb such as "put" looks the same in the present, so only a "have" shows it to be past.
+    could_be_present = PRESENT_OF.get(word) == word and before not in HAVE
+    if looks_past and not could_be_present:
+        return "past"
+    if before in WILL:
+        return "future"
+    return "present"
+
+
+def _verb(word: str) -> str:
+    if word in BE:
+        return "be"
+    if word in HAVE:
+        return "have"
+    return words.stem(PRESENT_OF.get(word, word))
 
 
 def _one_ending_differs(ours: list[str], theirs: list[str]) -> bool:

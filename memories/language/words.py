@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import regex
@@ -9,17 +10,21 @@ import snowballstemmer
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Letters and digits part, so that WO-58231, WO 58231 and wo58231 are the same.
-TOKEN = regex.compile(rf"([{UNSPACED}]+)|(\d+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+[+#]{{0,2}})", regex.V1)
+TOKEN = regex.compile(
+    rf"([{UNSPACED}]+)|(\d+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+[+#]{{0,2}})", regex.V1
+)
 LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
 CYRILLIC = regex.compile(r"\p{Cyrillic}")
 HAN = regex.compile(r"\p{Han}")
 
-FUNCTION_WORDS = frozenset(
-    word
-    for line in (Path(__file__).parent / "function_words.txt").read_text(encoding="utf-8").splitlines()
-    if not line.startswith("#")
-    for word in line.split()
-)
+
+def _read_function_words() -> frozenset[str]:
+    text = (Path(__file__).parent / "function_words.txt").read_text(encoding="utf-8")
+    lines = [line for line in text.splitlines() if not line.startswith("#")]
+    return frozenset(" ".join(lines).split())
+
+
+FUNCTION_WORDS = _read_function_words()
 
 
 def fold(text: str) -> str:
@@ -29,12 +34,20 @@ def fold(text: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    """The content words, in order. An unspaced script gives each pair of neighbouring characters."""
+    """The content words, in order. An unspaced script gives each pair of adjacent characters."""
     found = []
     for run, word in TOKEN.findall(fold(text)):
-        pieces = [word] if word else [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
-        found += [stem(piece) if word else piece for piece in pieces if piece not in FUNCTION_WORDS]
+        if run:
+            found += [pair for pair in _pairs(run) if pair not in FUNCTION_WORDS]
+        elif word not in FUNCTION_WORDS:
+            found.append(stem(word))
     return found
+
+
+def _pairs(run: str) -> list[str]:
+    if len(run) == 1:
+        return [run]
+    return [first + second for first, second in pairwise(run)]
 
 
 def ideographs(text: str) -> list[str]:
@@ -44,5 +57,8 @@ def ideographs(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    language = "english"
+    if CYRILLIC.match(word):
+        language = "russian"
     # A stemmer keeps state, so threads can't share one.
-    return snowballstemmer.stemmer("russian" if CYRILLIC.match(word) else "english").stemWord(word[:50])
+    return snowballstemmer.stemmer(language).stemWord(word[:50])

@@ -1,4 +1,4 @@
-"""Models from plain SQL, for the queries before every chat message, which the ORM is slow to compile."""
+"""Models from plain SQL, for the queries before each chat message. The ORM compiles slowly."""
 
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
@@ -15,18 +15,22 @@ class Columns(Generic[M]):
 
     def __init__(self, model: type[M], alias: str, without: Collection[str] = ()) -> None:
         fields = [field for field in model._meta.concrete_fields if field.name not in without]
-        self.model, self.names = model, [field.attname for field in fields]
+        self.model = model
+        self.names = [field.attname for field in fields]
         self.sql = ", ".join(f'{alias}."{field.column}"' for field in fields)
 
     def __str__(self) -> str:
         return self.sql
 
     def take(self, row: Iterator[Any]) -> M:
-        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, list(islice(row, len(self.names))))
+        values = list(islice(row, len(self.names)))
+        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, values)
 
     def take_if_joined(self, row: Iterator[Any]) -> M | None:
         values = list(islice(row, len(self.names)))
-        return None if values[0] is None else self.take(iter(values))
+        if values[0] is None:
+            return None
+        return self.take(iter(values))
 
 
 def fetch(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +18,25 @@ def read(name: str) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for line in (Path(__file__).parent / f"{name}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
-            group = groups[line.strip("[]")] = []
+            group: list[str] = []
+            groups[line.strip("[]")] = group
         elif line and not line.startswith("#"):
             group.append(line)
     return groups
 
 
-def embedded(groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vector]) -> list[Vector]:
+def embedded(
+    groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vector]
+) -> list[Vector]:
     """Each group's vectors. They take seconds to make, so they are kept on disk."""
-    lines = [line for group in groups for line in group]
-    digest = hashlib.sha256("\n".join(map(speaker.as_i, lines)).encode()).hexdigest()[:16]
+    lines = list(chain.from_iterable(groups))
+    as_embedded = "\n".join(speaker.as_i(line) for line in lines)
+    digest = hashlib.sha256(as_embedded.encode()).hexdigest()[:16]
     path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{digest}.npy"
     with FileLock(f"{path}.lock"):
         if not path.exists():
             draft = path.with_suffix(".new.npy")
             np.save(draft, embed(lines))
             draft.rename(path)
-    return np.split(np.load(path), np.cumsum([len(group) for group in groups[:-1]]))
+    ends = np.cumsum([len(group) for group in groups[:-1]])
+    return np.split(np.load(path), ends)

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -11,13 +12,18 @@ class Command(BaseCommand):
     help = "Downloads the local models and converts them, after which MemoryHub needs no network."
 
     def handle(self, **options: Any) -> None:
-        for name, load in ((settings.EMBEDDER, embedder.current), (settings.ENTAILMENT_MODEL, entailment.load)):
-            self.stdout.write(f"Fetching and converting {name}. This is done once.")
-            self.stdout.flush()
-            try:
-                load()
-            except UnavailableError as error:
-                raise CommandError(error) from error
-        self.stdout.write("Embedding the example sentences.")
-        self.stdout.flush()
+        self._fetch(settings.EMBEDDER, embedder.current)
+        self._fetch(settings.ENTAILMENT_MODEL, entailment.load)
+        self._announce("Embedding the example sentences.")
         load_models()
+
+    def _fetch(self, name: str, load: Callable[[], object]) -> None:
+        self._announce(f"Fetching and converting {name}. This is done once.")
+        try:
+            load()
+        except UnavailableError as error:
+            raise CommandError(error) from error
+
+    def _announce(self, step: str) -> None:
+        self.stdout.write(step)
+        self.stdout.flush()

@@ -13,12 +13,19 @@ from memories.models import Status
 
 
 class Command(BaseCommand):
-    help = "Scores an LLM on chats whose right result is known, and shows what got past the checks. Stores nothing."
+    help = (
+        "Scores an LLM on chats whose right result is known, and shows what got past the checks. "
+        "Stores nothing."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--url", help="an endpoint other than the site's; its key is MEMORYHUB_LLM_KEY")
+        parser.add_argument(
+            "--url", help="an endpoint other than the site's; its key is MEMORYHUB_LLM_KEY"
+        )
         parser.add_argument("--model", help="a model other than the site's")
-        parser.add_argument("--chats", type=Path, default=trial.CHATS, help="your own chats, as in docs/capture.md")
+        parser.add_argument(
+            "--chats", type=Path, default=trial.CHATS, help="your own chats, as in docs/capture.md"
+        )
 
     def handle(self, *, url: str | None, model: str | None, chats: Path, **options: Any) -> None:
         try:
@@ -29,28 +36,52 @@ class Command(BaseCommand):
             connection = connect(url, model)
         except ExtractionError as error:
             raise CommandError(error) from error
-        self.report(list(trial.run(tqdm(cases, unit=" chats", disable=None), connection)))
+        progress = tqdm(cases, unit=" chats", disable=None)
+        self.report(list(trial.run(progress, connection)))
 
     def report(self, attempts: list[trial.Attempt]) -> None:
-        kept = [found for attempt in attempts for found in attempt.chat.kept(attempt.contents())]
-        junk = [(attempt.chat, texts) for attempt in attempts if (texts := attempt.chat.junk(attempt.contents()))]
-        errors = Counter(str(attempt.findings.error) for attempt in attempts if attempt.findings.error)
-        refusals = Counter(reason for attempt in attempts for reason in attempt.findings.refusals)
+        kept: list[bool] = []
+        held = 0
+        refusals: Counter[str] = Counter()
+        errors: Counter[str] = Counter()
+        for attempt in attempts:
+            kept += attempt.chat.kept(attempt.contents())
+            held += len(attempt.contents(Status.PENDING))
+            refusals.update(attempt.findings.refusals)
+            if attempt.findings.error:
+                errors[str(attempt.findings.error)] += 1
         lines = [
             f"Lasting facts kept: {sum(kept)} of {len(kept)}",
-            f"Chats that left junk: {len(junk)} of {len(attempts)}",
-            *(f"  {text!r} ({chat.why})" for chat, texts in junk for text in texts),
-            f"Held for the person's review: {sum(len(attempt.contents(Status.PENDING)) for attempt in attempts)}",
+            *_junk_lines(attempts),
+            f"Held for the person's review: {held}",
+            *_tally_lines("Proposals dropped", refusals),
+            *_tally_lines("Failed calls", errors),
         ]
-        for heading, reasons in (("Proposals dropped", refusals), ("Failed calls", errors)):
-            lines += [f"{heading}: {reasons.total()}", *(f"  {n} × {reason}" for reason, n in reasons.most_common())]
         self.stdout.write("\n".join(lines))
 
 
 def connect(url: str | None, model: str | None) -> endpoints.Connection:
-    site = endpoints.Connection(url, "", settings.LLM_KEY) if url else endpoints.for_site()
+    if url:
+        site: endpoints.Connection | None = endpoints.Connection(url, "", settings.LLM_KEY)
+    else:
+        site = endpoints.for_site()
     if not site or not (model or site.model):
         raise CommandError("Name the LLM with --url and --model, or set the site's in the admin.")
     connection = endpoints.Connection(site.url, model or site.model, site.key)
     client.check(connection)
     return connection
+
+
+def _junk_lines(attempts: list[trial.Attempt]) -> list[str]:
+    chats = 0
+    lines = []
+    for attempt in attempts:
+        if junk := attempt.chat.junk(attempt.contents()):
+            chats += 1
+            lines += [f"  {text!r} ({attempt.chat.why})" for text in junk]
+    return [f"Chats that left junk: {chats} of {len(attempts)}", *lines]
+
+
+def _tally_lines(heading: str, reasons: Counter[str]) -> list[str]:
+    lines = [f"  {count} × {reason}" for reason, count in reasons.most_common()]
+    return [f"{heading}: {reasons.total()}", *lines]
