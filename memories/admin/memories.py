@@ -10,6 +10,7 @@ from django.utils.text import Truncator
 
 from memories import limits
 from memories.admin.base import DomainAdmin, answers, caller
+from memories.api.serializers import LOCAL_ONLY_HELP, SCOPE_HELP
 from memories.curate import bulk, editing, forget, merge, moderation
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Outcome
@@ -30,6 +31,9 @@ class MemoryForm(KeepsOthersChanges, forms.ModelForm):
         max_length=20, required=False, help_text="One that the layer's policy allows."
     )
     opened_at_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    class Meta:
+        help_texts = {"scope": SCOPE_HELP, "local_only": LOCAL_ONLY_HELP}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -83,8 +83,10 @@ class NamespaceAdmin(DomainAdmin):
 
     @admin.display(description="belongs to")
     def holder(self, namespace: Namespace) -> str:
-        if not namespace.owner:
+        if namespace.is_public:
             return "Everyone"
+        if not namespace.owner:
+            return self.get_empty_value_display()
         if namespace.owner.is_agent:
             return "An agent"
         return "A person"

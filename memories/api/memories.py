@@ -7,7 +7,13 @@ from rest_framework.response import Response
 
 from memories import limits
 from memories.api.base import Moment, Name, View
-from memories.api.serializers import EvidenceSerializer, MemorySerializer, ResultSerializer
+from memories.api.serializers import (
+    LOCAL_ONLY_HELP,
+    SCOPE_HELP,
+    EvidenceSerializer,
+    MemorySerializer,
+    ResultSerializer,
+)
 from memories.curate import editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Status
@@ -25,8 +31,8 @@ class ItemSerializer(serializers.Serializer):
     )
     at = Moment(required=False, help_text="When it was said.")
     pinned = serializers.BooleanField(required=False)
-    scope = Name()
-    local_only = serializers.BooleanField(required=False)
+    scope = Name(help_text=SCOPE_HELP)
+    local_only = serializers.BooleanField(required=False, help_text=LOCAL_ONLY_HELP)
     expires_at = Moment(required=False, allow_null=True)
 
 

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import limits
+from memories.access import Right
 from memories.api.base import Name, View
 from memories.api.serializers import MemorySerializer
 from memories.curate import moderation, review
@@ -130,7 +131,8 @@ class ReportView(View):
 class ModeratorView(View):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        self.caller.require_moderator()
+        # Each function that changes something then asks for the right to do that.
+        self.caller.require(Right.INSPECT, self.caller.public)
 
 
 class CandidatesView(ModeratorView):

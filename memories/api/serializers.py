@@ -5,6 +5,13 @@ from rest_framework import serializers
 from memories.models import Evidence, Memory, Outcome
 from policies.models import Layer
 
+SCOPE_HELP = (
+    "Recalled only there. Blank: anywhere. It hides nothing: everyone can read a public memory."
+)
+LOCAL_ONLY_HELP = (
+    "Recalled only for the models that the admin trusts. Everyone can read a public memory."
+)
+
 
 class MemorySerializer(serializers.ModelSerializer):
     layer = serializers.ChoiceField(Layer.choices)
@@ -29,6 +36,10 @@ class MemorySerializer(serializers.ModelSerializer):
             "version",
             "reason",
         )
+        extra_kwargs = {
+            "scope": {"help_text": SCOPE_HELP},
+            "local_only": {"help_text": LOCAL_ONLY_HELP},
+        }
 
 
 class EvidenceSerializer(serializers.ModelSerializer):

@@ -22,7 +22,6 @@ from django_htmx.middleware import HtmxDetails
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
-from memories.models import Namespace
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -31,13 +30,6 @@ F = TypeVar("F", bound=forms.BaseForm)
 
 PAGE_SIZE = 30
 ZONE_COOKIE = "memoryhub_zone"
-
-
-def list_of(namespace: Namespace) -> str:
-    """The page that lists its memories."""
-    if namespace.is_public:
-        return "/public"
-    return "/"
 
 
 class Page(View):

@@ -10,11 +10,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from memories.access import Right
 from memories.curate import editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Link, Memory, Outcome
 from memories.pages import differences
-from memories.pages.base import Page, list_of
+from memories.pages.base import Page
+from memories.templatetags.pages import list_of
 
 SOURCES_SHOWN = 20
 REVISIONS_SHOWN = 15
@@ -43,14 +45,13 @@ class Neighbour:
 class Detail(Page):
     def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         memory = self.caller.memory(memory_id)
-        may_change = self.caller.may_change(memory)
         sources = editing.sources_of(self.caller, memory)
         neighbours = _around(memory, list(editing.links_of(self.caller, memory)))
         suggestions = self.caller.memories().filter(suggested_from=memory)
         context = {
             "memory": memory,
-            "may_change": may_change,
-            "section": list_of(memory.namespace),
+            "may_change": self.caller.may(Right.CHANGE, memory.namespace),
+            "section": list_of(memory.layer),
             "sources": sources.reverse()[:SOURCES_SHOWN],
             "earlier_sources": max(sources.count() - SOURCES_SHOWN, 0),
             "suggestions": suggestions.order_by("created_at"),
@@ -58,7 +59,7 @@ class Detail(Page):
             "neighbours": neighbours,
             "drawn": neighbours[:LINKS_DRAWN],
         }
-        if may_change:
+        if self.caller.may(Right.INSPECT, memory.namespace):
             context |= self._history(memory)
         return self.show("memories/detail.html", context)
 

@@ -11,14 +11,16 @@ from django.shortcuts import render
 from django.urls import reverse
 from django_htmx.http import push_url, reswap, retarget
 
+from memories.access import Right
 from memories.curate import editing, merge
-from memories.errors import ForbiddenError, RefusedError
+from memories.errors import RefusedError
 from memories.models import Channel, Memory, Outcome, Status
-from memories.pages.base import Page, list_of
+from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.search import indexing
 from memories.store import gate, sharing, wording
 from memories.store.candidate import Candidate
+from memories.templatetags.pages import list_of
 
 
 class Editor(Page):
@@ -81,8 +83,7 @@ class Edit(Editor):
 
     def _memory(self, memory_id: UUID) -> Memory:
         memory = self.caller.memory(memory_id)
-        if not self.caller.may_change(memory):
-            raise ForbiddenError("Only moderators can change the public layer.")
+        self.caller.require(Right.CHANGE, memory.namespace)
         return memory
 
 
@@ -116,7 +117,7 @@ class Unmerge(Page):
         parts = merge.unmerge(self.caller, memory_id)
         message = f"The merge is undone, and its {len(parts)} memories are back."
         if self.came_from(reverse("memory", args=[memory_id])):
-            return self.done(message, to=list_of(parts[0].namespace))
+            return self.done(message, to=list_of(parts[0].layer))
         return self.done(message)
 
 

@@ -11,6 +11,11 @@ from memories import limits
 from memories.models import Memory, Namespace
 from memories.pages.stale import KeepsOthersChanges
 
+PUBLIC_HELP = {
+    "scope": "This limits only where it is recalled. Everyone can read it.",
+    "local_only": "It is recalled only for the models that the admin trusts. Everyone can read it.",
+}
+
 
 class Text(forms.CharField):
     widget = forms.Textarea({"rows": 3, "autofocus": True, "dir": "auto"})
@@ -108,6 +113,9 @@ class MemoryForm(KeepsOthersChanges, WordingForm):
         if memory:
             scopes.setdefault(memory.scope, memory.scope)
         self.offer("scope", scopes)
+        if namespace.is_public:
+            for name, help_text in PUBLIC_HELP.items():
+                self.fields[name].help_text = help_text
 
     def clean_expires_at(self) -> datetime | None:
         day = self.cleaned_data["expires_at"]

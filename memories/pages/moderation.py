@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from memories.access import Right
 from memories.curate import merge, moderation, review
 from memories.errors import NotFoundError
 from memories.models import Memory
@@ -66,7 +67,7 @@ class ModeratorPage(Page):
         return super().show(template, waiting | (context or {}), partial=partial)
 
     def entry(self, memory_id: UUID) -> Memory:
-        self.caller.require_moderator()
+        self.caller.require(Right.CHANGE, self.caller.public)
         memory = self.caller.memory(memory_id)
         if not memory.namespace.is_public:
             raise NotFoundError("There is no such entry.")
@@ -80,7 +81,7 @@ class Candidates(ModeratorPage):
         return self.show("moderation/candidates.html", {"page": page, "rows": rows})
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        self.caller.require_moderator()
+        self.caller.require(Right.CHANGE, self.caller.public)
         options = self.valid(BulkForm(request.POST)).cleaned_data
         ids = set(options.pop("ids"))
         left = moderation.decide_all(self.caller, ids, **options)
@@ -159,7 +160,7 @@ class Reports(ModeratorPage):
 
 class AnswerReport(ModeratorPage):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
-        self.caller.require_moderator()
+        self.caller.require(Right.CHANGE, self.caller.public)
         review.answer(self.caller, review_id, request.POST.get("answer", ""))
         return self.done("Settled.")
 

@@ -43,7 +43,7 @@ class TuningForm(KeepsOthersChanges, forms.ModelForm):
                 self.fields[name].widget.attrs["step"] = 0.01
         if not shared:
             del self.fields["name"]
-        if not shared or profile.layer == Layer.PUBLIC:
+        if not shared or profile.layer != Layer.PERSONAL:
             del self.fields["tunable"]
 
 

@@ -4,11 +4,14 @@ from typing import Any
 from django import template
 from django.template import Context
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.curate import review
-from memories.models import Status
+from memories.models import Namespace, Status
+from policies.models import Layer
 
 register = template.Library()
+
+LISTS: dict[str, str] = {Layer.PERSONAL: "/", Layer.PUBLIC: "/public"}
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,33 @@ def navigation(context: Context) -> dict[str, Any]:
         Tab("Review", "/review", review.waiting(caller)),
         Tab("Public", "/public"),
     ]
-    if caller.is_moderator:
+    if caller.may(Right.INSPECT, caller.public):
         candidates = caller.public.memories.filter(status=Status.PENDING).count()
         reports = review.open_reviews(caller, caller.public.layer).count()
         tabs.append(Tab("Moderation", "/moderation", candidates + reports))
     tabs += [Tab("Policies", "/policies"), Tab("Settings", "/settings")]
-    if request.user.is_staff:
+    if caller.is_admin and request.user.is_staff:
         tabs.append(Tab("Admin", "/admin/"))
     path = context.get("section") or request.path
     # Every path starts with the first tab's, so the last that fits is the one.
     fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
     return {"tabs": tabs, "current": next(fitting, None)}
+
+
+@register.filter
+def may_inspect(caller: Caller, namespace: Namespace) -> bool:
+    return caller.may(Right.INSPECT, namespace)
+
+
+@register.filter
+def may_change(caller: Caller, namespace: Namespace) -> bool:
+    return caller.may(Right.CHANGE, namespace)
+
+
+@register.filter
+def list_of(layer: str) -> str:
+    """The page that lists the layer's memories."""
+    return LISTS[layer]
 
 
 @register.filter

@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -74,3 +75,45 @@ def test_only_a_public_entry_is_reported_and_only_with_a_reason(owner, moderator
     assert owner.browser.post(f"/public/{own}/report", {"note": "Mine."}).status_code == 404
     owner.browser.post(f"/public/{entry}/report", {"note": "Mine sank."})
     assert Review.objects.get().note == "Mine sank."
+
+
+@pytest.mark.parametrize("limit", [{"scope": "folder:hr"}, {"local_only": True}])
+def test_an_entry_that_is_not_recalled_everywhere_says_that_everyone_can_read_it(
+    admin, outsider, limit
+):
+    content = "Salaries are reviewed in March."
+    pk = admin.add(content, "public", **limit)["id"]
+    assert outsider.recalled("When are salaries reviewed?") == []
+    shown = [
+        outsider.browser.get("/public").text,
+        outsider.browser.get(f"/public/{pk}/report").text,
+        admin.browser.get(f"/memories/{pk}/edit").text,
+    ]
+    for page in shown:
+        assert content in page
+        assert "Everyone can read it" in page
+        assert "Kept apart" not in page
+    detail = outsider.browser.get(f"/memories/{pk}").text
+    assert "Everyone, even where it is not recalled" in detail
+    in_admin = admin.browser.get(f"/admin/memories/memory/{pk}/change/").text
+    assert in_admin.lower().count("everyone can read a public memory") == 2
+
+
+def test_the_apis_description_says_that_a_scope_hides_no_public_memory(client, db):
+    schema = client.get("/api/schema", headers={"Accept": "application/json"}).json()
+    shapes = schema["components"]["schemas"]
+    with_both = [
+        shape["properties"]
+        for shape in shapes.values()
+        if {"scope", "local_only"} <= shape.get("properties", {}).keys()
+    ]
+    assert len(with_both) >= 4
+    for fields in with_both:
+        assert "everyone can read" in fields["scope"]["description"]
+        assert "Everyone can read" in fields["local_only"]["description"]
+
+
+def test_a_personal_memory_with_a_scope_is_called_kept_apart(owner):
+    owner.add("My desk is on the third floor.", scope="folder:work")
+    page = owner.browser.get("/").text
+    assert ("Kept apart" in page, "Everyone can read" in page) == (True, False)
