@@ -8,6 +8,7 @@ import pytest
 from tests.openwebui.hub import Hub
 from tests.openwebui.instance import ADMIN_EMAIL, PASSWORD, OpenWebUI
 from tests.openwebui.models import Ollama, Provider
+from tests.openwebui.search_engine import SearchEngine
 from tests.openwebui.webapp import WebApp
 from tests.support.chromium import chromium
 
@@ -22,11 +23,15 @@ def providers():
 
 
 @pytest.fixture(scope="package")
-def connected(providers, tmp_path_factory):
-    with (
-        OpenWebUI(tmp_path_factory.mktemp("openwebui"), *(each.url for each in providers)) as webui,
-        Hub(webui) as hub,
-    ):
+def search_engine():
+    with SearchEngine() as engine:
+        yield engine
+
+
+@pytest.fixture(scope="package")
+def connected(providers, search_engine, tmp_path_factory):
+    urls = [each.url for each in (*providers, search_engine)]
+    with OpenWebUI(tmp_path_factory.mktemp("openwebui"), *urls) as webui, Hub(webui) as hub:
         webui.wait()
         for name in ("cloud", "other", "small", "local:8b"):
             webui.add_model(name)
@@ -37,7 +42,8 @@ def connected(providers, tmp_path_factory):
 
 
 @pytest.fixture
-def hub(connected, providers):
+def hub(connected, providers, search_engine):
+    search_engine.queries.clear()
     for each in providers:
         each.reset()
     yield connected

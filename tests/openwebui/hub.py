@@ -46,9 +46,8 @@ class Hub(Server):
         return reply.json() if reply.content else None
 
     def add(self, account, content, **fields):
-        return self.call(account, "POST", "memories", {"items": [{"content": content, **fields}]})[
-            "results"
-        ][0]["id"]
+        reply = self.call(account, "POST", "memories", {"items": [{"content": content, **fields}]})
+        return reply["results"][0]["id"]
 
     def memories(self, account):
         return self.call(account, "GET", "memories")["results"]

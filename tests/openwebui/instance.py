@@ -19,17 +19,24 @@ OFF = """
     ENABLE_PIP_INSTALL_FRONTMATTER_REQUIREMENTS RAG_EMBEDDING_MODEL_AUTO_UPDATE
     RAG_RERANKING_MODEL_AUTO_UPDATE WHISPER_MODEL_AUTO_UPDATE ENABLE_TITLE_GENERATION
     ENABLE_TAGS_GENERATION ENABLE_FOLLOW_UP_GENERATION ENABLE_EVALUATION_ARENA_MODELS
+    ENABLE_SEARCH_QUERY_GENERATION
+"""
+ON = """
+    OFFLINE_MODE DO_NOT_TRACK ENABLE_SUBAGENTS ENABLE_WEB_SEARCH BYPASS_WEB_SEARCH_WEB_LOADER
+    BYPASS_WEB_SEARCH_EMBEDDING_AND_RETRIEVAL USER_PERMISSIONS_FOLDERS_ALLOW_SHARING
+    USER_PERMISSIONS_NOTES_ALLOW_SHARING
 """
 
 
 class OpenWebUI:
-    def __init__(self, folder, openai_url, ollama_url):
+    def __init__(self, folder, openai_url, ollama_url, search_url):
         self.folder, self.port = folder, free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "log"
         self.http = httpx2.Client(
             base_url=self.url, timeout=120, trust_env=False, limits=NO_KEEP_ALIVE
         )
-        self.variables = dict.fromkeys(OFF.split(), "false") | {
+        switches = dict.fromkeys(OFF.split(), "false") | dict.fromkeys(ON.split(), "true")
+        self.variables = switches | {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
             "DATA_DIR": str(folder),
@@ -38,12 +45,11 @@ class OpenWebUI:
             "CORS_ALLOW_ORIGIN": self.url,
             "WEBUI_ADMIN_EMAIL": ADMIN_EMAIL,
             "WEBUI_ADMIN_PASSWORD": PASSWORD,
-            "OFFLINE_MODE": "true",
             "HF_HUB_OFFLINE": "1",
-            "DO_NOT_TRACK": "true",
             "ORT_DISABLE_TELEMETRY": "1",
             "DEFAULT_MODELS": "cloud",
-            "ENABLE_SUBAGENTS": "true",
+            "WEB_SEARCH_ENGINE": "searxng",
+            "SEARXNG_QUERY_URL": search_url,
             "OLLAMA_BASE_URL": ollama_url,
             "OPENAI_API_BASE_URL": openai_url,
             "OPENAI_API_KEY": "provider-key",
@@ -120,10 +126,10 @@ class Account:
         self.webui = webui
         self.id, self.email, self.token = details["id"], details["email"], details["token"]
 
-    def request(self, method, route, body=None):
+    def request(self, method, route, body=None, **options):
         self.webui.http.cookies.clear()
         headers = {"Authorization": f"Bearer {self.token}"}
-        return self.webui.http.request(method, route, json=body, headers=headers)
+        return self.webui.http.request(method, route, json=body, headers=headers, **options)
 
     def call(self, method, route, body=None):
         reply = self.request(method, route, body)
@@ -146,6 +152,14 @@ class Account:
 
     def chat(self, text, model="cloud", **fields):
         return Chat(self, model, **fields).send(text)
+
+    def grants(self, *permissions):
+        """What shares a thing with this account."""
+        person = {"principal_type": "user", "principal_id": self.id}
+        return [person | {"permission": permission} for permission in ("read", *permissions)]
+
+    def add_folder(self, name, parent=None):
+        return self.post("/api/v1/folders/", {"name": name, "parent_id": parent})["id"]
 
 
 class Chat:
@@ -189,11 +203,19 @@ class Chat:
             wait_for(lambda: not self.account.get(f"/api/tasks/chat/{self.id}")["task_ids"])
         return self
 
+    def joined_by(self, account):
+        """The same chat, in another person's hands."""
+        theirs = Chat(account, self.models, chat_id=self.id)
+        theirs.message, theirs.answer_id = self.message, self.answer_id
+        return theirs
+
+    @property
+    def saved(self):
+        return self.account.get(f"/api/v1/chats/{self.id}")
+
     @property
     def answer(self):
-        return self.account.get(f"/api/v1/chats/{self.id}")["chat"]["history"]["messages"][
-            self.answer_id
-        ]
+        return self.saved["chat"]["history"]["messages"][self.answer_id]
 
     @property
     def statuses(self):

@@ -22,8 +22,7 @@ def test_each_plugin_can_be_downloaded_and_stands_alone(client, plugin):
     ]
     assert "pydantic" in modules
     assert not [module for module in modules if module.startswith(("memor", "django"))]
-    # Open WebUI rewrites these wherever they stand, and `connect` would then find the code
-    # changed each time.
+    # Open WebUI rewrites these anywhere, and `connect` would find the code changed each time.
     assert not [word for word in ("utils", "apps", "main", "config") if f"from {word}" in source]
 
 

@@ -1,7 +1,8 @@
 """
 title: MemoryHub
 description: Recalls what matters before each answer, and learns from each message after it.
-version: 1.0.0
+version: 1.1.0
+required_open_webui_version: 0.11.2
 """
 
 import asyncio
@@ -9,15 +10,20 @@ import hashlib
 import json
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import aiohttp
+from open_webui.models.access_grants import AccessGrants
 from open_webui.models.chats import Chats
 from open_webui.models.folders import Folders
+from open_webui.models.notes import Notes
+from open_webui.models.shared_chats import SharedChats
 from pydantic import BaseModel, Field
 
 log = logging.getLogger("memoryhub")
@@ -32,208 +38,425 @@ EXTRACTION_OPENING = '{"said_on"'
 UNSAVED_CHATS = ("temporary:", "local:", "channel:")
 MESSAGES_SENT = 21
 NAME_CHARS = 255
-RETAIN_DELAYS = (0, 1) + (5,) * 24 + (60,) * 8
+RETAIN_SECONDS = 600
+RETRY_SECONDS = 3
 STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12
 UNFINISHED = ("queued", "running")
 
 
+@dataclass(eq=False)
+class Answer:
+    """One model's answer to one message.
+
+    Open WebUI hands messages and metadata to search engines, task models and tools, and saves
+    some of what comes of that. So memory text is kept here. It is in the messages only on their
+    way to the chat's own model, and at other times a stand-in holds its place.
+    """
+
+    person: str
+    emit: Emitter
+    turn: Json | None = None
+    status: str = ""
+    stable_block: str = ""
+    changing_block: str = ""
+    stand_ins: dict[str, str] = field(default_factory=dict)  # By the text that each stands for.
+    is_revealed: bool = False
+
+    def withhold(self, text: str) -> str:
+        """Returns the stand-in for a text. The tools call this too."""
+        stand_in = f"[Memories are not saved with the chat. Search again to read them. {uuid4()}]"
+        return self.stand_ins.setdefault(text, stand_in)
+
+    def reveal(self, messages: list[Json]) -> list[Json]:
+        for text, stand_in in self.stand_ins.items():
+            messages = [replaced(message, stand_in, text) for message in messages]
+        # Open WebUI rebuilds its prompts, without the stand-ins, when a tool returns sources.
+        if is_missing(self.stable_block, messages):
+            messages = added_to_system_message(messages, self.stable_block)
+        if is_missing(self.changing_block, messages):
+            messages = added_to_user_message(messages, self.changing_block)
+        self.is_revealed = True
+        return messages
+
+    def conceal(self, messages: list[Json]) -> list[Json]:
+        texts = [self.stable_block, self.changing_block, *self.stand_ins]
+        for text in filter(None, texts):
+            stand_in = self.withhold(text)
+            messages = [replaced(message, text, stand_in) for message in messages]
+        self.is_revealed = False
+        return messages
+
+
 class Filter:
     class Valves(BaseModel):
-        url: str = Field(default="http://127.0.0.1:8000", description="MemoryHub's address, as this server reaches it.")
-        key: str = Field(default="", description="A service key.", json_schema_extra={"input": {"type": "password"}})
-        enabled: bool = Field(default=True, description="Off leaves every chat as it would be without MemoryHub.")
-        opt_in: bool = Field(default=False, description="Only for people who have switched memory on themselves.")
-        layers: Literal["both", "personal", "public"] = Field(default="both", description="Which layers are recalled.")
-        show_status: bool = Field(default=True, description="Show how many memories were recalled and saved.")
-        offer_tools: bool = Field(default=True, description="Give the memory tools to models that call tools natively.")
+        url: str = Field(
+            default="http://127.0.0.1:8000",
+            description="MemoryHub's address, as this server reaches it.",
+        )
+        key: str = Field(
+            default="",
+            description="A service key.",
+            json_schema_extra={"input": {"type": "password"}},
+        )
+        enabled: bool = Field(
+            default=True, description="Off leaves every chat as it would be without MemoryHub."
+        )
+        opt_in: bool = Field(
+            default=False, description="Only for people who have switched memory on themselves."
+        )
+        layers: Literal["both", "personal", "public"] = Field(
+            default="both", description="Which layers are recalled."
+        )
+        show_status: bool = Field(
+            default=True, description="Show how many memories were recalled and saved."
+        )
+        offer_tools: bool = Field(
+            default=True, description="Give the memory tools to models that call tools natively."
+        )
         api_calls: bool = Field(
-            default=True, description="Also recall and learn for programs that use Open WebUI's API."
+            default=True,
+            description="Also recall and learn for programs that use Open WebUI's API.",
         )
         all_in_system_message: bool = Field(
             default=False, description="Put all memories there. It defeats prompt caches."
         )
-        max_chars: int = Field(default=2000, ge=0, le=100_000, description="The size of each block of memories.")
-        timeout: float = Field(default=2, gt=0, description="Seconds to wait for recall before answering without it.")
-        debug: bool = Field(default=False, description="Log counts and timings. Memory text is never logged.")
+        max_chars: int = Field(
+            default=2000, ge=0, le=100_000, description="The size of each block of memories."
+        )
+        timeout: float = Field(
+            default=2, gt=0, description="Seconds to wait for recall before answering without it."
+        )
+        debug: bool = Field(
+            default=False, description="Log counts and timings. Memory text is never logged."
+        )
         priority: int = Field(default=0, description="Filters with a lower number run first.")
 
     class UserValves(BaseModel):
         memory: Literal["default", "on", "off"] = Field(
-            default="default", description="By default, it follows the switch in Settings > Personalization."
+            default="default",
+            description="By default, it follows the switch in Settings > Personalization.",
         )
 
     def __init__(self) -> None:
         self.valves = self.Valves()
         self.tasks: set[asyncio.Task[None]] = set()  # The event loop holds its tasks only weakly.
+        # By person: the answers that are under way, and the last turn that was set to be sent.
+        self.under_way: dict[str, list[Answer]] = {}
+        self.last_delivery: dict[str, asyncio.Task[None]] = {}
 
     async def inlet(
         self,
         body: Json,
+        __request__: Any = None,
         __user__: Json | None = None,
         __metadata__: Json | None = None,
         __model__: Json | None = None,
         __event_emitter__: Emitter = None,
     ) -> Json:
-        user, metadata = __user__ or {}, __metadata__ or {}
-        # The key is there already if this file was installed twice.
-        if not self.valves.enabled or "memoryhub" in metadata:
+        """Recalls, but adds nothing to the messages yet."""
+        user = __user__ or {}
+        metadata = __metadata__ or {}
+        model = __model__ or {}
+        is_installed_twice = "memoryhub" in metadata
+        if not self.valves.enabled or is_installed_twice:
             return body
         try:
-            await self._prepare(body, user, metadata, __model__ or {}, __event_emitter__)
+            if self._is_wanted(body, user, metadata, model):
+                await self._prepare(body, __request__, user, metadata, model, __event_emitter__)
         except Exception as error:  # Whatever goes wrong here, the chat goes on.
             log.warning("MemoryHub recalled nothing: %s", describe(error))
             await self._show(__event_emitter__, "Memory is unavailable")
         return body
 
-    async def request(self, body: Json, __metadata__: Json | None = None) -> Json:
-        """Runs just before the chat's own model, when the task model has seen all that it will."""
-        if recalled := (__metadata__ or {}).get("memoryhub", {}).pop("held_back", None):
-            self._inject(body, recalled)
+    async def request(
+        self, body: Json, __request__: Any = None, __metadata__: Json | None = None
+    ) -> Json:
+        """Runs just before each call to the chat's own model."""
+        if answer := answer_of(__request__, __metadata__):
+            body["messages"] = answer.reveal(body["messages"])
         return body
 
-    async def outlet(self, body: Json, __metadata__: Json | None = None, __event_emitter__: Emitter = None) -> Json:
-        self._learn((__metadata__ or {}).get("memoryhub", {}), __event_emitter__)
-        return body
+    async def stream(
+        self,
+        event: Json,
+        __body__: Json | None = None,
+        __request__: Any = None,
+        __metadata__: Json | None = None,
+    ) -> Json:
+        """The model has its prompt now. Tools and the compacting model get these messages next."""
+        answer = answer_of(__request__, __metadata__)
+        if answer and answer.is_revealed and __body__:
+            __body__["messages"] = answer.conceal(__body__["messages"])
+        return event
 
-    async def _prepare(self, body: Json, user: Json, metadata: Json, model: Json, emit: Emitter) -> None:
-        if not self._is_wanted(body, user, metadata, model):
-            return
-        # Replaced, not changed: two models that answer side by side share the body's lists and dicts.
-        body["features"] = (body.get("features") or {}) | {"memory": False}
-        said = conversation(body, metadata)
-        if not said or not is_a_persons_chat(body, metadata):
-            return
-        # The person names a direct connection's model, and only their browser can reach it.
-        model_id = "" if metadata.get("direct") else body.get("model", "")
-        places = await folders(user, metadata)
-        if model_id:
-            places[f"model:{model_id}"[:NAME_CHARS]] = f"Model: {model.get('name') or model_id}"[:NAME_CHARS]
-        where = {"chat_id": metadata.get("chat_id") or "", "model": model_id, "places": places}
-        state = metadata["memoryhub"] = {"person": user["id"], "where": where, "layers": self._layers()}
-        # In a shared chat, one person can regenerate the answer to another's message.
-        if (metadata.get("user_message") or {}).get("user_id") in (None, user["id"]):
-            state["turn"] = where | turn(said, user, metadata)
-        if answering := asyncio.current_task():
-            # An answer that is stopped, or fails, never reaches outlet.
-            answering.add_done_callback(lambda _: self._learn(state, emit))
-        if self.valves.offer_tools and calls_tools(metadata, model):
-            body["tool_ids"] = list(dict.fromkeys([*(body.get("tool_ids") or []), TOOLS_ID]))
-        await self._recall(body, said, state, emit)
+    async def outlet(
+        self, body: Json, __request__: Any = None, __metadata__: Json | None = None
+    ) -> Json:
+        if answer := answer_of(__request__, __metadata__):
+            self._finish(answer)
+        return body
 
     def _is_wanted(self, body: Json, user: Json, metadata: Json, model: Json) -> bool:
         if not can(model, "memory"):
             return False
-        if not metadata.get("session_id") and not metadata.get("chat_id"):
-            declined = (body.get("features") or {}).get("memory") is False
-            if declined or not self.valves.api_calls:
-                return False
-        if (choice := getattr(user.get("valves"), "memory", "default")) != "default":
+        is_api_call = not metadata.get("session_id") and not metadata.get("chat_id")
+        is_declined = within(body, "features").get("memory") is False
+        if is_api_call and (is_declined or not self.valves.api_calls):
+            return False
+        choice = getattr(user.get("valves"), "memory", "default")
+        if choice != "default":
             return choice == "on"
-        # The browser's `features.memory` can't tell the person's switch from the admin's, so read their own.
-        switch = ((user.get("settings") or {}).get("ui") or {}).get("memory")
-        return not self.valves.opt_in if switch is None else bool(switch)
+        # The browser's `features.memory` can't tell the person's switch from the admin's.
+        own_switch = within(user, "settings", "ui").get("memory")
+        if own_switch is None:
+            return not self.valves.opt_in
+        return bool(own_switch)
+
+    async def _prepare(
+        self, body: Json, request: Any, user: Json, metadata: Json, model: Json, emit: Emitter
+    ) -> None:
+        # Replaced, not changed: models that answer side by side share the body's lists and dicts.
+        body["features"] = within(body, "features") | {"memory": False}
+        said = conversation(body, metadata)
+        if not said or not is_a_persons_chat(body, metadata):
+            return
+        person = user["id"]
+        chat = await saved_chat(metadata)
+        folders = await folders_around(chat, metadata)
+        other_tools = [tool for tool in body.get("tool_ids") or [] if tool != TOOLS_ID]
+        if await others_can_read(person, chat, folders):
+            body["tool_ids"] = other_tools
+            return
+        if self.valves.offer_tools and calls_tools(metadata, model):
+            body["tool_ids"] = [*other_tools, TOOLS_ID]
+
+        where = whereabouts(body, metadata, model, folders)
+        # The tools work only where they find this.
+        metadata["memoryhub"] = {"person": person, "where": where, "layers": self._layers()}
+        answer = Answer(person, emit)
+        answers_of(request)[metadata.get("message_id")] = answer
+        if own_words := since_anyone_else_spoke(said, person, chat, metadata):
+            answer.turn = where | turn(own_words, user, metadata)
+            self._begin(answer)
+        await self._recall(answer, said, where)
 
     def _layers(self) -> list[str]:
-        return ["personal", "public"] if self.valves.layers == "both" else [self.valves.layers]
+        if self.valves.layers == "both":
+            return ["personal", "public"]
+        return [self.valves.layers]
 
-    async def _recall(self, body: Json, said: list[Json], state: Json, emit: Emitter) -> None:
+    async def _recall(self, answer: Answer, said: list[Json], where: Json) -> None:
         question = {
             "messages": said[-3:],
-            "layers": state["layers"],
-            "scopes": list(state["where"]["places"]),
-            "model": state["where"]["model"],
+            "layers": self._layers(),
+            "scopes": list(where["places"]),
+            "model": where["model"],
             "max_chars": self.valves.max_chars,
         }
-        recalled = await self._call(state["person"], "recall", question, self.valves.timeout)
-        if any(memory["local_only"] for memory in recalled["memories"]):
-            # Between here and the answer, messages may go to a task model, which nobody said was trusted.
-            state["held_back"] = recalled
-        else:
-            self._inject(body, recalled)
-        if count := len(recalled["memories"]):
-            state["status"] = f"Recalled {count} {'memory' if count == 1 else 'memories'}"
-            await self._show(emit, state["status"])
-
-    def _inject(self, body: Json, recalled: Json) -> None:
-        messages = list(body["messages"])
-        stable, changing = recalled["pinned_context"], recalled["relevant_context"]
+        recalled = await self._call(answer.person, "recall", question, self.valves.timeout)
         if self.valves.all_in_system_message:
-            stable, changing = recalled["context"], ""
-        if changing:
-            last = max(index for index, message in enumerate(messages) if message.get("role") == "user")
-            messages[last] = extended(messages[last], changing)
-        if stable and messages[0].get("role") == "system":
-            messages[0] = extended(messages[0], stable)
-        elif stable:
-            messages.insert(0, {"role": "system", "content": stable})
-        body["messages"] = messages
+            answer.stable_block = recalled["context"]
+        else:
+            answer.stable_block = recalled["pinned_context"]
+            answer.changing_block = recalled["relevant_context"]
+        if recalled["memories"]:
+            answer.status = recall_status(len(recalled["memories"]))
+            await self._show(answer.emit, answer.status)
 
-    def _learn(self, state: Json, emit: Emitter) -> None:
-        """After the answer, so that extraction never competes with it for a local model."""
-        if finished := state.pop("turn", None):
-            task = asyncio.create_task(self._retain(finished, state, emit))
-            self.tasks.add(task)
-            task.add_done_callback(self.tasks.discard)
+    def _begin(self, answer: Answer) -> None:
+        self.under_way.setdefault(answer.person, []).append(answer)
+        if answering := asyncio.current_task():
+            # An answer that is stopped, or fails, never reaches outlet.
+            answering.add_done_callback(lambda _: self._finish(answer))
 
-    async def _retain(self, finished: Json, state: Json, emit: Emitter) -> None:
-        for delay in RETAIN_DELAYS:
-            await asyncio.sleep(delay)
-            try:
-                source = await self._call(state["person"], "retain", finished)
-                if source["status"] in UNFINISHED and emit and self.valves.show_status:
-                    await self._report(source, state, emit)
-                return
-            except Exception as error:
-                log.warning("MemoryHub did not take a turn: %s", describe(error))
-                if isinstance(error, aiohttp.ClientResponseError) and error.status < 429:
-                    return
+    def _finish(self, answer: Answer) -> None:
+        """A turn waits for its answer, so that extraction doesn't compete for a local model.
 
-    async def _report(self, source: Json, state: Json, emit: Emitter) -> None:
+        It can't wait for longer than a later turn does, which might take it back.
+        """
+        under_way = self.under_way.get(answer.person, [])
+        while answer in under_way:
+            self._queue(under_way.pop(0))
+        if not under_way:
+            self.under_way.pop(answer.person, None)
+
+    def _queue(self, answer: Answer) -> None:
+        previous = self.last_delivery.get(answer.person)
+        self.last_delivery[answer.person] = self._start(self._deliver(answer, previous))
+
+    async def _deliver(self, answer: Answer, previous: asyncio.Task[None] | None) -> None:
+        deadline = time.monotonic() + RETAIN_SECONDS
+        if previous:
+            await asyncio.wait([previous])
+        while not await self._offer(answer) and time.monotonic() < deadline:
+            await asyncio.sleep(RETRY_SECONDS)
+        if self.last_delivery[answer.person] is asyncio.current_task():
+            del self.last_delivery[answer.person]
+
+    async def _offer(self, answer: Answer) -> bool:
+        """Whether the turn is dealt with: taken, or refused for good."""
+        try:
+            source = await self._call(answer.person, "retain", answer.turn)
+        except Exception as error:
+            log.warning("MemoryHub did not take a turn: %s", describe(error))
+            return isinstance(error, aiohttp.ClientResponseError) and error.status < 429
+        if answer.emit and self.valves.show_status:
+            self._start(self._report(answer, source))
+        return True
+
+    async def _report(self, answer: Answer, source: Json) -> None:
+        if source["status"] not in UNFINISHED:
+            return  # An earlier answer to the same message has told of it.
         route = source["status_url"].partition("/api/v1/")[2]
         for delay in STATUS_DELAYS:
             await asyncio.sleep(delay)
-            if (source := await self._call(state["person"], route))["status"] not in UNFINISHED:
+            with suppress(aiohttp.ClientError, TimeoutError):
+                source = await self._call(answer.person, route)
+            if source["status"] not in UNFINISHED:
                 break
-        outcomes = [result["outcome"] for result in source["results"]]
-        counts = {
-            "Saved {}": outcomes.count("stored") + outcomes.count("replaced"),
-            "Removed {}": outcomes.count("retired"),
-            "{} to review": outcomes.count("pending"),
-            "Could not learn from this message": source["status"] == "failed",
-        }
-        if news := [text.format(count) for text, count in counts.items() if count]:
+        if news := news_of(source):
             # The chat shows only its latest status.
-            await self._show(emit, " · ".join(filter(None, [state.get("status"), *news])))
+            await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
+
+    def _start(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(job)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+        return task
 
     async def _show(self, emit: Emitter, text: str) -> None:
-        """A status is saved with the chat and shared with it, so it holds counts and never memory text."""
+        """A status is saved and shared with the chat, so it holds counts and never memory text."""
         if emit and self.valves.show_status:
             with suppress(Exception):  # No status is worth a failed chat.
                 await emit({"type": "status", "data": {"description": text, "done": True}})
 
-    async def _call(self, person: str, route: str, body: Json | None = None, seconds: float = 30) -> Json:
-        url, started = f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}", time.monotonic()
-        headers = {"Authorization": f"Bearer {self.valves.key.strip()}", "X-MemoryHub-User": person}
-        limit = aiohttp.ClientTimeout(seconds)
-        async with aiohttp.request("POST" if body else "GET", url, json=body, headers=headers, timeout=limit) as reply:
-            reply.raise_for_status()
-            answer = await reply.json()
+    async def _call(
+        self, person: str, route: str, body: Json | None = None, seconds: float = 30
+    ) -> Json:
+        started = time.monotonic()
+        key = self.valves.key.strip()
+        async with aiohttp.request(
+            "POST" if body else "GET",
+            f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}",
+            json=body,
+            headers={"Authorization": f"Bearer {key}", "X-MemoryHub-User": person},
+            timeout=aiohttp.ClientTimeout(seconds),
+            raise_for_status=True,
+        ) as response:
+            reply = await response.json()
         if self.valves.debug:
-            outcome = answer.get("status") or f"{len(answer['memories'])} memories"
-            log.info("MemoryHub %s: %s in %.0f ms", route, outcome, (time.monotonic() - started) * 1000)
-        return answer
+            outcome = reply.get("status") or f"{len(reply['memories'])} memories"
+            milliseconds = (time.monotonic() - started) * 1000
+            log.info("MemoryHub %s: %s in %.0f ms", route, outcome, milliseconds)
+        return reply
+
+
+def answers_of(request: Any) -> dict[str | None, Answer]:
+    """By message id, since one request may ask several models."""
+    if not hasattr(request.state, "memoryhub"):
+        request.state.memoryhub = {}
+    return request.state.memoryhub
+
+
+def answer_of(request: Any, metadata: Json | None) -> Answer | None:
+    if not (request and metadata and "memoryhub" in metadata):
+        return None
+    return answers_of(request).get(metadata.get("message_id"))
+
+
+# Whose chat it is
 
 
 def is_a_persons_chat(body: Json, metadata: Json) -> bool:
-    """Not a temporary chat, a sub-agent, a timer or an automation, nor a request that MemoryHub itself caused."""
-    internal = metadata.get("internal") or ((metadata.get("user_message") or {}).get("meta") or {}).get("internal")
-    if internal or metadata.get("automation_id") or (metadata.get("chat_id") or "").startswith(UNSAVED_CHATS):
+    """Not a temporary chat, a sub-agent, a timer or an automation, nor MemoryHub's own request."""
+    is_internal = metadata.get("internal") or is_by_a_program(within(metadata, "user_message"))
+    if is_internal or metadata.get("automation_id"):
         return False
-    if metadata.get("chat_id"):
-        return True
+    if chat_id := metadata.get("chat_id"):
+        return not chat_id.startswith(UNSAVED_CHATS)
     # A pipe may send a chat back through the API, and an admin may make that API MemoryHub's LLM.
-    texts = [text_of(message) for message in body["messages"] if message.get("role") in ("system", "user")]
-    return not any(text.startswith(EXTRACTION_OPENING) or BLOCK_OPENING in text for text in texts)
+    prompts = [text_of(each) for each in body["messages"] if each.get("role") in ("system", "user")]
+    return not any(text.startswith(EXTRACTION_OPENING) or BLOCK_OPENING in text for text in prompts)
+
+
+def is_by_a_program(message: Json) -> bool:
+    return bool(within(message, "meta").get("internal"))
+
+
+async def saved_chat(metadata: Json) -> Any:
+    """None for a plain API call."""
+    if not metadata.get("chat_id"):
+        return None
+    chat = await Chats.get_chat_by_id(metadata["chat_id"])
+    if not chat:
+        raise LookupError("Nothing says who can read this chat.")
+    return chat
+
+
+async def folders_around(chat: Any, metadata: Json) -> list[Any]:
+    """The chat's folder and those around it, innermost first."""
+    if not chat:
+        return []
+    found: dict[str, Any] = {}
+    folder_id = chat.folder_id or metadata.get("folder_id")
+    while folder_id and folder_id not in found:
+        # Unlike `get_folder_by_id`, this doesn't pass off a failure as a missing folder.
+        matches = await Folders.get_folders_by_ids([folder_id])
+        if not matches:
+            break
+        found[folder_id] = matches[0]
+        folder_id = matches[0].parent_id
+    return list(found.values())
+
+
+async def others_can_read(person: str, chat: Any, folders: list[Any]) -> bool:
+    """Whether what is written from now on reaches anyone else. A link to a snapshot doesn't."""
+    if not chat:
+        return False
+    if chat.user_id != person:
+        return True
+    link = await SharedChats.get_by_chat_id(chat.id)
+    if link and link.chat.get("share_mode"):
+        return True
+    for folder in folders:
+        if await is_shared(person, "folder", folder):
+            return True
+    if note_id := (chat.meta or {}).get("note_id"):
+        # The model of a note's chat writes into the note.
+        note = await Notes.get_note_by_id(note_id)
+        return not note or await is_shared(person, "note", note)
+    return False
+
+
+async def is_shared(person: str, kind: str, thing: Any) -> bool:
+    if thing.user_id != person:
+        return True
+    return bool(await AccessGrants.get_grants_by_resource(kind, thing.id))
+
+
+def whereabouts(body: Json, metadata: Json, model: Json, folders: list[Any]) -> Json:
+    """The chat, its model, and the scopes that it is in, with their labels."""
+    labels = {f"folder:{folder.id}": f"Folder: {folder.name}" for folder in folders}
+    model_id = body.get("model", "")
+    if metadata.get("direct"):
+        model_id = ""  # The person names such a model, and only their browser can reach it.
+    if model_id:
+        labels[f"model:{model_id}"] = f"Model: {model.get('name') or model_id}"
+    places = {name[:NAME_CHARS]: label[:NAME_CHARS] for name, label in labels.items()}
+    return {"chat_id": metadata.get("chat_id") or "", "model": model_id, "places": places}
+
+
+def calls_tools(metadata: Json, model: Json) -> bool:
+    """Where Open WebUI offers its own tools. A plain API caller would be handed the tool call."""
+    is_native = within(metadata, "params").get("function_calling") != "legacy"
+    return bool(metadata.get("session_id")) and is_native and can(model, "builtin_tools")
+
+
+def can(model: Json, capability: str) -> bool:
+    return within(model, "info", "meta", "capabilities").get(capability, True)
+
+
+# What was said
 
 
 def conversation(body: Json, metadata: Json) -> list[Json]:
@@ -243,47 +466,58 @@ def conversation(body: Json, metadata: Json) -> list[Json]:
         for message in body["messages"]
         if message.get("role") in ("user", "assistant")
     ]
-    users = [index for index, message in enumerate(said) if message["role"] == "user"]
+    users = user_positions(said)
     if not users:
         return []
     # A guided regeneration adds a user message of its own, and an attachment adds to the person's.
-    typed = text_of(metadata["user_message"]) if metadata.get("user_message") else said[users[-1]]["content"]
-    last = next((index for index in reversed(users) if typed in said[index]["content"]), users[-1])
-    # With no text of its own, the message before it would pass for the latest.
-    earlier = said[:last] if typed.strip() else []
-    return [*earlier, {"role": "user", "content": typed}][-MESSAGES_SENT:]
+    typed = text_of(metadata.get("user_message") or said[users[-1]])
+    latest = {"role": "user", "content": typed}
+    if not typed.strip():
+        return [latest]  # The message before it would pass for the latest.
+    holders = [position for position in users if typed in said[position]["content"]]
+    earlier = said[: max(holders, default=users[-1])]
+    return [*earlier, latest][-MESSAGES_SENT:]
+
+
+def since_anyone_else_spoke(said: list[Json], person: str, chat: Any, metadata: Json) -> list[Json]:
+    """A chat that was once shared, or is a copy of one, holds other people's messages."""
+    stored = [message for message in branch(chat, metadata) if message.get("role") == "user"]
+    own: list[Json] = []
+    for start, message in zip(reversed(user_positions(said)), stored, strict=False):
+        author = message.get("user_id") or person
+        if author != person or is_by_a_program(message):
+            return own
+        own = said[start:]
+    return said
+
+
+def branch(chat: Any, metadata: Json) -> Iterator[Json]:
+    """The saved messages, back from the one that is being answered."""
+    if not chat:
+        return
+    unvisited = dict(within(chat.chat, "history", "messages"))
+    message_id = metadata.get("user_message_id")
+    while message_id in unvisited:
+        message = unvisited.pop(message_id)
+        yield message
+        message_id = message.get("parentId")
 
 
 def turn(said: list[Json], user: Json, metadata: Json) -> Json:
-    """Its id stays the same when the answer is regenerated or continued, or comes from two models."""
-    now = time.time()
-    sent = (metadata.get("user_message") or {}).get("timestamp")
-    # An old message keeps its date. For a new one, this clock is better than the browser's.
-    at = datetime.fromtimestamp(sent if isinstance(sent, int) and 0 < sent < now - 3600 else now, zone(user))
-    message_id = metadata.get("user_message_id") or hashlib.sha256(f"{at:%F}{json.dumps(said)}".encode()).hexdigest()
+    """Its id stays the same when the answer is regenerated or continued, or two models answer."""
+    at = datetime.fromtimestamp(time_said(metadata), zone(user))
+    fingerprint = hashlib.sha256(f"{at:%F}{json.dumps(said)}".encode()).hexdigest()
+    message_id = metadata.get("user_message_id") or fingerprint
     return {"id": f"openwebui:{message_id}", "messages": said, "at": at.isoformat()}
 
 
-async def folders(user: Json, metadata: Json) -> dict[str, str]:
-    """The chat's folder and those around it, innermost first, as scope names with labels."""
-    if not metadata.get("chat_id"):
-        return {}
-    found: dict[str, str] = {}
-    folder_id = await Chats.get_chat_folder_id(metadata["chat_id"], user["id"]) or metadata.get("folder_id")
-    while folder_id and f"folder:{folder_id}" not in found and (folder := await Folders.get_folder_by_id(folder_id)):
-        found[f"folder:{folder_id}"] = f"Folder: {folder.name}"[:NAME_CHARS]
-        folder_id = folder.parent_id
-    return found
-
-
-def calls_tools(metadata: Json, model: Json) -> bool:
-    """Where Open WebUI offers its own tools. A plain API caller would be handed the tool call."""
-    native = (metadata.get("params") or {}).get("function_calling") != "legacy"
-    return bool(metadata.get("session_id")) and native and can(model, "builtin_tools")
-
-
-def can(model: Json, capability: str) -> bool:
-    return (((model.get("info") or {}).get("meta") or {}).get("capabilities") or {}).get(capability, True)
+def time_said(metadata: Json) -> float:
+    """An old message keeps its date. For a new one, this clock is better than the browser's."""
+    now = time.time()
+    sent = within(metadata, "user_message").get("timestamp")
+    if isinstance(sent, int) and 0 < sent < now - 3600:
+        return sent
+    return now
 
 
 def zone(user: Json) -> tzinfo:
@@ -293,17 +527,90 @@ def zone(user: Json) -> tzinfo:
         return UTC
 
 
+# Messages. These return copies, since models that answer side by side share the originals.
+
+
 def text_of(message: Json) -> str:
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content if part.get("text"))
+    if isinstance(content, str):
+        return content
+    return "\n".join(part["text"] for part in content if part.get("text"))
+
+
+def user_positions(messages: list[Json]) -> list[int]:
+    return [position for position, each in enumerate(messages) if each.get("role") == "user"]
+
+
+def is_missing(block: str, messages: list[Json]) -> bool:
+    return bool(block) and not any(block in text_of(message) for message in messages)
+
+
+def added_to_system_message(messages: list[Json], block: str) -> list[Json]:
+    if messages and messages[0].get("role") == "system":
+        return [extended(messages[0], block), *messages[1:]]
+    return [{"role": "system", "content": block}, *messages]
+
+
+def added_to_user_message(messages: list[Json], block: str) -> list[Json]:
+    users = user_positions(messages)
+    if not users:
+        # A provider that keeps the conversation itself is sent only the tools' results.
+        return added_to_system_message(messages, block)
+    last = users[-1]
+    return [*messages[:last], extended(messages[last], block), *messages[last + 1 :]]
 
 
 def extended(message: Json, block: str) -> Json:
     content = message.get("content") or ""
-    longer = f"{content}\n\n{block}" if isinstance(content, str) else [*content, {"type": "text", "text": block}]
-    return message | {"content": longer}
+    if isinstance(content, str):
+        return message | {"content": f"{content}\n\n{block}"}
+    return message | {"content": [*content, {"type": "text", "text": block}]}
+
+
+def replaced(message: Json, old: str, new: str) -> Json:
+    if old not in text_of(message):
+        return message
+    content = message["content"]
+    if isinstance(content, str):
+        return message | {"content": content.replace(old, new)}
+    parts = [dict(part) for part in content]
+    for part in parts:
+        if part.get("text"):
+            part["text"] = part["text"].replace(old, new)
+    return message | {"content": parts}
+
+
+def within(data: Json, *keys: str) -> Json:
+    """A nested dict, where any level may be missing or null."""
+    for key in keys:
+        data = data.get(key) or {}
+    return data
+
+
+# What the person and the log are told
+
+
+def recall_status(count: int) -> str:
+    if count == 1:
+        return "Recalled 1 memory"
+    return f"Recalled {count} memories"
+
+
+def news_of(source: Json) -> list[str]:
+    outcomes = [result["outcome"] for result in source["results"]]
+    counts = {
+        "Saved {}": outcomes.count("stored") + outcomes.count("replaced"),
+        "Removed {}": outcomes.count("retired"),
+        "{} to review": outcomes.count("pending"),
+    }
+    news = [text.format(count) for text, count in counts.items() if count]
+    if source["status"] == "failed":
+        news.append("Could not learn from this message")
+    return news
 
 
 def describe(error: Exception) -> str:
     """Without its message, which may quote the chat."""
-    return f"status {error.status}" if isinstance(error, aiohttp.ClientResponseError) else type(error).__name__
+    if isinstance(error, aiohttp.ClientResponseError):
+        return f"status {error.status}"
+    return type(error).__name__

@@ -1,0 +1,58 @@
+"""
+title: Open MemoryHub
+description: Opens your MemoryHub page, already signed in.
+version: 1.0.0
+"""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+from pydantic import BaseModel, Field
+
+Json = dict[str, Any]
+Send = Callable[[Json], Awaitable[Any]]
+
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="#555" stroke-width="1.5" '
+    'stroke-linejoin="round"><path d="M6 3h12v18l-6-4.5L6 21z"/></svg>'
+)
+OPEN_TAB = """
+    const link = new URL(%s);
+    // A container's name for its host means nothing to a browser, which knows that host as Open WebUI's.
+    if (/^host\\.(docker|containers)\\.internal$/.test(link.hostname)) link.hostname = location.hostname;
+    const tab = window.open(link);
+    if (tab) tab.opener = null; else location.assign(link);
+    return true;
+"""
+
+
+class Action:
+    icon_url = f"data:image/svg+xml,{quote(ICON)}"
+
+    class Valves(BaseModel):
+        url: str = Field(default="http://127.0.0.1:8000", description="As in the MemoryHub filter.")
+        key: str = Field(default="", description="As in the filter.", json_schema_extra={"input": {"type": "password"}})
+
+    def __init__(self) -> None:
+        self.valves = self.Valves()
+
+    async def action(self, body: Json, __user__: Json, __event_call__: Send, __event_emitter__: Send) -> None:
+        try:
+            async with aiohttp.request(
+                "POST",
+                f"{self.valves.url.strip().rstrip('/')}/api/v1/signin-links",
+                json={"name": __user__["name"][:150]},
+                headers={"Authorization": f"Bearer {self.valves.key.strip()}", "X-MemoryHub-User": __user__["id"]},
+                timeout=aiohttp.ClientTimeout(10),
+                raise_for_status=True,
+            ) as reply:
+                link = (await reply.json())["url"]
+        except (aiohttp.ClientError, TimeoutError):
+            toast = {"type": "error", "content": "Your memories can't be opened at the moment."}
+            await __event_emitter__({"type": "notification", "data": toast})
+        else:
+            # Unlike a message or a status, this reaches one browser and is not saved with the chat.
+            await __event_call__({"type": "execute", "data": {"code": OPEN_TAB % json.dumps(link)}})
