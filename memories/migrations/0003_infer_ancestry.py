@@ -132,7 +132,8 @@ LOST_QUESTIONS = """
     FROM pair WHERE NOT EXISTS (
         SELECT FROM memories_review asked
         WHERE asked.kind = 'conflict' AND (asked.closed_at IS NULL OR NOT is_linked)
-        AND (asked.memory_id, asked.other_id) IN ((one_id, other_id), (other_id, one_id))
+        AND (asked.memory_id, asked.other_id)
+            IN ((pair.one_id, pair.other_id), (pair.other_id, pair.one_id))
     )
 """
 
