@@ -20,7 +20,7 @@ def tell_personal(caller: Caller, data: dict[str, Any]) -> None:
     for row in _oldest_first(data["personal"]):
         memory = _remember(caller, row, named)
         if memory:
-            named[row.get("name", row["content"])] = memory
+            named[row.get("name") or row["content"]] = memory
             _curate(caller, memory, row, named)
     for row in data["failed"]:
         # Written down as failed, since queueing it would hand it to the site's real LLM.
@@ -54,12 +54,11 @@ def tell_public(callers: dict[str, Caller], data: dict[str, Any]) -> None:
 
 def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | None:
     """From a chat if the row has what was `said`, else by hand. Returns the memory if it is new."""
-    candidate = _candidate(row, named)
+    at = _when(row)
+    candidate = _candidate(row, at, named)
     namespace = caller.personal
     if candidate.quote:
-        source = namespace.sources.create(
-            external_id=uuid.uuid4().hex, at=candidate.at, status=Progress.DONE
-        )
+        source = namespace.sources.create(external_id=uuid.uuid4().hex, at=at, status=Progress.DONE)
         [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)
     else:
         [result] = gate.admit(caller, namespace, [candidate], channel=Channel.PAGE)
@@ -68,13 +67,13 @@ def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | No
     return result.memory
 
 
-def _candidate(row: Row, named: dict[str, Memory]) -> Candidate:
+def _candidate(row: Row, at: datetime, named: dict[str, Memory]) -> Candidate:
     candidate = Candidate(
         row["content"],
         row.get("title", ""),
         row.get("kind", ""),
         row.get("tags", []),
-        _when(row),
+        at,
         pinned=row.get("pinned", False),
         status=Status(row.get("status", Status.ACTIVE)),
         reason="Added by hand.",

@@ -1,6 +1,7 @@
 """Whatever several people do, in whatever order, promises 1, 2, 4 and 5 hold.
 
-Each statement carries a mark of its own, so its text can be traced through every reply and every table.
+Each statement carries a mark of its own, so its text can be traced through every reply and every
+table.
 """
 
 import re
