@@ -93,7 +93,9 @@ class NamespaceAdmin(DomainAdmin):
 
     @admin.display(ordering="owner__service__name")
     def service(self, namespace: Namespace) -> Any:
-        return namespace.owner and namespace.owner.service
+        if namespace.owner and namespace.owner.service:
+            return namespace.owner.service
+        return self.get_empty_value_display()
 
     @admin.display(description="active memories", ordering="active")
     def active(self, namespace: Any) -> int:
