@@ -1,4 +1,4 @@
-"""Tries each part for real. A check returns what it found, or raises what is wrong and how to mend it."""
+"""Tries each part for real. A check returns what it found, or raises how to mend what is wrong."""
 
 import secrets
 from collections.abc import Callable
@@ -32,23 +32,28 @@ def database() -> str:
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise CommandError("Its tables are missing or out of date. Run `serve` or `migrate`.")
-    kind = "Built-in" if settings.EMBEDDED_DATABASE else "Outside"
-    return f"{kind} Postgres {connection.get_database_version()[0]} with pgvector {version}."
+    found = f"Postgres {connection.get_database_version()[0]} with pgvector {version}."
+    if settings.EMBEDDED_DATABASE:
+        return f"Built-in {found}"
+    return f"Outside {found}"
 
 
 def worker() -> str:
     if not _worker_answers():
         raise CommandError(
-            f"No worker answered within {WORKER_PATIENCE_SECONDS} seconds, so turns wait. Start `serve`. "
-            "If it runs, all its threads are busy: raise MEMORYHUB_WORKER_THREADS."
+            f"No worker answered within {WORKER_PATIENCE_SECONDS} seconds, so turns wait. "
+            "Start `serve`. If it runs, all its threads are busy: raise MEMORYHUB_WORKER_THREADS."
         )
-    if (age := metrics.queue_age()) > LONG_WAIT:
+    age = metrics.queue_age()
+    if age > LONG_WAIT:
         raise CommandError(
             f"A turn has waited for {age.total_seconds() // 60:.0f} minutes. "
             "Unless a large import is under way, use a quicker LLM or add a worker."
         )
     failed = Source.objects.filter(status=Progress.FAILED).count()
-    return f"It answers. Failed turns that their owners can retry: {failed:,}." if failed else "It answers."
+    if failed:
+        return f"It answers. Failed turns that their owners can retry: {failed:,}."
+    return "It answers."
 
 
 def _worker_answers() -> bool:
@@ -60,41 +65,55 @@ def _worker_answers() -> bool:
         celery.ping.apply_async((channel,), expires=WORKER_PATIENCE_SECONDS)
     except Exception as error:  # Each broker's client has its own errors.
         raise CommandError(
-            f"The broker took no message ({type(error).__name__}). Start it, or correct MEMORYHUB_BROKER_URL."
+            f"The broker took no message ({type(error).__name__}). "
+            "Start it, or correct MEMORYHUB_BROKER_URL."
         ) from error
-    return bool(list(connection.connection.notifies(timeout=WORKER_PATIENCE_SECONDS, stop_after=1)))
+    replies = connection.connection.notifies(timeout=WORKER_PATIENCE_SECONDS, stop_after=1)
+    return bool(list(replies))
 
 
 def models() -> str:
     if not models_are_fetched():
-        raise CommandError("They have not been fetched. Run `fetchmodels` or `serve` with a network.")
+        raise CommandError(
+            "They have not been fetched. Run `fetchmodels` or `serve` with a network."
+        )
     try:
         embedder.current().queries(["A test"])
         entailment.judge("A test", "A test")
     except UnavailableError as error:
-        raise CommandError(f"{error} Check MEMORYHUB_EMBEDDER_URL, its key and the model's name.") from error
+        advice = "Check MEMORYHUB_EMBEDDER_URL, its key and the model's name."
+        raise CommandError(f"{error} {advice}") from error
     except Exception as error:  # ONNX Runtime's and the tokenizer's errors share no base class.
-        raise CommandError(f"They don't load. Delete {settings.CACHE_DIR / 'models'} and run `fetchmodels`.") from error
+        folder = settings.CACHE_DIR / "models"
+        raise CommandError(f"They don't load. Delete {folder} and run `fetchmodels`.") from error
     if outdated := reembed.outdated().count():
-        raise CommandError(f"Memories that another embedder made: {outdated:,}. Wait for the worker, or run `reembed`.")
+        raise CommandError(
+            f"Memories that another embedder made: {outdated:,}. "
+            "Wait for the worker, or run `reembed`."
+        )
     return f"{settings.EMBEDDER} and {settings.ENTAILMENT_MODEL}."
 
 
 def llm() -> str:
     try:
-        if not (site := endpoints.for_site()):
+        site = endpoints.for_site()
+        if not site:
             return "None is set for the whole site, which is fine. MEMORYHUB_LLM_URL sets one."
         client.check(site)
     except ExtractionError as error:
-        raise CommandError(f"{error} It is set in the admin pages, or else by MEMORYHUB_LLM_URL.") from error
+        advice = "It is set in the admin pages, or else by MEMORYHUB_LLM_URL."
+        raise CommandError(f"{error} {advice}") from error
     return f"{site.model} answers."
 
 
 def open_webui() -> str:
     found = bridge.check_connections()
-    if problems := [f"{url}: {problem}" for url, problem in found.items() if problem]:
+    if not found:
+        return "None is connected. `connect URL` sets one up."
+    problems = [f"{url}: {problem}" for url, problem in found.items() if problem]
+    if problems:
         raise CommandError(" ".join(problems))
-    return f"{', '.join(found)} can reach MemoryHub." if found else "None is connected. `connect URL` sets one up."
+    return f"{', '.join(found)} can reach MemoryHub."
 
 
 # The others read the database, so it comes first.

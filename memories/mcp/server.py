@@ -1,4 +1,4 @@
-"""Runs the SDK's server for one request. It keeps no session, so any web process can answer any call."""
+"""Runs the SDK's server for one request. It keeps no session, so any web process can answer."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from functools import wraps
@@ -14,7 +14,10 @@ from mcp.types import ToolAnnotations
 from memories.errors import RefusedError
 from memories.mcp import tools
 
-INSTRUCTIONS = "The user's long-term memory. Search it when an answer may depend on who they are or what they decided."
+INSTRUCTIONS = (
+    "The user's long-term memory. "
+    "Search it when an answer may depend on who they are or what they decided."
+)
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 ERASES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
@@ -40,16 +43,21 @@ def _on_request_thread(tool: Callable[..., Any]) -> Callable[..., Awaitable[Any]
     return run
 
 
-server = MCPServer("MemoryHub", instructions=INSTRUCTIONS, version="1", log_level=None, subscriptions=False)
+server = MCPServer(
+    "MemoryHub", instructions=INSTRUCTIONS, version="1", log_level=None, subscriptions=False
+)
 for _tool, _hints in HINTS.items():
     server.add_tool(_on_request_thread(_tool), annotations=_hints)
 
 
 async def answer(headers: Mapping[str, str], body: bytes) -> httpx2.Response:
-    # A page that rebinds its name to this address still has no key.
+    # The view has checked the origin. The SDK would also want a list of this server's names.
     security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = server.streamable_http_app(stateless_http=True, json_response=True, transport_security=security)
-    request = httpx2.Request("POST", "http://memoryhub/mcp", headers=httpx2.Headers(headers, "latin-1"), content=body)
+    app = server.streamable_http_app(
+        stateless_http=True, json_response=True, transport_security=security
+    )
+    as_sent = httpx2.Headers(headers, "latin-1")
+    request = httpx2.Request("POST", "http://memoryhub/mcp", headers=as_sent, content=body)
     async with app.router.lifespan_context(app):
         response = await httpx2.ASGITransport(app).handle_async_request(request)
         await response.aread()

@@ -1,1 +1,1 @@
-"""Everything about Open WebUI: the plugins that run inside it, installing them, and the routes that they call."""
+"""Open WebUI: its plugins, the commands that install them, and the routes that serve it."""

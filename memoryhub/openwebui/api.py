@@ -1,29 +1,32 @@
 """The routes that only the plugins call."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import limits
+from memories.access import Caller
 from memories.api.base import Name, View
 from memories.api.serializers import ResultSerializer
 from memories.api.sources import Places
 from memories.curate import forget
 from memories.errors import ForbiddenError
-from memories.models import Namespace, Progress, Source
 from memories.retain import turns
+from memoryhub.accounts.models import Service
 from memoryhub.accounts.removal import delete_person
+from memoryhub.openwebui import deletions
 
-# The filter's source ids start so too. It tells Open WebUI's chats from those of a person's other programs.
-SOURCE_PREFIX = "openwebui:"
+SOURCE_PREFIX = deletions.SOURCE_PREFIX
+# It has to fit in a source's id, with the prefix and a UUID.
+MESSAGE_ID_CHARS = 200
 
 
 class RememberSerializer(serializers.Serializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS)
     chat_id = Name()
+    message_id = Name(max_length=MESSAGE_ID_CHARS, help_text="Of the message being answered.")
     places = Places()
 
 
@@ -31,40 +34,99 @@ class ChatsSerializer(serializers.Serializer):
     chat_ids = serializers.ListField(child=Name(allow_blank=False), max_length=limits.FORGET_IDS)
 
 
+class PeopleSerializer(serializers.Serializer):
+    people = serializers.ListField(child=serializers.CharField())
+
+
+class WhoseChatSerializer(serializers.Serializer):
+    person = Name(required=True, allow_blank=False)
+    chat_id = Name(required=True, allow_blank=False)
+
+
+class KnownMessagesSerializer(serializers.Serializer):
+    message_ids = serializers.ListField(child=serializers.CharField())
+    quoted_ids = serializers.ListField(
+        child=serializers.CharField(), help_text="The messages of which some words are held."
+    )
+
+
+class ChangedMessagesSerializer(serializers.Serializer):
+    chat_id = Name(required=True, allow_blank=False)
+    deleted = serializers.ListField(
+        child=Name(allow_blank=False, max_length=MESSAGE_ID_CHARS),
+        max_length=limits.FORGET_IDS,
+        default=list,
+    )
+    contents = serializers.DictField(default=dict, help_text="What messages say now, by their ids.")
+
+
 class RememberView(View):
     @extend_schema(request=RememberSerializer, responses=ResultSerializer)
     def post(self, request: Request) -> Response:
-        """Keeps what a model wants remembered, under the same choices as anything else from that chat."""
-        return Response(turns.note(self.caller, SOURCE_PREFIX, **self.valid(RememberSerializer)).as_json())
+        """Keeps what a model wants remembered, under the same choices as the rest of its chat."""
+        note = self.valid(RememberSerializer)
+        prefix = deletions.note_prefix(note.pop("message_id", ""))
+        return Response(turns.note(self.caller, prefix, **note).as_json())
 
 
 class ChatsView(View):
     @extend_schema(responses=ChatsSerializer)
     def get(self, request: Request) -> Response:
         """The Open WebUI chats that the person's sources came from."""
-        return Response({"chat_ids": _from_chats(self.caller.personal).values_list("chat_id", flat=True).distinct()})
+        sources = deletions.from_chats(self.caller.personal)
+        return Response({"chat_ids": sources.values_list("chat_id", flat=True).distinct()})
 
 
 class DeletedChatsView(View):
     @extend_schema(request=ChatsSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Forgets what came only from these chats, if the person chose that."""
-        namespace, chat_ids = self.caller.personal, self.valid(ChatsSerializer)["chat_ids"]
-        if namespace.forget_with_chat:
-            for chat_id in filter(None, chat_ids):
-                forget.forget(self.caller, chat_id=chat_id)
-        else:
-            # They are not listed again, so a later change of mind spares what was kept before it.
-            _from_chats(namespace).filter(chat_id__in=chat_ids).update(chat_id="")
+        deletions.follow_chats(self.caller, self.valid(ChatsSerializer)["chat_ids"])
         return Response(status=204)
+
+
+class MessagesView(View):
+    @extend_schema(parameters=[WhoseChatSerializer], responses=KnownMessagesSerializer)
+    def get(self, request: Request) -> Response:
+        """The messages of one chat that its owner's sources came from.
+
+        The owner is a parameter, since the header would make an account for someone who has none.
+        """
+        service = _service_of(self.caller)
+        asked = self.valid(WhoseChatSerializer, request.query_params)
+        people = service.people.filter(is_agent=False, is_active=True)
+        person = people.filter(external_id=asked["person"]).first()
+        if not person:
+            return Response({"message_ids": [], "quoted_ids": []})
+        namespace = Caller(person, service=service).personal
+        known = deletions.by_message(namespace, asked["chat_id"])
+        quoted = deletions.quotes(namespace, asked["chat_id"])
+        return Response({"message_ids": list(known), "quoted_ids": list(quoted)})
+
+
+class ChangedMessagesView(View):
+    @extend_schema(request=ChangedMessagesSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Forgets what came only from deleted or edited messages, if the person chose that."""
+        deletions.follow_messages(self.caller, **self.valid(ChangedMessagesSerializer))
+        return Response(status=204)
+
+
+class PeopleView(View):
+    @extend_schema(responses=PeopleSerializer)
+    def get(self, request: Request) -> Response:
+        """The service's ids for those of its people who have sources from its chats."""
+        people = deletions.people_with_chats(_service_of(self.caller))
+        return Response({"people": people.values_list("external_id", flat=True)})
 
 
 class PersonView(View):
     @extend_schema(responses={204: None})
     @transaction.atomic
     def delete(self, request: Request) -> Response:
-        """Erases the layer of a person whom the service has deleted, and the account that it made for them."""
-        namespace, person = self.caller.personal, self.caller.person
+        """Erases the layer of someone whom the service has deleted, and any account it made."""
+        namespace = self.caller.personal
+        person = self.caller.person
         if not (self.caller.service and person):
             raise ForbiddenError("Only the person's service can say that it has deleted them.")
         if person.has_usable_password():
@@ -74,6 +136,7 @@ class PersonView(View):
         return Response(status=204)
 
 
-def _from_chats(namespace: Namespace) -> QuerySet[Source]:
-    sources = namespace.sources.filter(external_id__startswith=SOURCE_PREFIX)
-    return sources.exclude(chat_id="").exclude(status=Progress.FORGOTTEN)
+def _service_of(caller: Caller) -> Service:
+    if not caller.service:
+        raise ForbiddenError("Only a service can ask about its people.")
+    return caller.service

@@ -6,16 +6,18 @@ from cryptography.fernet import InvalidToken
 from django.db.models import QuerySet
 
 from memories.models import Endpoint
+from memoryhub.openwebui.plugin import PLUGINS, require_recent_open_webui
 from memoryhub.openwebui.session import OpenWebUIError, Session
 
 PREFIX = "/api/memoryhub"
-# Of several workers, those that have seen no event since `connect` lack the routes, and answer 405.
+# Of several workers, those that have seen no event since `connect` lack the routes, and say 405.
 TRIES = 30
 
 
 def connections() -> QuerySet[Endpoint]:
     """Each connected Open WebUI is the LLM endpoint of its service."""
-    return Endpoint.objects.filter(service__isnull=False, url__endswith=PREFIX).select_related("service")
+    endpoints = Endpoint.objects.filter(service__isnull=False, url__endswith=PREFIX)
+    return endpoints.select_related("service")
 
 
 def check_connections() -> dict[str, str]:
@@ -24,13 +26,31 @@ def check_connections() -> dict[str, str]:
     for endpoint in connections():
         url = endpoint.url.removesuffix(PREFIX)
         try:
-            has_filter = round_trip(url, endpoint.key)["filter"]
-            problems[url] = "" if has_filter else f"Its filter is off or was changed. See its valves, or connect {url}"
+            _check(url, endpoint.key)
         except InvalidToken:
-            problems[url] = f"Its key was saved under another secret key. Run: memoryhub connect {url}"
+            problems[url] = f"Its key was saved under another secret key. {_advice(url)}"
         except OpenWebUIError as error:
             problems[url] = str(error)
+        else:
+            problems[url] = ""
     return problems
+
+
+def _check(url: str, llm_key: str) -> None:
+    require_recent_open_webui(Session(url))
+    report = round_trip(url, llm_key)
+    if not report["filter"]:
+        raise OpenWebUIError(f"Its filter is off or was changed. See its valves, or connect {url}")
+    # The first events plugin reports no versions.
+    installed = set(report.get("versions", ["1.0.0"]))
+    if others := installed - {plugin.header["version"] for plugin in PLUGINS}:
+        raise OpenWebUIError(
+            f"Its plugins are out of date (version {', '.join(sorted(others))}). {_advice(url)}"
+        )
+
+
+def _advice(url: str) -> str:
+    return f"Run: memoryhub connect {url}"
 
 
 def round_trip(url: str, llm_key: str) -> dict[str, Any]:
@@ -39,8 +59,8 @@ def round_trip(url: str, llm_key: str) -> dict[str, Any]:
     if report["problem"]:
         raise OpenWebUIError(
             f"Open WebUI can't use MemoryHub at {report['address']}: {report['problem']}. "
-            "Check that `serve` is running, and give `connect` the right --address. From Docker that is usually "
-            "http://host.docker.internal:PORT, with `serve --host 0.0.0.0`."
+            "Check that `serve` is running, and give `connect` the right --address. From Docker "
+            "that is usually http://host.docker.internal:PORT, with `serve --host 0.0.0.0`."
         )
     return report
 
@@ -52,6 +72,6 @@ def call(session: Session, route: str, tries: int = TRIES) -> Any:
         if error.answer == 405 and tries > 1:
             return call(session, route, tries - 1)
         if error.answer in (401, 404, 405):
-            advice = f"Open WebUI is not connected to this MemoryHub. Run: memoryhub connect {session.url}"
-            raise OpenWebUIError(advice, error.answer) from None
+            message = f"Open WebUI is not connected to this MemoryHub. {_advice(session.url)}"
+            raise OpenWebUIError(message, error.answer) from None
         raise

@@ -14,8 +14,9 @@ class OpenWebUICommand(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url", help="Open WebUI's address, such as http://localhost:3000")
         parser.epilog = (
-            "It asks for an admin's email and password, or token, unless MEMORYHUB_OPENWEBUI_EMAIL and "
-            "MEMORYHUB_OPENWEBUI_PASSWORD, or MEMORYHUB_OPENWEBUI_TOKEN, are set. They are not stored."
+            "It asks for an admin's email and password, or token, unless MEMORYHUB_OPENWEBUI_EMAIL "
+            "and MEMORYHUB_OPENWEBUI_PASSWORD, or MEMORYHUB_OPENWEBUI_TOKEN, are set. "
+            "They are not stored."
         )
 
     def handle(self, *, url: str, **options: Any) -> None:
@@ -35,9 +36,13 @@ class OpenWebUICommand(BaseCommand):
     def _sign_in(self, session: Session) -> None:
         if token := env.str("OPENWEBUI_TOKEN", ""):
             session.use_token(token)
-        elif email := (env.str("OPENWEBUI_EMAIL", "") or ask("Open WebUI admin's email (blank for a token): ")).strip():
+            return
+        email = env.str("OPENWEBUI_EMAIL", "")
+        if not email:
+            email = ask("Open WebUI admin's email (blank for a token): ")
+        if email.strip():
             password = env.str("OPENWEBUI_PASSWORD", "") or ask("Password: ", secret=True)
-            session.sign_in(email, password.rstrip("\r\n"))
+            session.sign_in(email.strip(), password.rstrip("\r\n"))
         else:
             session.use_token(ask("Token (Settings > Account > API keys): ", secret=True))
 
@@ -46,9 +51,12 @@ def ask(prompt: str, *, secret: bool = False) -> str:
     try:
         if not sys.stdin.isatty():
             return input()
-        return getpass(prompt) if secret else input(prompt)
+        if secret:
+            return getpass(prompt)
+        return input(prompt)
     except EOFError:
         raise CommandError(
-            "Sign in as an admin of Open WebUI: run this in a terminal, or set MEMORYHUB_OPENWEBUI_EMAIL and "
-            "MEMORYHUB_OPENWEBUI_PASSWORD, or MEMORYHUB_OPENWEBUI_TOKEN."
+            "Sign in as an admin of Open WebUI: run this in a terminal, or set "
+            "MEMORYHUB_OPENWEBUI_EMAIL and MEMORYHUB_OPENWEBUI_PASSWORD, "
+            "or MEMORYHUB_OPENWEBUI_TOKEN."
         ) from None

@@ -1,4 +1,4 @@
-"""Open WebUI's own memory routes, over the caller's personal layer, for scripts that were written for them."""
+"""Open WebUI's own memory routes, over the caller's personal layer, for scripts that use them."""
 
 from typing import Any
 from uuid import UUID
@@ -47,8 +47,9 @@ class CompatibleView(View):
     def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
         # Open WebUI takes null for "not given".
         body = self.request.data
-        given = {name: value for name, value in body.items() if value is not None} if isinstance(body, dict) else body
-        return super().valid(serializer, given)
+        if isinstance(body, dict):
+            body = {name: value for name, value in body.items() if value is not None}
+        return super().valid(serializer, body)
 
     def handle_exception(self, exc: Exception) -> Response:
         response = super().handle_exception(exc)
@@ -58,7 +59,8 @@ class CompatibleView(View):
     def row(self, memory: Memory) -> dict[str, Any]:
         person = self.caller.person
         owner = person and (person.external_id or person.username)
-        return {"id": memory.pk, "user_id": owner, "content": memory.content, "meta": None} | _metadata(memory)
+        fields = {"id": memory.pk, "user_id": owner, "content": memory.content, "meta": None}
+        return fields | _metadata(memory)
 
     def own(self, memory_id: UUID) -> UUID:
         if not self.caller.personal.memories.filter(pk=memory_id, status__in=LIVE).exists():
@@ -68,12 +70,14 @@ class CompatibleView(View):
 
 class ListView(CompatibleView):
     def get(self, request: Request) -> Response:
-        return Response([self.row(memory) for memory in browse(self.caller, Filters()).reverse()])
+        oldest_first = browse(self.caller, Filters()).reverse()
+        return Response([self.row(memory) for memory in oldest_first])
 
 
 class AddView(CompatibleView):
     def post(self, request: Request) -> Response:
-        candidate = Candidate(**self.valid(WordsSerializer), verbatim=True, reason="Added through the API.")
+        words = self.valid(WordsSerializer)
+        candidate = Candidate(**words, verbatim=True, reason="Added through the API.")
         [result] = gate.admit(self.caller, self.caller.personal, [candidate])
         if not result.memory:
             raise RefusedError(result.reason)
@@ -85,7 +89,8 @@ class QueryView(CompatibleView):
         asked = self.valid(QuerySerializer)
         k = min(asked["k"], limits.RECALL_K)
         # The result is for a prompt, and nothing says which model's, or in which folder.
-        matches = ranking.rank(Reach(self.caller.personal, scopes=(), local_only=False), Query.of(asked["content"]), k)
+        reach = Reach(self.caller.personal, scopes=(), local_only=False)
+        matches = ranking.rank(reach, Query.of(asked["content"]), k)
         best = sorted(matches, key=lambda match: match.score, reverse=True)[:k]
         return Response(
             {
@@ -100,15 +105,18 @@ class QueryView(CompatibleView):
 class SearchView(CompatibleView):
     def post(self, request: Request) -> Response:
         asked = self.valid(SearchSerializer)
-        found = browse(self.caller, Filters(q=asked.get("query", ""))).filter(title__startswith=asked.get("path", ""))
+        found = browse(self.caller, Filters(q=asked.get("query", "")))
+        found = found.filter(title__startswith=asked.get("path", ""))
         if "memory_id" in asked:
             found = found.filter(pk=asked["memory_id"])
-        return Response([self.row(memory) for memory in found[: min(asked["limit"], limits.RECALL_K)]])
+        limit = min(asked["limit"], limits.RECALL_K)
+        return Response([self.row(memory) for memory in found[:limit]])
 
 
 class UpdateView(CompatibleView):
     def post(self, request: Request, memory_id: UUID) -> Response:
-        return Response(self.row(editing.edit(self.caller, self.own(memory_id), **self.valid(UpdateSerializer))))
+        memory = editing.edit(self.caller, self.own(memory_id), **self.valid(UpdateSerializer))
+        return Response(self.row(memory))
 
 
 class DeleteView(CompatibleView):
@@ -130,5 +138,9 @@ class ResetView(CompatibleView):
 
 
 def _metadata(memory: Memory) -> dict[str, Any]:
-    times = {"created_at": int(memory.at.timestamp()), "updated_at": int(memory.updated_at.timestamp())}
-    return times | {"type": "user", "path": memory.title or None}
+    return {
+        "created_at": int(memory.at.timestamp()),
+        "updated_at": int(memory.updated_at.timestamp()),
+        "type": "user",
+        "path": memory.title or None,
+    }

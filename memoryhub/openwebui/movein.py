@@ -24,7 +24,7 @@ def built_in_memories(session: Session) -> list[Row]:
 
 
 def move_in(session: Session) -> Iterator[tuple[Row, Result]]:
-    """Safe to repeat: what came over before is skipped, also if it has been forgotten here since."""
+    """Safe to repeat: what came over before is skipped, even if it has been forgotten since."""
     key = installed_key(session)
     if not (key and key.service):
         raise OpenWebUIError(f"Connect it first: memoryhub connect {session.url}")
@@ -39,14 +39,16 @@ def _admit(service: Service, row: Row) -> Result:
         person.first_name = row["user_name"][:150]
         person.save(update_fields=["first_name"])
     caller = Caller(person, service=service)
-    at, prefix = datetime.fromtimestamp(row["updated_at"], UTC), f"openwebui-memory:{row['id']}:"
-    source, created = caller.personal.sources.get_or_create(
+    at = datetime.fromtimestamp(row["updated_at"], UTC)
+    prefix = f"openwebui-memory:{row['id']}:"
+    namespace = caller.personal
+    source, created = namespace.sources.get_or_create(
         external_id=f"{prefix}{row['updated_at']}",
         defaults={"channel": Channel.IMPORT, "status": Progress.DONE, "at": at},
     )
     if not created:
         return Result(Outcome.SKIPPED, "It came over before.")
-    earlier_versions = caller.personal.memories.filter(evidence__source__external_id__startswith=prefix)
+    earlier_versions = namespace.memories.filter(evidence__source__external_id__startswith=prefix)
     candidate = Candidate(
         row["content"],
         title=(row["path"] or "")[: limits.TITLE_CHARS],
@@ -54,7 +56,7 @@ def _admit(service: Service, row: Row) -> Result:
         replaces=list(earlier_versions.values_list("pk", flat=True)),
         reason="Moved in from Open WebUI.",
     )
-    [result] = gate.admit(caller, caller.personal, [candidate], channel=Channel.IMPORT, source=source)
+    [result] = gate.admit(caller, namespace, [candidate], channel=Channel.IMPORT, source=source)
     if result.outcome == Outcome.REJECTED:
         # So that the next run tries it again, and says again why not.
         transaction.set_rollback(True)

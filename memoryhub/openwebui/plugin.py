@@ -1,5 +1,6 @@
 """The four plugins, and putting one into Open WebUI or taking it out."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,12 @@ class Plugin:
         return (Path(__file__).parent / "plugins" / f"{self.name}.py").read_text(encoding="utf-8")
 
     @property
+    def header(self) -> dict[str, str]:
+        """The lines of the docstring, which Open WebUI reads too."""
+        lines = self.source.split('"""')[1].strip().splitlines()
+        return dict(line.split(": ", 1) for line in lines)
+
+    @property
     def route(self) -> str:
         return f"/api/v1/{self.collection}/id/{self.id}"
 
@@ -33,13 +40,17 @@ class Plugin:
             raise
 
     def valves(self, session: Session) -> dict[str, Any]:
-        return (self.find(session) and session.call("GET", f"{self.route}/valves")) or {}
+        if not self.find(session):
+            return {}
+        return session.call("GET", f"{self.route}/valves") or {}
 
     def install(self, session: Session, valves: dict[str, str]) -> str:
-        """Says what it changed. The admin's other valves, and their choice of models and people, are kept."""
+        """Says what it changed. The admin's other valves, and who may use it, are kept."""
         changes = []
-        if not (found := self.find(session)):
-            session.call("POST", f"/api/v1/{self.collection}/create", self._form() | {"access_grants": EVERYONE})
+        found = self.find(session)
+        if not found:
+            form = self._form() | {"access_grants": EVERYONE}
+            session.call("POST", f"/api/v1/{self.collection}/create", form)
         elif found.get("content") != self.source:
             session.call("POST", f"{self.route}/update", self._form())
             changes.append("code updated")
@@ -47,13 +58,17 @@ class Plugin:
             changes.append("valves updated")
         if self._switch_on(session):
             changes.append("switched on")
-        return (", ".join(changes) or "unchanged") if found else "installed"
+        if not found:
+            return "installed"
+        return ", ".join(changes) or "unchanged"
 
     def set_valves(self, session: Session, valves: dict[str, str]) -> bool:
         current = self.valves(session)
-        if changed := current | valves != current:
-            session.call("POST", f"{self.route}/valves/update", current | valves)
-        return changed
+        wanted = current | valves
+        if wanted == current:
+            return False
+        session.call("POST", f"{self.route}/valves/update", wanted)
+        return True
 
     def remove(self, session: Session) -> str:
         if not self.find(session):
@@ -71,9 +86,8 @@ class Plugin:
         return True
 
     def _form(self) -> dict[str, Any]:
-        header = dict(line.split(": ", 1) for line in self.source.split('"""')[1].strip().splitlines())
-        meta = {"description": header["description"]}
-        return {"id": self.id, "name": header["title"], "content": self.source, "meta": meta}
+        meta = {"description": self.header["description"]}
+        return {"id": self.id, "name": self.header["title"], "content": self.source, "meta": meta}
 
 
 EVENTS = Plugin("events", "memoryhub_events")
@@ -81,3 +95,17 @@ TOOLS = Plugin("tools", "memoryhub_tools", "tools")
 ACTION = Plugin("action", "memoryhub_action")
 FILTER = Plugin("filter", "memoryhub")
 PLUGINS = (EVENTS, TOOLS, ACTION, FILTER)
+
+
+def require_recent_open_webui(session: Session) -> None:
+    """An older one never runs the hook in which the filter adds memories."""
+    found = session.version()
+    needed = FILTER.header["required_open_webui_version"]
+    if _numbers(found) < _numbers(needed):
+        raise OpenWebUIError(
+            f"This is Open WebUI {found}, and MemoryHub needs {needed} or later. Upgrade it first."
+        )
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

@@ -17,8 +17,11 @@ class OpenWebUIError(RefusedError):
 def clean_url(text: str) -> str:
     """As people type or paste it: with or without the scheme and the last slash."""
     text = text.strip()
+    address = text
+    if "://" not in address:
+        address = f"http://{address}"
     try:
-        url = httpx2.URL(text if "://" in text else f"http://{text}")
+        url = httpx2.URL(address)
     except httpx2.InvalidURL as error:
         raise OpenWebUIError(f"{text!r} is not an address: {error}") from None
     if url.scheme not in ("http", "https") or not url.host or url.userinfo:
@@ -28,51 +31,74 @@ def clean_url(text: str) -> str:
 
 class Session:
     def __init__(self, url: str, token: str = "") -> None:
-        self.url, self.token = url, token
+        self.url = url
+        self.token = token
 
     @classmethod
     def open(cls, url: str) -> Self:
         session = cls(clean_url(url))
+        session.version()
+        return session
+
+    def version(self) -> str:
         try:
-            session.call("GET", "/api/version")["version"]
+            return str(self.call("GET", "/api/version")["version"])
         except (OpenWebUIError, LookupError, TypeError) as error:
             if isinstance(error, OpenWebUIError) and error.answer is None:
                 raise
-            raise OpenWebUIError(f"{session.url} is not an Open WebUI. Give the address of its home page.") from None
-        return session
+            message = f"{self.url} is not an Open WebUI. Give the address of its home page."
+            raise OpenWebUIError(message) from None
 
     def sign_in(self, email: str, password: str) -> None:
         reply = self.call("POST", "/api/v1/auths/signin", {"email": email, "password": password})
         if not reply.get("token"):
-            raise OpenWebUIError("This account needs a second step to sign in. Use a token instead.")
+            raise OpenWebUIError(
+                "This account needs a second step to sign in. Use a token instead."
+            )
         self.use_token(reply["token"])
 
     def use_token(self, token: str) -> None:
         self.token = token.strip().strip("\"'").removeprefix("Bearer ")
         if not (self.token.isascii() and self.token.isprintable() and self.token):
-            raise OpenWebUIError("That is not a token. Copy it from Settings > Account > API keys in Open WebUI.")
+            raise OpenWebUIError(
+                "That is not a token. Copy it from Settings > Account > API keys in Open WebUI."
+            )
         try:
             role = self.call("GET", "/api/v1/auths/")["role"]
         except OpenWebUIError as error:
             if error.answer == 401:
-                raise OpenWebUIError("Open WebUI does not accept that token. It may have expired.") from None
+                raise OpenWebUIError(
+                    "Open WebUI does not accept that token. It may have expired."
+                ) from None
             raise
         if role != "admin":
             raise OpenWebUIError("That account is not an admin of Open WebUI.")
 
     def call(self, method: str, route: str, body: Any = None) -> Any:
-        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        try:
-            reply = httpx2.request(method, self.url + route, json=body, headers=headers, timeout=120)
-        except httpx2.TransportError as error:
-            raise OpenWebUIError(f"Can't reach Open WebUI at {self.url}: {error}") from None
+        reply = self._send(method, self.url + route, body)
+        status = reply.status_code
         if reply.has_redirect_location:
-            raise OpenWebUIError(f"{self.url} redirects to {reply.headers['Location']}. Give its final address.")
+            target = reply.headers["Location"]
+            raise OpenWebUIError(f"{self.url} redirects to {target}. Give its final address.")
         try:
             answer = reply.json()
         except ValueError:
-            raise OpenWebUIError(f"{reply.url} answered {reply.status_code}, not JSON.", reply.status_code) from None
+            raise OpenWebUIError(f"{reply.url} answered {status}, not JSON.", status) from None
         if not reply.is_success:
-            detail = answer.get("detail", answer) if isinstance(answer, dict) else answer
-            raise OpenWebUIError(f"Open WebUI refused {route}: {detail}", reply.status_code)
+            raise OpenWebUIError(f"Open WebUI refused {route}: {_detail(answer)}", status)
         return answer
+
+    def _send(self, method: str, url: str, body: Any) -> httpx2.Response:
+        headers = {}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        try:
+            return httpx2.request(method, url, json=body, headers=headers, timeout=120)
+        except httpx2.TransportError as error:
+            raise OpenWebUIError(f"Can't reach Open WebUI at {self.url}: {error}") from None
+
+
+def _detail(answer: Any) -> Any:
+    if isinstance(answer, dict):
+        return answer.get("detail", answer)
+    return answer

@@ -10,15 +10,19 @@ from memoryhub.openwebui.plugin import PLUGINS
 @require_safe
 def download(request: HttpRequest, name: str) -> HttpResponse:
     """A plugin, for pasting in by hand. It holds no key, so it needs no login."""
-    if not (plugin := next((plugin for plugin in PLUGINS if plugin.name == name), None)):
-        raise Http404
-    return HttpResponse(plugin.source, content_type="text/plain; charset=utf-8")
+    for plugin in PLUGINS:
+        if plugin.name == name:
+            return HttpResponse(plugin.source, content_type="text/plain; charset=utf-8")
+    raise Http404
 
 
 plugin_routes = [
     path("remember", api.RememberView.as_view()),
     path("chats", api.ChatsView.as_view()),
     path("chats/deleted", api.DeletedChatsView.as_view()),
+    path("messages", api.MessagesView.as_view()),
+    path("messages/changed", api.ChangedMessagesView.as_view()),
+    path("people", api.PeopleView.as_view()),
     path("person", api.PersonView.as_view()),
 ]
 

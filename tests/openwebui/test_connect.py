@@ -5,6 +5,7 @@ import httpx2
 import pytest
 
 from memoryhub.openwebui import bridge
+from memoryhub.openwebui.plugin import EVENTS
 from memoryhub.openwebui.session import OpenWebUIError, Session
 from tests.openwebui.instance import ADMIN_EMAIL
 from tests.support.server import free_port
@@ -59,6 +60,7 @@ def test_an_address_that_open_webui_cannot_reach_is_refused_and_changes_nothing(
         "address": hub.url,
         "problem": "",
         "filter": True,
+        "versions": [EVENTS.header["version"]],
     }
 
 

@@ -1,1 +1,1 @@
-"""These files run inside Open WebUI, not here. Each is pasted or uploaded alone, so each is self-contained."""
+"""These run inside Open WebUI. Each stands alone, and imports nothing of MemoryHub."""

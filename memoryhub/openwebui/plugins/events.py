@@ -1,43 +1,57 @@
 """
 title: MemoryHub events
-description: Tells MemoryHub of deleted people and chats, and lends it each person's models to read their messages.
-version: 1.0.0
+description: Tells MemoryHub what was deleted, and lends it people's models to read their messages.
+version: 1.1.0
+required_open_webui_version: 0.11.2
 """
 
 import asyncio
 import hmac
 import logging
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import aiohttp
 from fastapi import Depends, HTTPException, Request
 from fastapi.routing import APIRoute
-from open_webui.models.chats import Chats
+from open_webui.internal.db import get_async_db_context
+from open_webui.models.chats import Chat, Chats
 from open_webui.models.functions import Functions
 from open_webui.models.memories import Memories
+from open_webui.models.tools import Tools as InstalledTools
 from open_webui.models.users import Users
 from open_webui.utils.auth import get_admin_user
 from open_webui.utils.chat import generate_chat_completion
 from open_webui.utils.models import get_all_models
 from pydantic import BaseModel, Field
+from sqlalchemy import select
 
 log = logging.getLogger("memoryhub")
 
 Json = dict[str, Any]
 
 PREFIX = "/api/memoryhub"
+TOOLS_ID = "memoryhub_tools"
 PASSED_ON = ("model", "messages", "response_format", "temperature", "max_completion_tokens")
+OLLAMA_OPTIONS = {"temperature": "temperature", "max_completion_tokens": "num_predict"}
 DELAYS = (0, 2, 10, 60, 300, 900, 3600)
-CHATS_AT_ONCE = 500
+IDS_AT_ONCE = 500
+TEXTS_AT_ONCE = 50
 SECRET: Json = {"input": {"type": "password"}}
+VERSION_LINE = re.compile(r"^version: (\S+)", re.MULTILINE)
 
 
 class Event:
     class Valves(BaseModel):
-        url: str = Field(default="http://127.0.0.1:8000", description="Where this server finds MemoryHub.")
-        key: str = Field(default="", description="The key that the filter has.", json_schema_extra=SECRET)
+        url: str = Field(
+            default="http://127.0.0.1:8000", description="Where this server finds MemoryHub."
+        )
+        key: str = Field(
+            default="", description="The key that the filter has.", json_schema_extra=SECRET
+        )
         llm_key: str = Field(
             default="",
             description="What MemoryHub must show to use people's models. Blank: never.",
@@ -47,88 +61,139 @@ class Event:
     def __init__(self) -> None:
         self.valves = self.Valves()
         self.id = ""
-        self.tasks: set[asyncio.Task[None]] = set()
+        self.tasks: set[asyncio.Task[None]] = set()  # The event loop holds its tasks only weakly.
 
     async def event(self, event: Json, __event_name__: str, __id__: str, __app__: Any) -> None:
         if not self.id:
             # The first event is the server's start, or the one that announces this code.
             self.id = __id__
             self._add_routes(__app__)
-        subject, actor = ((event.get(role) or {}).get("id", "") for role in ("subject", "actor"))
-        if __event_name__ == "user.deleted":
-            self._keep_trying(partial(self._call, "DELETE", "openwebui/person", subject))
-        elif __event_name__ == "chat.deleted":
-            self._keep_trying(partial(self._report_chats, event["data"]["owner_id"], [subject]))
-        elif __event_name__ in ("chat.deleted_all", "folder.deleted"):
-            self._keep_trying(partial(self._report_chats, actor, []))
+        if job := self._job_for(__event_name__, event):
+            task = asyncio.create_task(keep_trying(job))
+            self.tasks.add(task)
+            task.add_done_callback(self.tasks.discard)
+
+    def _job_for(self, name: str, event: Json) -> Callable[[], Awaitable[Any]] | None:
+        subject = (event.get("subject") or {}).get("id", "")
+        actor = event.get("actor") or {}
+        data = event.get("data") or {}
+        if name == "user.deleted":
+            return partial(self._call, "DELETE", "openwebui/person", subject)
+        if name == "chat.deleted":
+            return partial(self._report_chats, data["owner_id"], [subject])
+        if name == "folder.deleted" and actor.get("role") == "admin":
+            # An admin can delete anyone's folder, and the event doesn't say whose it was.
+            return partial(self._report_everyones_chats, set())
+        if name in ("folder.deleted", "chat.deleted_all"):
+            return partial(self._report_chats, actor["id"], [])
+        if name == "chat.updated":
+            return partial(self._report_messages, subject, [])
+        if "chat_id" not in data:
+            return None  # A channel's messages have the same events as a chat's.
+        if name == "message.updated":
+            return partial(self._report_messages, data["chat_id"], [])
+        if name == "message.deleted":
+            return partial(self._report_messages, data["chat_id"], [subject])
+        if name == "message.created" and data.get("role") == "user":
+            return partial(self._report_earlier_versions, data["chat_id"], subject)
+        return None
+
+    async def _report_everyones_chats(self, done: set[str]) -> None:
+        """A retry skips the people who are `done`."""
+        for person in (await self._call("GET", "openwebui/people", ""))["people"]:
+            if person not in done:
+                await self._report_chats(person, [])
+                done.add(person)
 
     async def _report_chats(self, person: str, deleted: list[str]) -> None:
-        """No event names the chats that go with a folder, so this looks for the ones that are missing."""
+        """No event names the chats that go with a folder, so this looks for those that are gone."""
         known = (await self._call("GET", "openwebui/chats", person))["chat_ids"]
-        for start in range(0, max(len(known), 1), CHATS_AT_ONCE):
-            batch = known[start : start + CHATS_AT_ONCE]
-            if gone := {*batch, *deleted}.difference(await Chats.get_owner_ids_by_chat_ids(batch)):
-                await self._call("POST", "openwebui/chats/deleted", person, {"chat_ids": list(gone)})
+        for chat_ids in batches(list({*known, *deleted}), IDS_AT_ONCE):
+            if gone := await missing_chats(chat_ids):
+                await self._call("POST", "openwebui/chats/deleted", person, {"chat_ids": gone})
 
-    def _keep_trying(self, job: Callable[[], Awaitable[Any]]) -> None:
-        """Open WebUI sends each event once."""
+    async def _report_messages(self, chat_id: str, deleted: list[str]) -> None:
+        """No event names the replies that go with a message, or a message edited in place."""
+        chat = await Chats.get_chat_by_id(chat_id)
+        if not chat:
+            return
+        query = urlencode({"person": chat.user_id, "chat_id": chat_id})
+        known = await self._call("GET", f"openwebui/messages?{query}", "")
+        # Read again, or a message that was sent just now would seem to be gone.
+        chat = await Chats.get_chat_by_id(chat_id)
+        if not chat:
+            return
+        messages = messages_of(chat)
+        gone = list({*known["message_ids"], *deleted} - messages.keys())
+        for message_ids in batches(gone, IDS_AT_ONCE):
+            await self._report_changes(chat, deleted=message_ids)
+        quoted = [message_id for message_id in known["quoted_ids"] if message_id in messages]
+        for message_ids in batches(quoted, TEXTS_AT_ONCE):
+            contents = {each: messages[each].get("content") for each in message_ids}
+            await self._report_changes(chat, contents=contents)
 
-        async def run() -> None:
-            for delay in DELAYS:
-                await asyncio.sleep(delay)
-                try:
-                    await job()
-                    return
-                except (aiohttp.ClientError, TimeoutError) as error:
-                    log.warning("MemoryHub has not heard of a deletion yet (%s)", type(error).__name__)
+    async def _report_earlier_versions(self, chat_id: str, message_id: str) -> None:
+        """Editing a message and sending it again makes a new one beside it."""
+        chat = await Chats.get_chat_by_id(chat_id)
+        if chat and (replaced := earlier_versions(chat, message_id)):
+            await self._report_changes(chat, deleted=replaced)
 
-        self.tasks = {task for task in self.tasks if not task.done()} | {asyncio.create_task(run())}
+    async def _report_changes(self, chat: Any, **changes: Any) -> None:
+        body = {"chat_id": chat.id, **changes}
+        await self._call("POST", "openwebui/messages/changed", chat.user_id, body)
 
-    async def _call(self, method: str, route: str, person: str, body: Json | None = None, seconds: int = 120) -> Json:
-        options = {
-            "headers": {"X-MemoryHub-User": person, "Authorization": f"Bearer {self.valves.key.strip()}"},
-            "timeout": aiohttp.ClientTimeout(seconds),
-            "raise_for_status": True,
-        }
-        url = f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}"
-        async with aiohttp.request(method, url, json=body, **options) as reply:
-            return {} if reply.status == 204 else await reply.json()
+    async def _call(
+        self, method: str, route: str, person: str, body: Json | None = None, seconds: int = 120
+    ) -> Json:
+        key = self.valves.key.strip()
+        async with aiohttp.request(
+            method,
+            f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}",
+            json=body,
+            headers={"X-MemoryHub-User": person, "Authorization": f"Bearer {key}"},
+            timeout=aiohttp.ClientTimeout(seconds),
+            raise_for_status=True,
+        ) as reply:
+            if reply.status == 204:
+                return {}
+            return await reply.json()
 
     def _add_routes(self, app: Any) -> None:
-        memoryhub, admin = [Depends(self._require_llm_key)], [Depends(self._require_active), Depends(get_admin_user)]
+        memoryhub = [Depends(self._require_llm_key)]
+        admin = [Depends(self._require_active), Depends(get_admin_user)]
+        post = partial(APIRoute, methods=["POST"])
         ours = [
-            APIRoute(f"{PREFIX}/chat/completions", self._complete, methods=["POST"], dependencies=memoryhub),
-            APIRoute(f"{PREFIX}/check", self._check, methods=["POST"], dependencies=memoryhub),
-            APIRoute(f"{PREFIX}/built-in-memories", self._built_in_memories, methods=["POST"], dependencies=admin),
+            post(f"{PREFIX}/chat/completions", self._complete, dependencies=memoryhub),
+            post(f"{PREFIX}/check", self._check, dependencies=memoryhub),
+            post(f"{PREFIX}/built-in-memories", self._built_in_memories, dependencies=admin),
         ]
-        others = [route for route in app.router.routes if not getattr(route, "path", "").startswith(PREFIX)]
+        routes = app.router.routes
+        others = [route for route in routes if not getattr(route, "path", "").startswith(PREFIX)]
         # In front, since the last route serves the web app for any path.
-        app.router.routes[:] = ours + others
+        routes[:] = ours + others
 
     async def _require_active(self) -> None:
         """A route outlives its function until the server restarts."""
         function = await Functions.get_function_by_id(self.id)
         if not (function and function.is_active):
             raise HTTPException(404, "MemoryHub is not connected.")
-        self.valves = self.Valves(**await Functions.get_function_valves_by_id(self.id) or {})
+        self.valves = self.Valves(**await valves_of(self.id))
 
     async def _require_llm_key(self, request: Request) -> None:
         await self._require_active()
-        key, shown = self.valves.llm_key.strip(), request.headers.get("Authorization", "")
+        key = self.valves.llm_key.strip()
+        shown = request.headers.get("Authorization", "")
         if not (key and hmac.compare_digest(shown.encode(), f"Bearer {key}".encode())):
             raise HTTPException(401, "This is not the llm_key valve.")
 
     async def _complete(self, request: Request, form: Json) -> Any:
-        """One completion, with the rights of the person in `user`. No filter runs, so it can't be learnt from."""
+        """One completion, as the person in `user`. No filter runs, so it can't be learnt from."""
         user = await Users.get_user_by_id(str(form.get("user")))
         if not user or user.role not in ("user", "admin"):
             raise HTTPException(403, "This person can't use any model.")
         if not request.app.state.MODELS:
             await get_all_models(request, user=user)
-        payload = {name: form[name] for name in PASSED_ON if name in form} | {"stream": False}
-        if request.app.state.MODELS.get(payload.get("model"), {}).get("owned_by") == "ollama":
-            names = {"temperature": "temperature", "max_completion_tokens": "num_predict"}
-            payload["options"] = {option: payload.pop(name) for name, option in names.items() if name in payload}
+        payload = completion_payload(form, request.app.state.MODELS.get(form.get("model"), {}))
         try:
             return await generate_chat_completion(request, payload, user, bypass_system_prompt=True)
         except Exception as error:
@@ -137,24 +202,118 @@ class Event:
             raise
 
     async def _check(self) -> Json:
-        """A round trip to MemoryHub, and whether a filter is set to make the same one."""
+        """A round trip to MemoryHub, whether a filter makes the same one, and our versions."""
+        filters = await self._ours("filter")
+        switches = [(await valves_of(each.id)).get("enabled", True) for each in filters]
+        plugins = [*filters, *await self._ours("action"), *await self._ours("event")]
+        if tools := await InstalledTools.get_tool_by_id(TOOLS_ID):
+            plugins.append(tools)
+        return {
+            "address": self.valves.url,
+            "problem": await self._round_trip_problem(),
+            "filter": any(switches),
+            "versions": sorted({version_of(plugin) for plugin in plugins}),
+        }
+
+    async def _round_trip_problem(self) -> str:
+        question = {"query": "Is this MemoryHub?", "k": 0}
         try:
-            await self._call("POST", "recall", "", {"query": "Is this MemoryHub?", "k": 0}, seconds=15)
+            await self._call("POST", "recall", "", question, seconds=15)
         except aiohttp.ClientResponseError as error:
-            problem = "its key was refused" if error.status == 401 else f"the answer had status {error.status}"
+            if error.status == 401:
+                return "its key was refused"
+            return f"the answer had status {error.status}"
         except (aiohttp.ClientError, TimeoutError) as error:
-            problem = str(error) or "no answer came"
-        else:
-            problem = ""
-        filters = await Functions.get_functions_by_type("filter", active_only=True)
-        valves = [await Functions.get_function_valves_by_id(function.id) or {} for function in filters]
-        ours = [each for each in valves if (each.get("url"), each.get("key")) == (self.valves.url, self.valves.key)]
-        return {"address": self.valves.url, "problem": problem, "filter": any(v.get("enabled", True) for v in ours)}
+            return str(error) or "no answer came"
+        return ""
+
+    async def _ours(self, kind: str) -> list[Any]:
+        """The active functions that have this one's address and key."""
+        found = []
+        for function in await Functions.get_functions_by_type(kind, active_only=True):
+            valves = await valves_of(function.id)
+            if valves.get("url") == self.valves.url and valves.get("key") == self.valves.key:
+                found.append(function)
+        return found
 
     async def _built_in_memories(self) -> list[Json]:
         """Those of people who still have an account."""
         memories = await Memories.get_memories()
-        people = {id_: await Users.get_user_by_id(id_) for id_ in {memory.user_id for memory in memories}}
+        names = {}
+        for user_id in {memory.user_id for memory in memories}:
+            if user := await Users.get_user_by_id(user_id):
+                names[user_id] = user.name
         return [
-            memory.model_dump() | {"user_name": user.name} for memory in memories if (user := people[memory.user_id])
+            memory.model_dump() | {"user_name": names[memory.user_id]}
+            for memory in memories
+            if memory.user_id in names
         ]
+
+
+async def keep_trying(job: Callable[[], Awaitable[Any]]) -> None:
+    """Open WebUI sends each event once."""
+    for delay in DELAYS:
+        await asyncio.sleep(delay)
+        try:
+            await job()
+            return
+        except Exception as error:  # Open WebUI's database can be busy, too.
+            log.warning("MemoryHub has not heard of a deletion yet (%s)", type(error).__name__)
+    log.error("MemoryHub will not hear of a deletion: the last try failed.")
+
+
+async def missing_chats(chat_ids: list[str]) -> list[str]:
+    """Of the methods of `Chats`, some are new, and the rest pass off a failure as a deletion."""
+    async with get_async_db_context() as session:
+        present = await session.scalars(select(Chat.id).where(Chat.id.in_(chat_ids)))
+        return list(set(chat_ids).difference(present))
+
+
+def messages_of(chat: Any) -> dict[str, Json]:
+    history = chat.chat.get("history") or {}
+    return history.get("messages") or {}
+
+
+def earlier_versions(chat: Any, message_id: str) -> list[str]:
+    """The ids of what the chat's owner had typed before in the place of this message."""
+    messages = messages_of(chat)
+    parent_id = messages.get(message_id, {}).get("parentId")
+    versions = [
+        each
+        for each, message in messages.items()
+        if message.get("parentId") == parent_id and is_typed_by(chat.user_id, message)
+    ]
+    if message_id not in versions:
+        return []
+    versions.sort(key=lambda each: messages[each].get("timestamp") or 0)
+    return versions[: versions.index(message_id)]
+
+
+def is_typed_by(owner: str, message: Json) -> bool:
+    author = message.get("user_id") or owner
+    is_internal = (message.get("meta") or {}).get("internal")
+    return message.get("role") == "user" and author == owner and not is_internal
+
+
+def completion_payload(form: Json, model: Json) -> Json:
+    payload = {name: form[name] for name in PASSED_ON if name in form} | {"stream": False}
+    if model.get("owned_by") == "ollama":
+        payload["options"] = {
+            option: payload.pop(name) for name, option in OLLAMA_OPTIONS.items() if name in payload
+        }
+    return payload
+
+
+async def valves_of(function_id: str) -> Json:
+    return await Functions.get_function_valves_by_id(function_id) or {}
+
+
+def version_of(plugin: Any) -> str:
+    if line := VERSION_LINE.search(plugin.content):
+        return line[1]
+    return ""
+
+
+def batches(items: list[str], size: int) -> Iterator[list[str]]:
+    for start in range(0, len(items), size):
+        yield items[start : start + size]

@@ -105,3 +105,32 @@ def test_a_malformed_message_gets_an_error_reply(owner, body, version):
     headers = ACCEPT | {"MCP-Protocol-Version": version}
     reply = owner.api.post("/mcp", body, content_type="application/json", headers=headers)
     assert (reply.status_code < 500, "error" in reply.json()) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("origin", "host", "status"),
+    [
+        ("http://127.0.0.1:8000", "127.0.0.1:8000", 200),
+        ("http://localhost:8000", "localhost:8000", 200),
+        ("http://[::1]:8000", "[::1]:8000", 200),
+        ("https://Memory.example", "memoryhub:8000", 200),
+        ("https://elsewhere.example", "127.0.0.1:8000", 403),
+        ("http://127.0.0.1:3000", "127.0.0.1:8000", 403),
+        ("http://memory.example", "memory.example", 403),
+        ("https://memory.example.elsewhere.example", "memory.example", 403),
+        ("http://rebound.example:8000", "rebound.example:8000", 403),
+        ("null", "127.0.0.1:8000", 403),
+        ("", "127.0.0.1:8000", 403),
+    ],
+)
+def test_only_memoryhubs_own_pages_may_call_from_a_browser(owner, settings, origin, host, status):
+    settings.PUBLIC_URL = "https://memory.example"
+    settings.ALLOWED_HOSTS = ["*"]
+    headers = ACCEPT | {"Origin": origin, "Host": host}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    assert owner.api.post("/mcp", body, format="json", headers=headers).status_code == status
+
+
+def test_a_foreign_origin_is_refused_before_its_key_is_looked_at(db):
+    headers = ACCEPT | {"Origin": "https://elsewhere.example"}
+    assert APIClient().post("/mcp", {}, headers=headers).status_code == 403

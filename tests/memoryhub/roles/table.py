@@ -191,6 +191,13 @@ OPEN_WEBUI = [
     Row("POST /api/v1/openwebui/remember", PERSONS_KEYS, {"content": NEW}),
     Row("GET /api/v1/openwebui/chats", PERSONS_KEYS),
     Row("POST /api/v1/openwebui/chats/deleted", PERSONS_KEYS, {"chat_ids": ["chat-1"]}),
+    Row("GET /api/v1/openwebui/messages?person=owner&chat_id=chat-1", SERVICES),
+    Row(
+        "POST /api/v1/openwebui/messages/changed",
+        PERSONS_KEYS,
+        {"chat_id": "chat-1", "deleted": ["1"]},
+    ),
+    Row("GET /api/v1/openwebui/people", SERVICES),
     Row("DELETE /api/v1/openwebui/person", SERVICES - {"service"}),
     Row("GET /openwebui/plugins/filter.py", EVERYONE),
     Row("GET /openwebui/api/v1/memories/", PERSONS_KEYS),
