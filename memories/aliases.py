@@ -15,19 +15,19 @@ PREFIX = "memories."
 HOMES = {
     "archive": ["imports.archive"],
     "browse": ["curate.browse"],
-    "bulk": ["curate.bulk"],
+    "bulk": ["compat.bulk", "curate.bulk"],
     "candidate": ["store.candidate"],
     "compare": ["store.compare"],
     "context": ["recall.context"],
     "curate": ["curate.editing"],
     "export": ["imports.export"],
-    "forget": ["curate.forget"],
+    "forget": ["curate.forget", "curate.erasure"],
     "gate": ["store.gate"],
-    "history": ["store.history"],
+    "history": ["compat.history", "store.history"],
     "imports.erasure": ["curate.waiting_rows"],
     "indexing": ["search.indexing"],
     "lookup": ["recall.lookup"],
-    "merge": ["curate.merge"],
+    "merge": ["curate.merge", "compat.merge"],
     "messages": ["language.messages"],
     "moderation": ["curate.moderation", "store.sharing"],
     "overview": ["curate.overview"],
@@ -38,7 +38,7 @@ HOMES = {
     "ranking": ["recall.ranking"],
     "recall": ["recall.recollection"],
     "reembed": ["search.reembed"],
-    "relations": ["store.relations"],
+    "relations": ["store.relations", "store.lifecycle", "compat.relations"],
     "retain": ["retain.turns"],
     "review": ["curate.review"],
     "rows": ["models.rows"],
@@ -77,7 +77,7 @@ def _is_submodule(path: str, name: str) -> bool:
 class Importer(MetaPathFinder, Loader):
     """Comes last among Python's finders, so it is asked only for paths that have no file."""
 
-    def find_spec(self, path: str, *where: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, path: str, *where: object) -> ModuleSpec | None:
         if path.startswith(PREFIX) and path.removeprefix(PREFIX) in HOMES:
             return ModuleSpec(path, self)
         return None

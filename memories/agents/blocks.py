@@ -47,5 +47,5 @@ def _block(memory: Memory, score: float, most_bytes: int) -> dict[str, Any]:
         "score": round(score, 4),
         "kind": memory.kind,
         "source": f"memoryhub:{memory.layer}",
-        "ts": memory.at,
+        "ts": memory.last_said_at,
     }

@@ -1,4 +1,4 @@
-"""Keeps each of an agent's exchanges as one memory, which can be recalled as soon as it is retained."""
+"""Keeps each of an agent's exchanges as one memory, which can be recalled at once."""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
@@ -22,24 +22,27 @@ QUESTION_CHARS = 110
 
 @transaction.atomic
 def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
-    """A repeated or forgotten id changes nothing. A later step of a tool loop takes the place of the one before."""
+    """A repeated or forgotten id changes nothing. A tool loop's step replaces the one before."""
     namespace = caller.personal
     said = entries.asked(entry)
-    asked = max((n for n, message in enumerate(said, 1) if message["role"] == "user" and message["content"]), default=0)
-    summary = _summary(said[asked - 1]["content"] if asked else "", entries.answered(entry))
-    opening = _digest(said[:asked])
+    opening = _up_to_the_question(said)
+    question = ""
+    if opening:
+        question = opening[-1]["content"]
+    summary = _summary(question, entries.answered(entry))
+    prefix = _digest(opening)
     namespace.lock()
-    steps = namespace.sources.filter(chat_id__range=(opening, f"{opening}z")).order_by("created_at")
-    earlier = steps.last() if 0 < asked < len(said) else None
-    fields = {
-        "channel": Channel.AGENT,
-        # The steps of one exchange share it.
-        "chat_id": earlier.chat_id if earlier else opening + _digest([entry["id"]]),
-        "at": at,
-        "status": earlier.status if earlier else Progress.DONE,
-    }
-    source, created = namespace.sources.get_or_create(external_id=entry["id"], defaults=fields)
-    if created and summary and source.status == Progress.DONE and not entries.has_failed(entry):
+    # The steps of one exchange share their chat id.
+    fields = {"chat_id": prefix + _digest([entry["id"]]), "status": Progress.DONE}
+    is_later_step = 0 < len(opening) < len(said)
+    steps = namespace.sources.filter(chat_id__range=(prefix, f"{prefix}z")).order_by("created_at")
+    if is_later_step and (earlier := steps.last()):
+        fields = {"chat_id": earlier.chat_id, "status": earlier.status}
+    source, created = namespace.sources.get_or_create(
+        external_id=entry["id"], defaults={"channel": Channel.AGENT, "at": at, **fields}
+    )
+    is_wanted = created and source.status == Progress.DONE
+    if is_wanted and summary and not entries.has_failed(entry):
         _keep(caller, source, summary)
 
 
@@ -53,22 +56,40 @@ def forget_entries(caller: Caller, entry_ids: Collection[str]) -> None:
     forget.forget(caller, source_ids={*entry_ids, *steps})
 
 
+def _up_to_the_question(said: Sequence[Message]) -> list[Message]:
+    """The messages up to the user's last one that has text."""
+    opening = list(said)
+    while opening and not (opening[-1]["role"] == "user" and opening[-1]["content"]):
+        opening.pop()
+    return opening
+
+
 def _keep(caller: Caller, source: Source, summary: str) -> None:
-    outdated = source.namespace.memories.filter(evidence__source__chat_id=source.chat_id).values_list("pk", flat=True)
-    candidate = Candidate(summary, at=source.at, verbatim=True, replaces=list(outdated), reason="An agent's exchange.")
+    outdated = source.namespace.memories.filter(evidence__source__chat_id=source.chat_id)
+    candidate = Candidate(
+        summary,
+        at=source.at,
+        verbatim=True,
+        replaces=list(outdated.values_list("pk", flat=True)),
+        reason="An agent's exchange.",
+    )
     gate.admit(caller, source.namespace, [candidate], channel=Channel.AGENT, source=source)
 
 
 def _summary(question: str, answer: str) -> str:
     # Masked before it is cut, which could leave half a secret that no longer looks like one.
-    question, answer = (" ".join(secrets.mask(text).split()) for text in (question, answer))
+    question = " ".join(secrets.mask(question).split())
+    answer = " ".join(secrets.mask(answer).split())
     question = _shortened(question, max(QUESTION_CHARS, SUMMARY_CHARS - len(answer)))
     answer = _shortened(answer, SUMMARY_CHARS - len(question))
-    return "\n".join(f"{role}: {text}" for role, text in (("User", question), ("Assistant", answer)) if text)
+    parts = {"User": question, "Assistant": answer}
+    return "\n".join(f"{role}: {text}" for role, text in parts.items() if text)
 
 
 def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    if len(text) <= most:
+        return text
+    return f"{text[: most - 1]}…"
 
 
 def _digest(values: Sequence[Message | str]) -> str:

@@ -36,7 +36,9 @@ class View(APIView):
         reader.is_valid(raise_exception=True)
         return dict(reader.validated_data)
 
-    def page(self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any]) -> Response:
+    def page(
+        self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any] | list[Any]
+    ) -> Response:
         pages = self.pagination_class()
         shown = pages.paginate_queryset(rows, self.request)
         return pages.get_paginated_response(serializer(shown, many=True).data)

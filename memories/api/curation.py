@@ -14,7 +14,7 @@ from memories.api.memories import FilterSerializer
 from memories.api.serializers import MemorySerializer, ResultSerializer
 from memories.curate import bulk, editing, merge
 from memories.curate.browse import Filters, browse
-from memories.models import Link, Revision
+from memories.models import Descent, Link, Revision
 from memories.store import sharing
 
 
@@ -67,9 +67,22 @@ class PartsSerializer(serializers.Serializer):
 
 
 class LinkSerializer(serializers.ModelSerializer):
+    descent = serializers.CharField(
+        read_only=True,
+        help_text=f"Of a replaces link, one of: {', '.join(Descent.values)}. Otherwise blank.",
+    )
+
     class Meta:
         model = Link
-        fields = read_only_fields = ("id", "origin", "target", "kind", "automatic", "created_at")
+        fields = read_only_fields = (
+            "id",
+            "origin",
+            "target",
+            "kind",
+            "automatic",
+            "created_at",
+            "descent",
+        )
 
 
 class NewLinkSerializer(serializers.Serializer):

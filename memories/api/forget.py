@@ -32,6 +32,11 @@ class ForgetSerializer(serializers.Serializer):
 class WipeSerializer(serializers.Serializer):
     layer = serializers.ChoiceField(Layer.choices)
     confirm = serializers.BooleanField()
+    also = serializers.MultipleChoiceField(
+        choices=forget.EXTRAS,
+        required=False,
+        help_text="What else goes with a personal layer: one's own LLM, keys, scopes kept apart.",
+    )
 
     def validate_confirm(self, confirm: bool) -> bool:
         if not confirm:
@@ -51,6 +56,6 @@ class WipeView(View):
     @extend_schema(request=WipeSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Erases the caller's personal layer or, for an admin, the public one."""
-        layer = self.valid(WipeSerializer)["layer"]
-        forget.wipe(self.caller, self.caller.namespace(layer))
+        data = self.valid(WipeSerializer)
+        forget.wipe(self.caller, self.caller.namespace(data["layer"]), data.get("also", ()))
         return Response(status=204)

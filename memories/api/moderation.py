@@ -109,7 +109,7 @@ class SuggestionsView(View):
 
         A rejected one has the moderator's reason.
         """
-        return self.page(MemorySerializer, moderation.suggestions(self.caller))
+        return self.page(MemorySerializer, moderation.sent(self.caller))
 
 
 class SuggestionView(View):

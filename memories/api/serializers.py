@@ -35,6 +35,8 @@ class MemorySerializer(serializers.ModelSerializer):
             "updated_at",
             "version",
             "reason",
+            "last_said_at",
+            "held_until",
         )
         extra_kwargs = {
             "scope": {"help_text": SCOPE_HELP},

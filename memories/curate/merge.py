@@ -1,47 +1,49 @@
 """Merges memories into one, and takes them apart again."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from datetime import datetime
 from uuid import UUID
 
 from memories import limits
 from memories.access import Caller
 from memories.errors import ConflictError, RefusedError
 from memories.models import LIVE, Channel, Memory, Outcome, Status
-from memories.store import gate, history, relations
+from memories.store import ancestry, conflicts, gate, lifecycle, moves, returning
 from memories.store.candidate import Candidate
-
-if TYPE_CHECKING:
-    from memoryhub.accounts.models import User
 
 MERGEABLE = (Status.ACTIVE, Status.PAUSED, Status.PENDING)
 
 
-def merge(caller: Caller, memory_ids: Collection[UUID], content: str = "", title: str = "", kind: str = "") -> Memory:
-    """Makes a new memory with the parts' tags, links and sources. Without `content`, their texts are joined."""
+def merge(
+    caller: Caller, memory_ids: Collection[UUID], content: str = "", title: str = "", kind: str = ""
+) -> Memory:
+    """Makes a new memory with the parts' tags, links and sources.
+
+    Without `content`, their texts are joined.
+    """
     with caller.changing(parts_of(caller, memory_ids)[0].pk) as first:
         parts = parts_of(caller, memory_ids)  # Again, now that nobody else can change them.
-        expiries = [part.expires_at for part in parts if part.expires_at]
         candidate = Candidate(
             content or joined(parts),
             title or first.title,
             kind or first.kind,
             at=max(part.at for part in parts),
+            last_said_at=max(part.last_said_at for part in parts),
             scope=first.scope,
-            expires_at=max(expiries) if len(expiries) == len(parts) else None,
-            status=Status.PAUSED if all(part.status == Status.PAUSED for part in parts) else Status.ACTIVE,
+            expires_at=end_of(parts),
+            status=status_of(parts),
             verbatim=True,
             reason=f"Merged from {len(parts)} memories.",
         )
         # The parts step aside first, since the result may use the very words of one.
-        for part in parts:
-            history.save(part, "merged", caller.person, status=Status.MERGED)
+        lifecycle.move(parts, moves.MERGE, caller.person)
         [result] = gate.admit(caller, first.namespace, [candidate], channel=Channel.PAGE)
-        if result.outcome != Outcome.STORED or not (whole := result.memory):
+        whole = result.memory
+        if result.outcome != Outcome.STORED or not whole:
             raise ConflictError(result.reason)
-        whole.evidence.all().delete()  # It was never said itself: its sources are those of its parts.
+        whole.evidence.all().delete()  # It was never said itself: its sources are its parts'.
         for part in parts:
-            relations.absorb(whole, part, caller.person)
+            lifecycle.absorb(whole, part, caller.person)
         return whole
 
 
@@ -55,6 +57,12 @@ def parts_of(caller: Caller, memory_ids: Collection[UUID]) -> list[Memory]:
         raise RefusedError("Only memories of the same layer and scope can be merged.")
     if any(part.status not in MERGEABLE for part in parts):
         raise ConflictError("One of these has been merged, replaced or deleted meanwhile.")
+    has_pending = any(part.status == Status.PENDING for part in parts)
+    if has_pending and not parts[0].namespace.is_personal:
+        raise ConflictError(
+            "One of these is a suggestion that still waits. "
+            "Approve it first, or merge it into an entry under Moderation."
+        )
     return parts
 
 
@@ -62,19 +70,36 @@ def joined(parts: Collection[Memory]) -> str:
     return " ".join(part.content for part in parts)
 
 
+def status_of(parts: Collection[Memory]) -> Status:
+    """A merge must not bring into use what was paused."""
+    if any(part.status == Status.PAUSED for part in parts):
+        return Status.PAUSED
+    return Status.ACTIVE
+
+
+def end_of(parts: Collection[Memory]) -> datetime | None:
+    """Nor keep anything in use past its end date."""
+    return min((part.expires_at for part in parts if part.expires_at), default=None)
+
+
 def unmerge(caller: Caller, memory_id: UUID) -> list[Memory]:
-    """Brings the parts back. The merged memory goes to the trash, with any edits made to it since."""
+    """Brings the parts back. The merged memory goes to the trash, with any edits made to it."""
     with caller.changing(memory_id) as whole:
-        if not whole.parts.exists() or whole.status == Status.MERGED:
+        parts = list(whole.parts.select_related("namespace").order_by("created_at"))
+        if not parts or whole.status == Status.MERGED:
             raise ConflictError("This is not a merged memory, or it has been merged again since.")
-        history.save(whole, "unmerged", caller.person, status=Status.TRASHED)
-        return [release(part, caller.person) for part in whole.parts.select_related("namespace")]
+        opponents = [*conflicts.rivals_of(whole), *ancestry.successors(whole)]
+        lifecycle.move([whole], moves.UNMERGE, caller.person)
+        ancestry.record_unmerge(whole)
+        returning.release(parts, caller.person)
+        for opponent in opponents:
+            if opponent.status in (*LIVE, Status.TRASHED):
+                _hand_down(opponent, parts)
+        return parts
 
 
-def release(part: Memory, actor: "User | None") -> Memory:
-    """Returns a part to the status that it had before its merge."""
-    before = part.revisions.filter(status__in=LIVE).values_list("status", flat=True).first() or Status.ACTIVE
-    status = Status.REPLACED if history.twin_of(part) else before
-    history.save(part, "unmerged", actor, status=status, merged_into=None)
-    relations.ask_owner(part)
-    return part
+def _hand_down(opponent: Memory, parts: list[Memory]) -> None:
+    """It was at odds with the whole. Unless we know with which part, it may be with any."""
+    if set(parts).isdisjoint(conflicts.rivals_of(opponent)):
+        for part in parts:
+            conflicts.flag_once(opponent, part)

@@ -7,43 +7,63 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.curate import editing, forget
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.language import embedder
-from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Status
+from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
 from memories.search import finding
-from memories.store import gate, history, wording
+from memories.store import gate, history, lifecycle, moves, wording
 from memories.store.candidate import Candidate, Result
 
 NEAREST = 3
 NEAR_ENOUGH = 0.3
 NOTE_CHARS = 1000
+LISTED = (Status.PENDING, Status.ACTIVE, Status.REJECTED)
 
 
 def suggestions(caller: Caller) -> QuerySet[Memory]:
-    """What the caller has suggested, newest first. A rejected one has the moderator's `reason`."""
-    decided_or_not = [Status.PENDING, Status.ACTIVE, Status.REJECTED]
-    own = caller.memories().filter(namespace=caller.public, author=caller.personal.owner_id, status__in=decided_or_not)
-    return own.order_by("-created_at", "pk")
+    """Those under the caller's name, newest first. A rejected one has the moderator's `reason`."""
+    own = caller.memories().filter(namespace=caller.public, author=caller.personal.owner_id)
+    return own.filter(status__in=LISTED).order_by("-created_at", "pk")
 
 
+def sent(caller: Caller) -> list[Memory]:
+    """With those that someone else had suggested first, shown in the caller's own words."""
+    found = list(suggestions(caller))
+    seconded = Seconding.objects.filter(author=caller.person, memory__status__in=LISTED)
+    for seconding in seconded.select_related("memory__namespace"):
+        memory = seconding.memory
+        if memory.status != Status.ACTIVE:
+            for name, value in history.wording_of(seconding).items():
+                setattr(memory, name, value)
+        memory.at = memory.last_said_at = memory.created_at = seconding.at
+        found.append(memory)
+    return sorted(found, key=lambda memory: memory.created_at, reverse=True)
+
+
+@transaction.atomic
 def withdraw(caller: Caller, memory_id: UUID) -> None:
     """Erases one's own suggestion, unless it has been approved."""
-    with transaction.atomic():
-        caller.personal.lock()
-        caller.public.lock()
-        if not (suggestion := suggestions(caller).filter(pk=memory_id).first()):
-            raise NotFoundError("There is no such suggestion.")
-        if suggestion.status == Status.ACTIVE:
-            raise ConflictError("This has been approved. Report it to have it changed or removed.")
+    caller.personal.lock()
+    caller.public.lock()
+    suggestion = next((memory for memory in sent(caller) if str(memory.pk) == str(memory_id)), None)
+    if not suggestion:
+        raise NotFoundError("There is no such suggestion.")
+    if suggestion.status == Status.ACTIVE:
+        raise ConflictError("This has been approved. Report it to have it changed or removed.")
+    if suggestion.author == caller.person:
         forget.forget(caller, memory_ids=[memory_id])
+    else:
+        suggestion.secondings.filter(author=caller.person).delete()
 
 
 def add(caller: Caller, channel: Channel = Channel.PAGE, **words: Any) -> Result:
     """A moderator's entry is approved at once. Anyone else's waits."""
-    reason = "Added by a moderator." if caller.is_moderator else "Suggested by its author."
-    [result] = gate.admit(caller, caller.public, [Candidate(**words, reason=reason)], channel=channel)
+    candidate = Candidate(**words, reason="Suggested by its author.")
+    if caller.may(Right.CHANGE, caller.public):
+        candidate.reason = "Added by a moderator."
+    [result] = gate.admit(caller, caller.public, [candidate], channel=channel)
     if result.outcome == Outcome.REJECTED:
         raise RefusedError(result.reason)
     return result
@@ -51,14 +71,15 @@ def add(caller: Caller, channel: Channel = Channel.PAGE, **words: Any) -> Result
 
 def queue(caller: Caller) -> QuerySet[Memory]:
     """The candidates that wait, oldest first."""
-    caller.require_moderator()
+    caller.require(Right.INSPECT, caller.public)
     waiting = caller.memories().filter(namespace=caller.public, status=Status.PENDING)
     return waiting.select_related("author").order_by("created_at", "pk")
 
 
 def audit_trail(caller: Caller) -> QuerySet[AuditEntry]:
-    caller.require_moderator()
-    return AuditEntry.objects.select_related("actor", "memory").defer("memory__embedding", "memory__terms")
+    caller.require(Right.INSPECT, caller.public)
+    entries = AuditEntry.objects.select_related("actor", "memory")
+    return entries.defer("memory__embedding", "memory__terms")
 
 
 def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:
@@ -71,18 +92,22 @@ def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:
 def approve(caller: Caller, memory_id: UUID, *, version: int | None = None, **edits: Any) -> Memory:
     _undecided(caller, memory_id)
     memory = editing.edit(caller, memory_id, version=version, **edits)
-    return history.save(memory, "approved", caller.person, status=Status.ACTIVE, reason="Approved by a moderator.")
+    lifecycle.move([memory], moves.APPROVE, caller.person, reason="Approved by a moderator.")
+    return memory
 
 
 @transaction.atomic
 def reject(caller: Caller, memory_id: UUID, reason: str) -> Memory:
     memory = _undecided(caller, memory_id)
-    return history.save(memory, "rejected", caller.person, status=Status.REJECTED, reason=_note(reason, "The author"))
+    lifecycle.move([memory], moves.REJECT, caller.person, reason=_note(reason, "The author"))
+    return memory
 
 
-def decide_all(caller: Caller, memory_ids: Iterable[UUID], decision: str, reason: str = "") -> dict[UUID, str]:
+def decide_all(
+    caller: Caller, memory_ids: Iterable[UUID], decision: str, reason: str = ""
+) -> dict[UUID, str]:
     """Approves or rejects each candidate that it still can. Returns the others, with why."""
-    caller.require_moderator()
+    caller.require(Right.CHANGE, caller.public)
     if decision == "reject":
         reason = _note(reason, "The author")
     left = {}
@@ -98,14 +123,19 @@ def decide_all(caller: Caller, memory_ids: Iterable[UUID], decision: str, reason
 
 
 @transaction.atomic
-def merge_into(caller: Caller, memory_id: UUID, into: UUID, content: str = "", version: int | None = None) -> Memory:
-    """Folds a candidate into an approved entry, whose text may change with it. `version` is that entry's."""
-    candidate, approved = _undecided(caller, memory_id), caller.memory(into)
-    if not approved.namespace.is_public or approved.status != Status.ACTIVE:
+def merge_into(
+    caller: Caller, memory_id: UUID, into: UUID, content: str = "", version: int | None = None
+) -> Memory:
+    """Folds a candidate into an approved entry. `content` and `version` are that entry's."""
+    candidate = _undecided(caller, memory_id)
+    approved = caller.memory(into)
+    if not _is_approved(caller, approved):
         raise RefusedError("A candidate can only be merged into an approved entry.")
-    history.save(candidate, "merged", caller.person, status=Status.REJECTED, reason="Merged into an existing entry.")
+    reason = "Merged into an existing entry."
+    lifecycle.move([candidate], moves.FOLD_IN, caller.person, reason=reason)
     tags = wording.united(approved.tags, candidate.tags)
-    return editing.edit(caller, into, version=version, content=content or approved.content, tags=tags)
+    content = content or approved.content
+    return editing.edit(caller, into, version=version, content=content, tags=tags)
 
 
 @transaction.atomic
@@ -113,24 +143,29 @@ def report(caller: Caller, memory_id: UUID, note: str) -> Review:
     reporter = caller.personal.owner
     caller.public.lock()
     memory = caller.memory(memory_id)
-    if not memory.namespace.is_public or memory.status != Status.ACTIVE:
+    if not _is_approved(caller, memory):
         raise RefusedError("Only approved public memories can be reported.")
     history.audit(memory, "reported", reporter)
-    return Review.objects.update_or_create(
+    question, _ = Review.objects.update_or_create(
         namespace=memory.namespace,
         kind=Review.Kind.REPORT,
         memory=memory,
         reporter=reporter,
         closed_at=None,
         defaults={"note": _note(note, "A moderator")},
-    )[0]
+    )
+    return question
+
+
+def _is_approved(caller: Caller, memory: Memory) -> bool:
+    return memory.namespace == caller.public and memory.status == Status.ACTIVE
 
 
 def _undecided(caller: Caller, memory_id: UUID) -> Memory:
-    caller.require_moderator()
+    caller.require(Right.CHANGE, caller.public)
     caller.public.lock()
     memory = caller.memory(memory_id)
-    if not memory.namespace.is_public:
+    if memory.namespace != caller.public:
         raise NotFoundError("There is no such candidate.")
     if memory.status != Status.PENDING:
         raise ConflictError("This has already been decided.")
@@ -140,6 +175,7 @@ def _undecided(caller: Caller, memory_id: UUID) -> Memory:
 def _note(text: str, reader: str) -> str:
     if len(text) > NOTE_CHARS:
         raise RefusedError(f"A reason holds up to {NOTE_CHARS:,} characters.")
-    if not (note := wording.clean_text(text)):
+    note = wording.clean_text(text)
+    if not note:
         raise RefusedError(f"Give a reason. {reader} will read it.")
     return note

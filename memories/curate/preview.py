@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.curate import tuning
 from memories.models import Decision, Memory, Namespace, Outcome
 from policies import rules
@@ -75,9 +75,7 @@ def _recent_scores(decisions: QuerySet[Decision]) -> dict[int, rules.Scores]:
 
 
 def _examples(caller: Caller, flipped: Flipped) -> list[Example]:
-    readable = [caller.personal]
-    if caller.is_moderator:
-        readable.append(caller.public)
+    readable = caller.namespaces_with(Right.INSPECT)
     shown = Decision.objects.filter(pk__in=flipped, namespace__in=readable).exclude(memory=None)
     latest = shown.select_related("memory", "nearest").order_by("-pk")[:EXAMPLES]
     return [Example(*flipped[decision.pk], *_texts(decision)) for decision in latest]

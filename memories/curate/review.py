@@ -6,12 +6,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.curate import editing, merge
 from memories.errors import ConflictError, NotFoundError, RefusedError
-from memories.models import Channel, Decision, Link, Memory, Namespace, Outcome, Review, Status
+from memories.models import Channel, Decision, Memory, Namespace, Outcome, Review, Status
 from memories.retain import turns
-from memories.store import gate, history, relations, sharing
+from memories.store import conflicts, gate, history, lifecycle, moves, sharing
 from memories.store.candidate import Candidate, Result
 from policies.models import Layer
 
@@ -27,11 +27,11 @@ ANSWERS: dict[str, tuple[str, ...]] = {
 
 
 def open_reviews(caller: Caller, layer: str = Layer.PERSONAL) -> QuerySet[Review]:
-    if layer == Layer.PUBLIC:
-        caller.require_moderator()
-    ends = [f"{end}__{field}" for end in ("memory", "other") for field in ("embedding", "terms")]
-    questions = caller.namespace(layer).reviews.filter(closed_at=None)
-    return questions.select_related("memory__namespace", "other__namespace").defer(*ends)
+    namespace = caller.namespace(layer)
+    caller.require(Right.INSPECT, namespace)
+    unread = ["memory__embedding", "memory__terms", "other__embedding", "other__terms"]
+    questions = namespace.reviews.filter(closed_at=None)
+    return questions.select_related("memory__namespace", "other__namespace").defer(*unread)
 
 
 def waiting(caller: Caller) -> int:
@@ -42,11 +42,12 @@ def waiting(caller: Caller) -> int:
 @transaction.atomic
 def answer(caller: Caller, review_id: int, choice: str) -> Memory:
     """Returns the memory that was asked about or, of a pair, the one that stays."""
-    namespaces = [caller.personal, caller.public] if caller.is_moderator else [caller.personal]
+    namespaces = [caller.personal, *caller.namespaces_with(Right.CHANGE)]
     reviews = Review.objects.filter(namespace__in=namespaces, pk=review_id)
     for namespace in Namespace.objects.filter(reviews__in=reviews):
         namespace.lock()
-    if not (review := reviews.first()):
+    review = reviews.first()
+    if not review:
         raise NotFoundError("There is no such question.")
     if review.closed_at:
         raise ConflictError("This has already been answered.")
@@ -66,19 +67,21 @@ def answer(caller: Caller, review_id: int, choice: str) -> Memory:
 
 def skipped(caller: Caller) -> QuerySet[Decision]:
     """Recent candidates from chats that the gate did not keep."""
-    return (
-        caller.personal.decisions.filter(outcome=Outcome.SKIPPED).exclude(candidate={}).order_by("-created_at", "-pk")
-    )
+    decisions = caller.personal.decisions.filter(outcome=Outcome.SKIPPED)
+    return decisions.exclude(candidate={}).order_by("-created_at", "-pk")
 
 
 @transaction.atomic
 def keep_skipped(caller: Caller, decision_id: int) -> Result:
     caller.personal.lock()
-    if not (decision := skipped(caller).filter(pk=decision_id).first()):
+    decision = skipped(caller).filter(pk=decision_id).first()
+    if not decision:
         raise NotFoundError("There is no such skipped candidate.")
     words = decision.candidate | {"at": datetime.fromisoformat(decision.candidate["at"])}
     candidate = Candidate(**words, verbatim=True, reason="You chose to keep it after all.")
-    [result] = gate.admit(caller, caller.personal, [candidate], channel=Channel.CHAT, source=decision.source)
+    [result] = gate.admit(
+        caller, caller.personal, [candidate], channel=Channel.CHAT, source=decision.source
+    )
     decision.candidate = {}
     decision.save(update_fields=["candidate"])
     return result
@@ -86,19 +89,24 @@ def keep_skipped(caller: Caller, decision_id: int) -> Result:
 
 def _settle(caller: Caller, new: Memory, old: Memory, choice: str) -> Memory:
     if choice == "merge":
-        return merge.merge(caller, [new.pk, old.pk], content=max(new.content, old.content, key=len))
+        fuller = max(new.content, old.content, key=len)
+        return merge.merge(caller, [new.pk, old.pk], content=fuller)
     if choice == "both":
-        Link.objects.filter(relations.between(new, old), kind=Link.Kind.CONFLICTS).delete()
+        conflicts.drop(new, old)
         _keep(caller, old)
         return _keep(caller, new)
-    winner, loser = (new, old) if choice == "new" else (old, new)
-    _keep(caller, winner)
-    history.save(winner, "pinned", caller.person, pinned=winner.pinned or loser.pinned)
-    relations.replace(loser, winner, caller.person)
-    return winner
+    if choice == "new":
+        return _prefer(caller, new, to=old)
+    return _prefer(caller, old, to=new)
+
+
+def _prefer(caller: Caller, winner: Memory, *, to: Memory) -> Memory:
+    lifecycle.replace(to, winner, caller.person)
+    history.save(winner, "pinned", caller.person, pinned=winner.pinned or to.pinned)
+    return _keep(caller, winner)
 
 
 def _keep(caller: Caller, memory: Memory) -> Memory:
     if memory.status == Status.PENDING:
-        history.save(memory, "kept", caller.person, status=Status.ACTIVE)
+        lifecycle.move([memory], moves.KEEP, caller.person)
     return memory

@@ -9,9 +9,10 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memories import locks
-from memories.curate import forget
-from memories.models import Decision, Memory, Namespace, Outcome, Review, Status
-from memories.store import history
+from memories.curate import erasure
+from memories.models import ACCEPTED, Decision, Memory, Namespace, Outcome, Review, Status
+from memories.store import lifecycle, moves
+from policies.models import Layer
 
 TRASH_DAYS = 30
 DECISION_DAYS = 30
@@ -27,16 +28,20 @@ def run() -> None:
     with locks.if_free("upkeep") as taken:
         if not taken:
             return
-        ended = Memory.objects.filter(status__in=[Status.ACTIVE, Status.PAUSED], expires_at__lte=timezone.now())
+        ended = Memory.objects.filter(status__in=ACCEPTED, expires_at__lte=timezone.now())
         _in_each_namespace(ended, _expire)
-        _in_each_namespace(Memory.objects.filter(status=Status.TRASHED, updated_at__lt=_ago(TRASH_DAYS)), _erase)
+        old_trash = Memory.objects.filter(status=Status.TRASHED, updated_at__lt=_ago(TRASH_DAYS))
+        _in_each_namespace(old_trash, _erase)
         Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
         _in_each_namespace(_close_calls(), _suggest_merges)
-        _in_each_namespace(_untouched(SHORT_STALE_DAYS).filter(kind__in=SHORT_LIVED_KINDS), _suggest_stale)
+        short_lived = _untouched(SHORT_STALE_DAYS).filter(kind__in=SHORT_LIVED_KINDS)
+        _in_each_namespace(short_lived, _suggest_stale)
         _in_each_namespace(_untouched(STALE_DAYS), _suggest_stale)
 
 
-def _in_each_namespace(rows: QuerySet[Any], work: Callable[[Namespace, QuerySet[Any]], None]) -> None:
+def _in_each_namespace(
+    rows: QuerySet[Any], work: Callable[[Namespace, QuerySet[Any]], None]
+) -> None:
     """Calls `work` with one namespace's share of the rows at a time, under its lock."""
     for namespace in Namespace.objects.filter(pk__in=rows.values("namespace")):
         with transaction.atomic():
@@ -46,18 +51,19 @@ def _in_each_namespace(rows: QuerySet[Any], work: Callable[[Namespace, QuerySet[
 
 def _expire(namespace: Namespace, ended: QuerySet[Memory]) -> None:
     for memory in ended.select_related("namespace"):
-        history.save(memory, "expired", None, status=Status.EXPIRED)
+        lifecycle.move([memory], moves.EXPIRE, None, held_until=memory.expires_at)
 
 
 def _erase(namespace: Namespace, trashed: QuerySet[Memory]) -> None:
-    forget.begin_erasure(namespace)
-    forget.erase(trashed)
+    erasure.begin_erasure(namespace)
+    erasure.erase(trashed)
 
 
 def _close_calls() -> QuerySet[Decision]:
     """Pairs that the gate found very alike but could not call the same."""
+    asked = Review.objects.filter(kind=Review.Kind.DUPLICATE, memory=OuterRef("memory"))
     return Decision.objects.filter(
-        ~Exists(Review.objects.filter(kind=Review.Kind.DUPLICATE, memory=OuterRef("memory"))),
+        ~Exists(asked),
         outcome=Outcome.STORED,
         scores__similarity__gte=MERGE_SIMILARITY,
         scores__corrects=False,
@@ -68,19 +74,20 @@ def _close_calls() -> QuerySet[Decision]:
 
 
 def _suggest_merges(namespace: Namespace, close_calls: QuerySet[Decision]) -> None:
-    for newer, older in close_calls.values_list("memory", "nearest")[: _room(namespace, Review.Kind.DUPLICATE)]:
+    room = _room(namespace, Review.Kind.DUPLICATE)
+    for newer, older in close_calls.values_list("memory", "nearest")[:room]:
         namespace.reviews.create(kind=Review.Kind.DUPLICATE, memory_id=newer, other_id=older)
 
 
 def _untouched(days: int) -> QuerySet[Memory]:
-    """Personal memories that have not been changed, repeated, recalled or asked about for this long."""
+    """People's memories that nothing has changed, repeated, recalled or questioned for so long."""
     cutoff = _ago(days)
-    asked = Review.objects.filter(Q(closed_at=None) | Q(closed_at__gte=cutoff), memory=OuterRef("pk"))
+    recent = Q(closed_at=None) | Q(closed_at__gte=cutoff)
+    asked = Review.objects.filter(recent, memory=OuterRef("pk"))
     return (
-        Memory.objects.filter(
-            ~Exists(asked), status=Status.ACTIVE, pinned=False, expires_at=None, updated_at__lt=cutoff
-        )
-        .filter(namespace__owner__is_agent=False)
+        Memory.objects.filter(namespace__layer=Layer.PERSONAL, namespace__owner__is_agent=False)
+        .filter(status=Status.ACTIVE, pinned=False, expires_at=None)
+        .filter(~Exists(asked), updated_at__lt=cutoff)
         .exclude(usage__recalled_at__gte=cutoff)
         .exclude(evidence__at__gte=cutoff)
     )
@@ -92,7 +99,8 @@ def _suggest_stale(namespace: Namespace, untouched: QuerySet[Memory]) -> None:
 
 
 def _room(namespace: Namespace, kind: str) -> int:
-    return max(OPEN_SUGGESTIONS - namespace.reviews.filter(kind=kind, closed_at=None).count(), 0)
+    already_open = namespace.reviews.filter(kind=kind, closed_at=None).count()
+    return max(OPEN_SUGGESTIONS - already_open, 0)
 
 
 def _ago(days: int) -> datetime:

@@ -11,15 +11,25 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
     if not source.messages:
         return Findings()
     turn = Turn(source)
-    requests = explicit.find(turn)
     try:
         findings = _draw(turn, connection or endpoints.for_source(source))
     except ExtractionError as error:
         findings = Findings(error=error)
-    explicit.honour(requests, turn, findings)
+    return _complete(turn, findings)
+
+
+def requests_of(source: Source) -> Findings:
+    """Only what it asks for outright, which takes no LLM."""
+    return _complete(Turn(source), Findings())
+
+
+def _complete(turn: Turn, findings: Findings) -> Findings:
+    source = turn.source
+    explicit.honour(explicit.find(turn), turn, findings)
     for candidate in findings.candidates:
         candidate.content = dates.resolve(candidate.content, source.local_time.date())
         candidate.at = source.at
+        candidate.last_said_at = source.said_at
         candidate.scope = source.scope
         kept_unasked = candidate.automatic and candidate.status == Status.ACTIVE
         if kept_unasked and source.namespace.ask_first:

@@ -3,6 +3,7 @@
 These work with any LLM, or none.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
@@ -11,7 +12,7 @@ from memories import limits
 from memories.extraction.findings import Findings, Retirement
 from memories.extraction.turn import CODE_OR_REPLY, Turn, is_unreal
 from memories.language import details, embedder, sentences, words
-from memories.models import Status
+from memories.models import Source, Status
 from memories.search import finding
 from memories.store.candidate import Candidate
 
@@ -74,13 +75,54 @@ def is_request(sentence: str) -> bool:
     return any(pattern.search(sentence) for pattern in (REMEMBER, REMEMBER_LAST, FORGET))
 
 
+def only_asks_to_remember(source: Source) -> bool:
+    """Such a turn takes nothing away, so it need not wait for earlier ones."""
+    if not source.messages:
+        return True
+    turn = Turn(source)
+    wanted = [request for request in find(turn) if request.remember]
+    return len(wanted) == len(sentences.split(turn.text))
+
+
+def unsaid_by(source: Source, unread: Iterable[Source]) -> set[str]:
+    """The sentences of turns still `unread` that this one clearly asks to have forgotten."""
+    if not source.messages:
+        return set()
+    statements = [
+        request.statement
+        for request in find(Turn(source))
+        if not request.remember and sentences.is_first_person(request.quote)
+    ]
+    if not statements:
+        return set()
+    texts = [Turn(earlier).text for earlier in unread if earlier.messages]
+    said = [sentence for text in texts for sentence in sentences.split(text)]
+    return {
+        sentence
+        for sentence in said
+        if not FORGET.search(sentence) and any(_means(one, sentence) for one in statements)
+    }
+
+
+def _means(statement: str, sentence: str) -> bool:
+    wanted = set(words.stems(statement))
+    shared = wanted & set(words.stems(sentence))
+    # Most sentences fail here, which spares embedding them.
+    if len(shared) * 2 < len(wanted) or details.differ(statement, sentence):
+        return False
+    [request] = embedder.current().queries([statement])
+    [said] = embedder.current().documents([sentence])
+    return shared == wanted or float(request @ said) >= SURE_SIMILARITY
+
+
 def honour(requests: list[Request], turn: Turn, findings: Findings) -> None:
     """Adds to the findings whatever the requests ask for and the extraction missed."""
     for request in requests:
         covering = [
             candidate
             for candidate in findings.candidates
-            if candidate.status == Status.ACTIVE and _overlap(candidate.quote, request.statement)
+            if candidate.status == Status.ACTIVE
+            and words.overlap(candidate.quote, request.statement)
         ]
         if request.remember:
             _remember(request, covering, turn, findings)
@@ -126,12 +168,6 @@ def _pointed_at(sentence: str, before: str, after: list[str]) -> str:
     if sentence.endswith((":", "：")) or not before:
         return " ".join(after)
     return before
-
-
-def _overlap(first: str, second: str) -> bool:
-    first = words.fold(first).strip(".!")
-    second = words.fold(second).strip(".!")
-    return first in second or second in first
 
 
 def _retire(request: Request, turn: Turn, findings: Findings) -> None:

@@ -61,7 +61,7 @@ def _data(turn: Turn, shown: dict[str, Memory]) -> dict[str, Any]:
     return {
         "said_on": f"{day:%A} {day} (the day before was {day - timedelta(days=1)})",
         "known_memories": [
-            {"id": number, "date": str(memory.at.date()), "content": memory.content}
+            {"id": number, "date": str(memory.last_said_at.date()), "content": memory.content}
             for number, memory in shown.items()
         ],
         "earlier_messages": [

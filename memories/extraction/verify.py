@@ -90,7 +90,7 @@ def _retirements(proposal: Proposal, turn: Turn, targets: list[Memory]) -> list[
 
 def _ends(quote: str, memory: Memory, turn: Turn) -> bool:
     return (
-        memory.at <= turn.source.at
+        memory.last_said_at <= turn.source.said_at
         and memory.scope == turn.source.scope
         and _similarity(quote, memory.content) >= RELATED_SIMILARITY
         and entailment.judge(quote, memory.content).contradiction >= LIKELY

@@ -7,57 +7,76 @@ from memories.access import Caller
 from memories.imports import restoring
 from memories.imports.archive import Archived, Item, fields_of
 from memories.models import Channel, Import, ImportRow, Namespace, Outcome, Progress, Source, Status
-from memories.store import gate
+from memories.store import arrivals, gate
 from memories.store.candidate import Candidate
 
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome, reason and memory."""
     target = caller.namespace(job.layer)
-    items = {row: Archived(**row.data, **row.ties) if row.ties else Item(**row.data) for row in rows}
-    for row, memory_id in _known(job, target, items).items():
-        row.outcome, row.reason, row.memory_id = Outcome.DUPLICATE, "It has been brought in before.", memory_id
+    items = {row: _item(row) for row in rows}
+    known = _known(job, target, items)
+    arrivals.record(job.pk, known.values(), made=False)
+    for row, memory_id in known.items():
+        row.outcome = Outcome.DUPLICATE
+        row.reason = "It has been brought in before."
+        row.memory_id = memory_id
         del items[row]
-    source = _source(job)
+    source = source_of(job)
     candidates = [_candidate(item) for item in items.values()]
     results = gate.admit(caller, target, candidates, channel=Channel.IMPORT, source=source)
-    for row, result in zip(items, results, strict=True):
-        row.outcome, row.reason, row.memory = result.outcome, result.reason, result.memory
-    new = {row.memory: item for row, item in items.items() if row.outcome in (Outcome.STORED, Outcome.PENDING)}
-    restoring.restore({memory: item for memory, item in new.items() if memory and isinstance(item, Archived)}, source)
+    pasts = {}
+    for (row, item), result in zip(items.items(), results, strict=True):
+        row.outcome = result.outcome
+        row.reason = result.reason
+        row.memory = result.memory
+        if result.memory and result.outcome != Outcome.DUPLICATE and isinstance(item, Archived):
+            pasts[result.memory] = item
+    restoring.restore(pasts, source)
+
+
+def source_of(job: Import) -> Source:
+    """A file of memories is one source for them all."""
+    fields = {"channel": Channel.IMPORT, "status": Progress.DONE, "imported_by": job}
+    source, _ = job.namespace.sources.get_or_create(external_id=f"import:{job.pk}", defaults=fields)
+    return source
+
+
+def _item(row: ImportRow) -> Item:
+    if row.ties:
+        return Archived(**row.data, **row.ties)
+    return Item(**row.data)
 
 
 def _candidate(item: Item) -> Candidate:
     # What an export held apart was judged once already, or kept apart by its owner.
-    return Candidate(**fields_of(item, Item), verbatim=isinstance(item, Archived), reason="Imported from a file.")
+    exported = isinstance(item, Archived)
+    fields = fields_of(item, Item)
+    return Candidate(**fields, verbatim=exported, exported=exported, reason="Imported from a file.")
 
 
 def _known(job: Import, target: Namespace, items: dict[ImportRow, Item]) -> dict[ImportRow, UUID]:
     """The memories that rows have already become, however they were corrected since."""
-    earlier = ImportRow.objects.filter(key__in=[row.key for row in items], memory__namespace=target).exclude(job=job)
+    earlier = ImportRow.objects.filter(key__in=[row.key for row in items], memory__namespace=target)
+    earlier = earlier.exclude(job=job).exclude(memory__status=Status.TRASHED)
     by_words = {
         (key, scope): memory_id
-        for key, scope, memory_id in earlier.exclude(memory__status=Status.TRASHED).values_list(
-            "key", "memory__scope", "memory"
-        )
+        for key, scope, memory_id in earlier.values_list("key", "memory__scope", "memory")
     }
-    archived = [item.created_at for item in items.values() if isinstance(item, Archived)]
+    births = [item.created_at for item in items.values() if isinstance(item, Archived)]
+    born_then = target.memories.filter(created_at__in=births)
     by_birth = {
-        (created_at, content): memory_id
-        for created_at, content, memory_id in target.memories.filter(created_at__in=archived).values_list(
+        (birth, content): memory_id
+        for birth, content, memory_id in born_then.values_list(
             "created_at", "revisions__content", "pk"
         )
     }
-    found = {
-        row: by_birth.get((item.created_at, item.content))
-        if isinstance(item, Archived)
-        else by_words.get((row.key, item.scope))
-        for row, item in items.items()
-    }
-    return {row: memory_id for row, memory_id in found.items() if memory_id}
-
-
-def _source(job: Import) -> Source:
-    """Every memory of the file names it, which is how undo finds them."""
-    fields = {"channel": Channel.IMPORT, "status": Progress.DONE, "imported_by": job}
-    return job.namespace.sources.get_or_create(external_id=f"import:{job.pk}", defaults=fields)[0]
+    found = {}
+    for row, item in items.items():
+        if isinstance(item, Archived):
+            memory_id = by_birth.get((item.created_at, item.content))
+        else:
+            memory_id = by_words.get((row.key, item.scope))
+        if memory_id:
+            found[row] = memory_id
+    return found

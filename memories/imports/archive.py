@@ -1,4 +1,7 @@
-"""The shape of a memory in a file: what export writes and import reads. Later versions must still read version 1."""
+"""The shape of a memory in a file: what export writes and import reads.
+
+Fields are only ever added, each with a default, so that every earlier file still reads.
+"""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -21,22 +24,32 @@ from memories.store import wording
 
 FORMAT = "memoryhub"
 VERSION = 1
-# The first characters by which a spreadsheet knows a formula. In a CSV, an apostrophe goes before them.
+# How a spreadsheet knows a formula. In a CSV, an apostrophe goes before such a start.
 FORMULA = r"'*\s*[=+\-@＝＋－＠]"
 
 
 def _text(clean: Callable[[str], str]) -> BeforeValidator:
     def cleaned(value: Any) -> Any:
-        if isinstance(value, str) and len(value) > limits.CONTEXT_CHARS:
-            raise RefusedError(f"It is too long: a memory holds up to {limits.CONTENT_CHARS:,} characters.")
-        return clean(value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        if len(value) > limits.CONTEXT_CHARS:
+            raise RefusedError(
+                f"It is too long: a memory holds up to {limits.CONTENT_CHARS:,} characters."
+            )
+        return clean(value)
 
     return BeforeValidator(cleaned)
 
 
 Text = Annotated[str, _text(wording.clean_text)]
 Name = Annotated[str, Field(max_length=limits.ID_CHARS), _text(storable)]
-Moment = Annotated[AwareDatetime, Field(ge=datetime(1900, 1, 1, tzinfo=UTC), lt=datetime(9000, 1, 1, tzinfo=UTC))]
+# The API takes the years 1900 to 9000 in any zone, and all that it takes must read back.
+EARLIEST = datetime(1899, 12, 31, tzinfo=UTC)
+LATEST = datetime(9001, 1, 2, tzinfo=UTC)
+Moment = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
+Tags = Annotated[
+    list[Text], Field(max_length=limits.BATCH_ITEMS), AfterValidator(wording.clean_tags)
+]
 Version = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
@@ -44,7 +57,7 @@ class Wording(BaseModel):
     content: Annotated[str, _text(wording.clean_content)]
     title: Annotated[str, _text(wording.clean_title)] = ""
     kind: Annotated[str, Field(max_length=20), _text(wording.clean_kind)] = ""
-    tags: Annotated[list[Text], Field(max_length=limits.BATCH_ITEMS), AfterValidator(wording.clean_tags)] = []
+    tags: Tags = []
     status: Status = Status.ACTIVE
 
 
@@ -56,6 +69,7 @@ class Item(Wording):
     scope: Name = ""
     local_only: bool = False
     expires_at: Moment | None = None
+    last_said_at: Moment | None = None
 
 
 class PastRevision(Wording):
@@ -92,6 +106,7 @@ class Archived(Item):
     revisions: list[PastRevision] = Field(min_length=1)
     sources: list[PastSource] = []
     links: list[Tie] = []
+    held_until: Moment | None = None
 
     @field_validator("revisions")
     @classmethod
@@ -103,4 +118,10 @@ class Archived(Item):
 
 def fields_of(row: Any, shape: type[BaseModel], **given: Any) -> dict[str, Any]:
     """The values that `shape` takes, from `given` or else from the row's attributes."""
-    return {name: given[name] if name in given else getattr(row, name) for name in shape.model_fields}
+    fields = {}
+    for name in shape.model_fields:
+        if name in given:
+            fields[name] = given[name]
+        else:
+            fields[name] = getattr(row, name)
+    return fields

@@ -13,45 +13,71 @@ from django.utils import timezone
 from django.utils.http import content_disposition_header
 from pydantic_core import to_json
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.imports import archive
 from memories.imports.archive import Archived, PastRevision, PastSource, Tie, fields_of
-from memories.models import Memory, Status
+from memories.models import ACCEPTED, Memory
 
 MEDIA_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
-COLUMNS = ("content", "title", "kind", "tags", "at", "pinned", "status", "scope", "local_only", "expires_at")
+COLUMNS = (
+    "content",
+    "title",
+    "kind",
+    "tags",
+    "at",
+    "pinned",
+    "status",
+    "scope",
+    "local_only",
+    "expires_at",
+)
 CHUNK = 500
 
 
 def export(caller: Caller, layer: str, file_format: str) -> Iterator[str]:
     """JSON holds everything, and CSV the memories that are in use or paused."""
     namespace = caller.namespace(layer)
-    if namespace.is_public:
-        caller.require_moderator()
+    caller.require(Right.INSPECT, namespace)
     memories = caller.memories().filter(namespace=namespace).order_by("created_at", "pk")
-    return _as_csv(memories) if file_format == "csv" else _as_json(memories, layer)
+    if file_format == "csv":
+        return _as_csv(memories)
+    return _as_json(memories, layer)
 
 
 def download(caller: Caller, layer: str, file_format: str) -> StreamingHttpResponse:
     name = f"memoryhub-{layer}-{timezone.localdate()}.{file_format}"
-    headers = {"Content-Disposition": content_disposition_header(True, name), "Cache-Control": "no-store"}
-    return StreamingHttpResponse(export(caller, layer, file_format), MEDIA_TYPES[file_format], headers=headers)
+    headers = {
+        "Content-Disposition": content_disposition_header(True, name),
+        "Cache-Control": "no-store",
+    }
+    pieces = export(caller, layer, file_format)
+    return StreamingHttpResponse(pieces, MEDIA_TYPES[file_format], headers=headers)
 
 
 def _as_json(memories: QuerySet[Memory], layer: str) -> Iterator[str]:
-    head = {"format": archive.FORMAT, "version": archive.VERSION, "layer": layer, "exported_at": timezone.now()}
+    head = {
+        "format": archive.FORMAT,
+        "version": archive.VERSION,
+        "layer": layer,
+        "exported_at": timezone.now(),
+    }
     yield to_json(head).decode().removesuffix("}") + ',"memories":['
-    for number, memory in enumerate(memories.prefetch_related("revisions", "evidence", "links_out").iterator(CHUNK)):
-        yield (",\n" if number else "\n") + to_json(_archived(memory)).decode()
+    separator = "\n"
+    for memory in memories.prefetch_related("revisions", "evidence", "links_out").iterator(CHUNK):
+        yield separator + to_json(_archived(memory)).decode()
+        separator = ",\n"
     yield "\n]}\n"
 
 
 def _archived(memory: Memory) -> dict[str, Any]:
+    newest_first = [
+        fields_of(row, PastRevision, by_person=bool(row.actor_id)) for row in memory.revisions.all()
+    ]
     return fields_of(
         memory,
         Archived,
         merged_into=memory.merged_into_id,
-        revisions=[fields_of(row, PastRevision, by_person=bool(row.actor_id)) for row in memory.revisions.all()][::-1],
+        revisions=newest_first[::-1],
         sources=[fields_of(row, PastSource) for row in memory.evidence.all()],
         links=[fields_of(link, Tie, target=link.target_id) for link in memory.links_out.all()],
     )
@@ -60,18 +86,28 @@ def _archived(memory: Memory) -> dict[str, Any]:
 def _as_csv(memories: QuerySet[Memory]) -> Iterator[str]:
     # Without the byte-order mark, Excel takes UTF-8 for its own code page.
     yield "\ufeff" + _line(COLUMNS)
-    for memory in memories.filter(status__in=[Status.ACTIVE, Status.PAUSED]).iterator(CHUNK):
+    for memory in memories.filter(status__in=ACCEPTED).iterator(CHUNK):
         yield _line(_cell(getattr(memory, name)) for name in COLUMNS)
 
 
 def _cell(value: Any) -> str:
+    if value is None:
+        return ""
     if isinstance(value, list):
-        plain = not any(regex.search(r"[,;|\[]", tag) for tag in value)
-        value = ", ".join(value) if plain else json.dumps(value, ensure_ascii=False)
-    text = "" if value is None else str(value)
-    return f"'{text}" if regex.match(archive.FORMULA, text) else text
+        value = _tag_list(value)
+    if regex.match(archive.FORMULA, str(value)):
+        return f"'{value}"
+    return str(value)
+
+
+def _tag_list(tags: list[str]) -> str:
+    has_separator = any(regex.search(r"[,;|\[]", tag) for tag in tags)
+    if has_separator:
+        return json.dumps(tags, ensure_ascii=False)
+    return ", ".join(tags)
 
 
 def _line(cells: Iterable[str]) -> str:
-    csv.writer(line := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(cells)
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
     return line.getvalue()

@@ -8,34 +8,42 @@ from memories.models import Channel, ForgottenChat, Import, ImportRow, Outcome, 
 
 
 def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
-    """Sets each row's outcome and reason. The sweep finds the turns, so the broker isn't flooded with them."""
+    """Sets each row's outcome and reason. The sweep finds the turns, which spares the broker."""
     for row in rows:
         chat = Chat(**row.data)
         turns = {turn.external_id: turn for turn in _turns(job, chat)}
-        known = set(job.namespace.sources.filter(external_id__in=turns).values_list("external_id", flat=True))
-        forgotten = ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id).first()
-        new = [turn for id_, turn in turns.items() if id_ not in known and not (forgotten and turn.at <= forgotten.at)]
+        known = job.namespace.sources.filter(external_id__in=turns)
+        job.repeated_turns.add(*known.exclude(imported_by=None).exclude(imported_by=job))
+        known_ids = set(known.values_list("external_id", flat=True))
+        new = [turn for turn in turns.values() if turn.external_id not in known_ids]
+        for tombstone in ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id):
+            # A file's turns were all said before it was sent, whatever its clock claims.
+            new = [turn for turn in new if tombstone.at < turn.at <= job.created_at]
         Source.objects.bulk_create(new, batch_size=500, ignore_conflicts=True)
         if new:
-            row.outcome, row.reason = Outcome.STORED, f"{len(new)} of its {len(turns)} turns are new."
+            row.outcome = Outcome.STORED
+            row.reason = f"{len(new)} of its {len(turns)} turns are new."
         else:
-            row.outcome, row.reason = Outcome.DUPLICATE, "Its turns have been read before, or forgotten."
+            row.outcome = Outcome.DUPLICATE
+            row.reason = "Its turns have been read before, or forgotten."
 
 
 def _turns(job: Import, chat: Chat) -> Iterator[Source]:
     apart = set(job.namespace.scopes.filter(apart=True).values_list("name", flat=True))
     for number, said in enumerate(chat.messages):
-        if said.role == "user":
-            window = chat.messages[max(number - job.namespace.context_messages, 0) : number + 1]
-            places = (f"folder:{chat.folder_id}", f"model:{said.model}")
-            yield Source(
-                namespace=job.namespace,
-                imported_by=job,
-                channel=Channel.IMPORT,
-                external_id=said.id,
-                chat_id=chat.id,
-                scope=next((place for place in places if place in apart), ""),
-                model=said.model,
-                at=said.at or job.created_at,
-                messages=[messages.Message(role=message.role, content=message.content) for message in window],
-            )
+        if said.role != "user":
+            continue
+        start = max(number - job.namespace.context_messages, 0)
+        window = chat.messages[start : number + 1]
+        places = (f"folder:{chat.folder_id}", f"model:{said.model}")
+        yield Source(
+            namespace=job.namespace,
+            imported_by=job,
+            channel=Channel.IMPORT,
+            external_id=said.id,
+            chat_id=chat.id,
+            scope=next((place for place in places if place in apart), ""),
+            model=said.model,
+            at=said.at or job.created_at,
+            messages=[messages.Message(role=one.role, content=one.content) for one in window],
+        )

@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import regex
@@ -42,6 +43,7 @@ NAMES = {
         "timestamp",
         "updatedat",
     ),
+    "last_said_at": ("lastsaidat", "updatedat", "updated", "lastupdated", "modified"),
     "pinned": ("pinned",),
     "status": ("status",),
     "scope": ("scope",),
@@ -50,7 +52,7 @@ NAMES = {
     "user_id": ("userid",),
 }
 FIELDS = {name: field for field, names in NAMES.items() for name in names}
-DATE_FIELDS = ("at", "expires_at")
+DATE_FIELDS = ("at", "last_said_at", "expires_at")
 NOT_IN_USE = {*Status.values, "deleted", "archived"} - {Status.ACTIVE, Status.PAUSED}
 YES = {
     "true",
@@ -126,18 +128,29 @@ def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
     content, wrapped_tags = _unwrap(_text(fields, "content"))
     tags = [*_tags(fields.get("tags", [])), *wrapped_tags]
     status = _text(fields, "status").casefold()
+    at = dates.said_at(fields.get("at"))
     return Item(
         content=content,
         title=_text(fields, "title"),
         kind=unicodedata.normalize("NFKC", _text(fields, "kind")).rstrip("."),
         tags=tags,
-        at=dates.said_at(fields.get("at")),
+        at=at,
+        last_said_at=_changed_at(fields, dates, since=at),
         pinned=_flag(fields, "pinned"),
         status=_status(status),
         scope=_text(fields, "scope"),
         local_only=_flag(fields, "local_only"),
         expires_at=dates.read(fields.get("expires_at")),
     )
+
+
+def _changed_at(fields: Mapping[str, Any], dates: Dates, since: datetime | None) -> datetime | None:
+    """Never a reason to leave a row out: without it, the memory is dated by its own date."""
+    with suppress(RefusedError):
+        changed = dates.said_at(fields.get("last_said_at"))
+        if changed and (not since or changed > since):
+            return changed
+    return None
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:

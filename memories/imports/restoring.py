@@ -1,22 +1,15 @@
 """Gives the memories of a MemoryHub export their past back, once the gate has admitted them."""
 
 from collections.abc import Mapping
+from uuid import UUID
 
-from memories.imports.archive import Archived, Tie
-from memories.models import (
-    LIVE,
-    Evidence,
-    Import,
-    Link,
-    Memory,
-    Namespace,
-    Outcome,
-    Revision,
-    Source,
-)
-from memories.store import relations
+from memories.imports import inferring
+from memories.imports.archive import Archived, PastSource, Tie
+from memories.models import Evidence, Import, Link, Memory, Namespace, Outcome, Revision, Source
+from memories.search import indexing
+from memories.store import conflicts
 
-OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason")
+OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason", "held_until")
 
 
 def restore(pasts: Mapping[Memory, Archived], source: Source) -> None:
@@ -26,13 +19,11 @@ def restore(pasts: Mapping[Memory, Archived], source: Source) -> None:
         memory.version = max(revision.version for revision in past.revisions)
         for name in OWN_FIELDS:
             setattr(memory, name, getattr(past, name))
-        for revision in past.revisions:
-            actor = source.namespace.owner if revision.by_person and not memory.namespace.is_public else None
-            revisions.append(Revision(memory=memory, actor=actor, **revision.model_dump(exclude={"by_person"})))
-        # A moderator may read a public memory's sources, so they hold no quotes.
-        hidden = {"quote"} if memory.namespace.is_public else set()
-        evidence += [Evidence(memory=memory, source=source, **row.model_dump(exclude=hidden)) for row in past.sources]
-    Memory.objects.bulk_update(pasts, ["version", *OWN_FIELDS])
+        if not past.last_said_at:
+            inferring.dates(memory, past)
+        revisions += _revisions(memory, past)
+        evidence += [_evidence(memory, row, source) for row in past.sources]
+    Memory.objects.bulk_update(pasts, ["version", "last_said_at", *OWN_FIELDS])
     Link.objects.filter(origin__in=pasts).delete()
     Revision.objects.filter(memory__in=pasts).delete()
     Revision.objects.bulk_create(revisions)
@@ -40,21 +31,48 @@ def restore(pasts: Mapping[Memory, Archived], source: Source) -> None:
     Evidence.objects.bulk_create(evidence)
 
 
+def _revisions(memory: Memory, past: Archived) -> list[Revision]:
+    revisions = []
+    for row in past.revisions:
+        revision = Revision(memory=memory, **row.model_dump(exclude={"by_person"}))
+        # The file doesn't say which person, and only a personal layer has just the one.
+        if row.by_person and memory.namespace.is_personal:
+            revision.actor = memory.namespace.owner
+        revisions.append(revision)
+    return revisions
+
+
+def _evidence(memory: Memory, row: PastSource, source: Source) -> Evidence:
+    evidence = Evidence(memory=memory, source=source, **row.model_dump(exclude={"quote"}))
+    # Others read a shared memory's sources, so those hold no quotes.
+    if row.quote and memory.namespace.is_personal:
+        evidence.quote = row.quote
+        # It may be a repeat's own words.
+        fingerprint = indexing.fingerprint(row.quote)
+        if fingerprint != memory.fingerprint:
+            evidence.fingerprint = fingerprint
+    return evidence
+
+
 def tie_together(job: Import, target: Namespace) -> None:
-    """Restores links and merges. Those between two memories that were here before are their owner's to keep or drop."""
+    """Restores links and merges, except between two memories that were here before."""
     rows = list(job.rows.exclude(ties={}).exclude(memory=None))
-    ids = {row.ties["id"]: row.memory_id for row in rows}
+    ids: dict[str, UUID] = {row.ties["id"]: row.memory_id for row in rows if row.memory_id}
     new = {row.memory_id for row in rows if row.outcome != Outcome.DUPLICATE}
     links = []
     for row in rows:
-        if row.memory_id in new and (whole := ids.get(row.ties["merged_into"])):
+        whole = ids.get(row.ties["merged_into"])
+        if whole and row.memory_id in new:
             target.memories.filter(import_rows=row).update(merged_into=whole)
         for tie in map(Tie.model_validate, row.ties["links"]):
-            if (end := ids.get(tie.target)) and end != row.memory_id and {end, row.memory_id} & new:
+            end = ids.get(tie.target)
+            if end and end != row.memory_id and {end, row.memory_id} & new:
                 fields = tie.model_dump(exclude={"target"})
-                links.append(Link(namespace=target, origin_id=row.memory_id, target_id=end, **fields))
+                links.append(
+                    Link(namespace=target, origin_id=row.memory_id, target_id=end, **fields)
+                )
     Link.objects.bulk_create(links, batch_size=1000, ignore_conflicts=True)
-    for link in links:
-        is_flag = link.kind == Link.Kind.CONFLICTS and link.automatic
-        if is_flag and link.origin.status in LIVE and link.target.status in LIVE:
-            relations.flag_conflict(link.origin, link.target)
+    brought = target.memories.filter(arrivals__job=job, arrivals__made=True)
+    inferring.descents(brought)
+    inferring.parts(brought)
+    conflicts.ask(target, [link.origin for link in links if link.kind == Link.Kind.CONFLICTS])

@@ -1,4 +1,4 @@
-"""Works through a person's imports. A batch commits together with its outcomes, so any step is safe to repeat."""
+"""Works through a person's imports. A batch commits with its outcomes, so it is safe to repeat."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories import locks
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.errors import RefusedError
 from memories.imports import admitting, mining, restoring
 from memories.models import Import
@@ -28,12 +28,14 @@ def due() -> QuerySet[Import]:
 
 
 def drop_old_previews() -> None:
-    Import.objects.filter(status=Import.Stage.PREVIEW, created_at__lt=timezone.now() - PREVIEW_LIFE).delete()
+    previews = Import.objects.filter(status=Import.Stage.PREVIEW)
+    previews.filter(created_at__lt=timezone.now() - PREVIEW_LIFE).delete()
 
 
 def run_slice(namespace_id: int) -> bool:
     """Works for some seconds, so that other jobs get their turn, and tells whether to come back."""
-    waiting = due().filter(namespace=namespace_id).select_related("namespace__owner").order_by("created_at")
+    theirs = due().filter(namespace=namespace_id)
+    waiting = theirs.select_related("namespace__owner").order_by("created_at")
     deadline = time.monotonic() + SLICE_SECONDS
     with locks.if_free(f"import {namespace_id}") as taken:
         while taken and (job := waiting.first()):
@@ -65,12 +67,12 @@ def _run_batch(job: Import) -> None:
     target = caller.namespace(job.layer)
     # Forget, wipe and undo take these locks too, so the rows that are read next are still wanted.
     job.namespace.lock()
-    if target.is_public:
-        caller.require_moderator()
-        target.lock()
+    caller.require(Right.CHANGE, target)
+    target.lock()
     if not _update(job, attempts=0):
         return
-    if not (rows := list(job.rows.filter(outcome="")[:BATCH])):
+    rows = list(job.rows.filter(outcome="")[:BATCH])
+    if not rows:
         restoring.tie_together(job, target)
         _update(job, status=Import.Stage.DONE)
         return
@@ -79,7 +81,9 @@ def _run_batch(job: Import) -> None:
     else:
         admitting.admit(caller, job, rows)
     for row in rows:
-        row.data, row.key = {}, row.key if row.memory_id else ""
+        row.data = {}
+        if not row.memory_id:
+            row.key = ""
     job.rows.bulk_update(rows, ["outcome", "reason", "memory", "key", "data"])
 
 

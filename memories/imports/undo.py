@@ -1,55 +1,129 @@
-"""Takes an import back."""
+"""Takes an import back, following its record of arrivals."""
 
 from contextlib import suppress
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, QuerySet
 
-from memories.access import Caller
-from memories.curate import editing, forget
+from memories.access import Caller, Right
+from memories.curate import erasure
 from memories.errors import ConflictError
-from memories.imports import intake
-from memories.models import Evidence, Import, Link, Outcome, Progress, Source, Status
-from memories.store import history
-from policies.models import Layer
+from memories.imports import admitting, intake
+from memories.models import (
+    Arrival,
+    Descent,
+    Evidence,
+    Import,
+    Link,
+    Memory,
+    Namespace,
+    Progress,
+    Revision,
+    Source,
+    Status,
+)
+from memories.store import ancestry, arrivals, conflicts, history, returning
+
+
+@transaction.atomic
+def cancel(caller: Caller, import_id: UUID) -> None:
+    """Drops a preview, which another tab may have imported meanwhile."""
+    previews = intake.imports_of(caller).filter(pk=import_id, status=Import.Stage.PREVIEW)
+    if previews.select_for_update().exists():
+        previews.delete()
+    elif intake.get(caller, import_id).status != Import.Stage.UNDONE:
+        raise ConflictError("Already imported, so nothing was cancelled. You can still undo it.")
 
 
 @transaction.atomic
 def undo(caller: Caller, import_id: UUID) -> Import:
-    """Stops it, and erases the memories that only it brought, unless they have been edited or merged since."""
-    forget.begin_erasure(caller.personal)
+    """Stops it, and erases the memories that only it brought, unless they have been changed."""
+    erasure.begin_erasure(caller.personal)
     job = intake.get(caller, import_id)
-    if job.layer == Layer.PUBLIC and job.sources.exists():
-        caller.require_moderator()
-        forget.begin_erasure(caller.public)
+    target = caller.namespace(job.layer)
+    if target != caller.personal and job.sources.exists():
+        caller.require(Right.CHANGE, target)
+        erasure.begin_erasure(target)
+    _pass_on_turns(job)
     # Unlike what is forgotten, it leaves no tombstones: the same file may be wanted again.
     source_ids = list(job.sources.exclude(status=Progress.FORGOTTEN).values_list("pk", flat=True))
-    _erase_memories(caller, job)
+    _take_back_changes(job)
+    _erase(caller, job, _unwanted(job, target))
     Source.objects.filter(pk__in=source_ids).delete()
     job.rows.all().delete()
-    job.status, job.error = Import.Stage.UNDONE, ""
+    job.arrivals.all().delete()
+    job.repeated_turns.clear()
+    job.status = Import.Stage.UNDONE
+    job.error = ""
     job.save(update_fields=["status", "error"])
     return job
 
 
-def _erase_memories(caller: Caller, job: Import) -> None:
-    brought = Evidence.objects.filter(source__imported_by=job)
-    worked_on = Q(memory__hand_edited=True, memory__updated_at__gt=job.created_at)
-    merged = Q(memory__merged_into__hand_edited=True, memory__merged_into__updated_at__gt=job.created_at)
-    brought.filter(worked_on | merged).update(source=None)
-    said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(source__imported_by=job)
-    # An export's memories keep the time at which they were first made.
-    is_new = Q(created_at__gte=job.created_at) | Q(pk__in=job.rows.exclude(outcome=Outcome.DUPLICATE).values("memory"))
-    doomed = caller.namespace(job.layer).memories.filter(
-        is_new, ~Exists(said_elsewhere), pk__in=brought.values("memory")
+def _pass_on_turns(job: Import) -> None:
+    """Turns that a later import held too become that one's, with what was learnt from them."""
+    later = Import.objects.filter(repeated_turns__imported_by=job).order_by("created_at")
+    for heir in later.distinct():
+        turns = list(heir.repeated_turns.filter(imported_by=job).values_list("pk", flat=True))
+        Source.objects.filter(pk__in=turns).update(imported_by=heir)
+        heir.repeated_turns.remove(*turns)
+        learnt = job.arrivals.filter(memory__evidence__source__in=turns)
+        arrivals.record(heir.pk, learnt.values_list("memory", flat=True), made=False)
+
+
+def _take_back_changes(job: Import) -> None:
+    """Such as the tags that it added to a memory that was here before."""
+    brought_again = Arrival.objects.filter(memory=OuterRef("memory"), pk__gt=OuterRef("pk"))
+    for arrival in job.arrivals.filter(~Exists(brought_again), made=False).exclude(changes={}):
+        history.save(arrival.memory, "import undone", None, **arrivals.values_before(arrival))
+        conflicts.reorder(arrival.memory)
+
+
+def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
+    """Of the memories that it made, those that nobody has a claim to. The others keep a source."""
+    made = target.memories.filter(arrivals__job=job, arrivals__made=True)
+    # Deleting is no claim, and being repeated counts through its source.
+    changes = Revision.objects.filter(
+        memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
+    ).exclude(action__in=["created", "confirmed", "trashed"])
+    said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
+        source__imported_by=job
     )
-    replacing = Link.objects.filter(kind=Link.Kind.REPLACES, origin__in=doomed, target__status=Status.REPLACED)
-    displaced = list(replacing.exclude(target__in=doomed).values_list("target", flat=True))
-    for memory in doomed.filter(namespace=caller.public).select_related("namespace"):
+    changed = _ids(made.filter(Exists(changes)))
+    shared = _pass_on_memories(job, made.exclude(pk__in=changed))
+    unclaimed = _ids(made.filter(~Exists(said_elsewhere))) - changed - shared
+    # A merged memory that stays needs its parts, or its merge could not be undone.
+    wholes = set(made.filter(pk__in=unclaimed).values_list("merged_into", flat=True))
+    needed = ancestry.with_parts(wholes - unclaimed - {None})
+    kept = Evidence.objects.filter(memory__in=changed | needed, source__imported_by=job)
+    kept.update(source=None)
+    return target.memories.filter(pk__in=unclaimed - needed)
+
+
+def _pass_on_memories(job: Import, made: QuerySet[Memory]) -> set[UUID]:
+    """Those that another import held too count as made by that one, and go if it is undone."""
+    others = Arrival.objects.filter(memory__in=made).exclude(job=job).select_related("job")
+    heirs = list(others.order_by("memory", "pk").distinct("memory"))
+    for heir in heirs:
+        evidence = Evidence.objects.filter(memory=heir.memory_id)
+        if not evidence.filter(source__imported_by=heir.job).exists():
+            evidence.filter(source__imported_by=job).update(source=admitting.source_of(heir.job))
+    Arrival.objects.filter(pk__in=[heir.pk for heir in heirs]).update(made=True, changes={})
+    return {heir.memory_id for heir in heirs}
+
+
+def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:
+    """What they had superseded comes back, unless something else has taken its place since."""
+    superseding = Link.objects.filter(origin__in=unwanted, descent=Descent.SUPERSEDED)
+    displaced = list(superseding.values_list("target", flat=True))
+    for memory in unwanted:
         history.audit(memory, "import undone", caller.person)
-    brought.update(quote="")  # Spares `erase` comparing each with all the others.
-    forget.erase(doomed, with_parts=False)
-    for memory_id in displaced:
-        with suppress(ConflictError):  # Its words have been said again since.
-            editing.restore(caller, memory_id)
+    erasure.erase(unwanted, with_parts=False)
+    for memory in Memory.objects.filter(pk__in=displaced, status=Status.REPLACED):
+        if not ancestry.supersessions([memory]).exists():
+            with suppress(ConflictError):  # Its words have been said again since.
+                returning.reinstate(memory)
+
+
+def _ids(memories: QuerySet[Memory]) -> set[UUID]:
+    return set(memories.values_list("pk", flat=True))

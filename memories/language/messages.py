@@ -1,6 +1,6 @@
 """Reads chat messages, in OpenAI's or Anthropic's shape, down to what was said."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 import regex
@@ -38,6 +38,17 @@ def read(messages: Iterable[Mapping[str, Any]], earlier: int) -> list[Message]:
         if len(found) > earlier:
             break
     return found[::-1]
+
+
+def read_turn(messages: Sequence[Mapping[str, Any]], earlier: int) -> list[Message]:
+    """As `read`, but nothing if the very last user message has no text.
+
+    The one before it was a turn of its own, and may have been forgotten since.
+    """
+    asked = [message for message in messages if message.get("role") == "user"]
+    if not asked or not text_of(asked[-1].get("content")):
+        return []
+    return read(messages, earlier)
 
 
 def masked(messages: Iterable[Message]) -> list[Message]:

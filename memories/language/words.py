@@ -33,6 +33,13 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", bare).split())
 
 
+def overlap(first: str, second: str) -> bool:
+    """Whether one text is part of the other."""
+    first = fold(first).strip(".!")
+    second = fold(second).strip(".!")
+    return first in second or second in first
+
+
 def stems(text: str) -> list[str]:
     """The content words, in order. An unspaced script gives each pair of adjacent characters."""
     found = []

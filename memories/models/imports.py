@@ -8,6 +8,7 @@ from memories import limits
 from memories.models.history import Outcome
 from memories.models.memory import Memory
 from memories.models.namespace import Namespace
+from memories.models.source import Source
 from policies.models import Layer
 
 
@@ -39,7 +40,7 @@ class Import(models.Model):
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     repeated_turns = models.ManyToManyField(
-        "Source",
+        Source,
         blank=True,
         related_name="repeated_by",
         help_text="Those of its turns that an earlier import had brought.",

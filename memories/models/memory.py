@@ -160,6 +160,10 @@ class LinkQuerySet(models.QuerySet["Link"]):
     def touching(self, memories: Collection[Memory | uuid.UUID]) -> "LinkQuerySet":
         return self.filter(Q(origin__in=memories) | Q(target__in=memories))
 
+    def with_ends(self) -> "LinkQuerySet":
+        unread = ["origin__embedding", "origin__terms", "target__embedding", "target__terms"]
+        return self.select_related("origin", "target").defer(*unread)
+
 
 class Link(models.Model):
     """An edge between two memories. Composite foreign keys keep it inside one namespace."""
@@ -203,6 +207,11 @@ class Link(models.Model):
 
     def __str__(self) -> str:
         return f"Link {self.pk} ({self.kind})"
+
+    def other_than(self, memory: Memory) -> Memory:
+        if self.origin_id == memory.pk:
+            return self.target
+        return self.origin
 
 
 class Usage(models.Model):

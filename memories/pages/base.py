@@ -97,7 +97,9 @@ class Page(View):
             raise RefusedError(errors[0])
         return form
 
-    def paged(self, rows: QuerySet[Any], size: int = PAGE_SIZE) -> "paginator.Page[Any]":
+    def paged(
+        self, rows: QuerySet[Any] | list[Any], size: int = PAGE_SIZE
+    ) -> "paginator.Page[Any]":
         return paginator.Paginator(rows, size).get_page(self.request.GET.get("page"))
 
     def _refuse(self, error: RefusedError) -> HttpResponse:

@@ -31,7 +31,9 @@ def describe(revision: Revision, before: Revision | None, latest: Revision) -> C
                 fields[name] = list(pieces(then[name], text))
     else:
         fields["Text"] = list(pieces(revision.content, revision.content))
-    return Change(revision, fields, restorable=bool(fields) and now != _wording(latest))
+    is_new_wording = not fields.keys().isdisjoint({"Text", "Title"})
+    is_current = (revision.content, revision.title) == (latest.content, latest.title)
+    return Change(revision, fields, restorable=is_new_wording and not is_current)
 
 
 def pieces(old: str, new: str) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,6 @@ from memories.errors import RefusedError
 from memories.models import Channel, Memory, Outcome, Status
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
-from memories.search import indexing
 from memories.store import gate, sharing, wording
 from memories.store.candidate import Candidate
 from memories.templatetags.pages import list_of
@@ -41,22 +40,23 @@ class Add(Editor):
         return self.editor(MemoryForm(self.caller.personal))
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        form = MemoryForm(self.caller.personal, request.POST)
+        namespace = self.caller.personal
+        form = MemoryForm(namespace, request.POST)
         if not form.is_valid():
             return self.editor(form)
         keeps_both = "both" in request.POST
         candidate = Candidate(**form.changes(), verbatim=keeps_both, reason="Added by hand.")
-        [result] = gate.admit(self.caller, self.caller.personal, [candidate], channel=Channel.PAGE)
+        has_chosen = keeps_both or "same" in request.POST
+        if not has_chosen and (twin := gate.reworded_by(self.caller, namespace, candidate)):
+            return self.editor(form, twin=twin)
+        [result] = gate.admit(self.caller, namespace, [candidate], channel=Channel.PAGE)
         if not result.memory:
             form.add_error(None, result.reason)
             return self.editor(form)
-        if result.outcome != Outcome.DUPLICATE:
-            return self.done("Remembered.", to="/")
-        fingerprint = indexing.fingerprint(wording.clean_text(candidate.content))
-        if result.memory.fingerprint == fingerprint:
+        if result.outcome == Outcome.DUPLICATE:
             page = reverse("memory", args=[result.id])
             return self.done("You already have this memory.", to=page)
-        return self.editor(form, twin=result.memory)
+        return self.done("Remembered.", to="/")
 
 
 class Edit(Editor):
@@ -108,8 +108,14 @@ class Merge(Page):
                     to=reverse("memory", args=[whole.pk]),
                     undo=reverse("unmerge", args=[whole.pk]),
                 )
-        tags = wording.united(*(part.tags for part in parts))
-        return self.show("memories/merge.html", {"form": form, "parts": parts, "tags": tags})
+        context = {
+            "form": form,
+            "parts": parts,
+            "tags": wording.united(*(part.tags for part in parts)),
+            "status": merge.status_of(parts),
+            "end": merge.end_of(parts),
+        }
+        return self.show("memories/merge.html", context)
 
 
 class Unmerge(Page):

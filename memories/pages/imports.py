@@ -104,13 +104,17 @@ class StartPage(Page):
         return self.done(to=reverse("import-report", args=[import_id]))
 
 
-class UndoPage(Page):
+class CancelPage(Page):
     def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        was_preview = intake.get(self.caller, import_id).status == Import.Stage.PREVIEW
-        job = undo.undo(self.caller, import_id)
-        if was_preview:
-            job.delete()
-            return self.done("Nothing was imported.", to=reverse("import"))
+        undo.cancel(self.caller, import_id)
+        return self.done("Nothing was imported.", to=reverse("import"))
+
+
+class UndoPage(CancelPage):
+    def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
+        if intake.get(self.caller, import_id).status == Import.Stage.PREVIEW:
+            return super().post(request, import_id)
+        undo.undo(self.caller, import_id)
         return self.done("The import is undone.", to=reverse("import"))
 
 

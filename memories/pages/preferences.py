@@ -85,6 +85,7 @@ class Settings(Page):
             "llm": preferences.own_llm(self.caller),
             "llm_form": self._llm_form(),
             "total": namespace.memories.count(),
+            "extras": forget.extras_of(namespace),
             "confirmation": CONFIRMATION,
             "admins_read": settings.ADMINS_READ_PERSONAL,
         }
@@ -147,5 +148,5 @@ class Wipe(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
         if request.POST.get("confirm", "").casefold().split() != CONFIRMATION.split():
             raise RefusedError(f"Nothing was erased. Type “{CONFIRMATION}” to confirm.")
-        forget.wipe(self.caller, self.caller.personal)
+        forget.wipe(self.caller, self.caller.personal, also=request.POST.getlist("also"))
         return self.done("All your memories are erased.", to="/")

@@ -58,7 +58,7 @@ class Entries(Page):
 
 class Suggestions(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        page = self.paged(moderation.suggestions(self.caller))
+        page = self.paged(moderation.sent(self.caller))
         return self.show("public/suggestions.html", {"page": page})
 
 

@@ -45,6 +45,7 @@ urlpatterns = [
     path("import", imports.ImportsPage.as_view(), name="import"),
     path("import/<uuid:import_id>", imports.ReportPage.as_view(), name="import-report"),
     path("import/<uuid:import_id>/start", imports.StartPage.as_view(), name="import-start"),
+    path("import/<uuid:import_id>/cancel", imports.CancelPage.as_view(), name="import-cancel"),
     path("import/<uuid:import_id>/undo", imports.UndoPage.as_view(), name="import-undo"),
     path("export", imports.ExportPage.as_view(), name="export"),
     path("public", public.Entries.as_view(), name="public"),

@@ -38,10 +38,11 @@ def block(memories: Sequence[Memory], max_chars: int) -> str:
 def _render(memories: Sequence[Memory]) -> str:
     lines = [OPENING]
     number = 0
-    for layer, heading in HEADINGS.items():
+    for layer in dict.fromkeys([*HEADINGS, *(memory.layer for memory in memories)]):
         members = [memory for memory in memories if memory.layer == layer]
         if members:
-            lines.append(heading)
+            # Never the personal heading for another layer: its "I" would pass for the user.
+            lines.append(HEADINGS.get(layer, HEADINGS[Layer.PUBLIC]))
         for memory in members:
             number += 1
             lines.append(_line(number, memory))
@@ -49,6 +50,6 @@ def _render(memories: Sequence[Memory]) -> str:
 
 
 def _line(number: int, memory: Memory) -> str:
-    said_at = memory.at.astimezone(timezone.get_default_timezone())
+    said_at = memory.last_said_at.astimezone(timezone.get_default_timezone())
     text = MARKUP.sub("&lt;", " ".join(memory.content.split()))
     return f"{number}. [{said_at:%Y-%m-%d}] {text}"

@@ -44,7 +44,7 @@ class Match:
 def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
     """The pinned memories and at least the `limit` best others, best first, relevant or not."""
     floor = reach.namespace.policy.in_force.recall_floor
-    if not reach.namespace.is_public:
+    if reach.namespace.is_personal:
         floor += IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
     matches: list[Match] = []
     for vector in query.vectors:
@@ -72,7 +72,7 @@ def _matches(
     reach: finding.Reach, query: Query, request: Vector, limit: int, floor: float
 ) -> list[Match]:
     # The occasions know only of facts about people.
-    about_a_person = not reach.namespace.is_public
+    about_a_person = reach.namespace.is_personal
     probe = request
     if about_a_person:
         probe = request + occasions.load().direction(request)

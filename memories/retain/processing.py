@@ -12,33 +12,27 @@ from django.utils import timezone
 from memories import extraction, locks
 from memories.access import Caller
 from memories.errors import UnavailableError
+from memories.extraction import explicit
 from memories.extraction.findings import ExtractionError, Findings, Retirement
-from memories.models import (
-    Channel,
-    Decision,
-    ForgottenChat,
-    Outcome,
-    Progress,
-    Review,
-    Source,
-    Status,
-)
-from memories.store import gate, history, relations, sharing, wording
+from memories.models import LIVE, Channel, Decision, Outcome, Progress, Review, Source, Status
+from memories.retain import order
+from memories.store import gate, lifecycle, moves, sharing, wording
 from memories.store.candidate import Result
 
 logger = logging.getLogger(__name__)
 
 # A turn that keeps killing its worker is given up on, beyond the retries for an LLM.
 SPARE_ATTEMPTS = 3
+UNDER_WAY = (Progress.QUEUED, Progress.RUNNING)
 
 
 def due() -> QuerySet[Source]:
     """With those that are running, since their worker may have died."""
-    return Source.objects.filter(status__in=[Progress.QUEUED, Progress.RUNNING], due_at__lte=timezone.now())
+    return Source.objects.filter(status__in=UNDER_WAY, due_at__lte=timezone.now())
 
 
 def process_namespace(namespace_id: int) -> None:
-    """One worker thread a person: their turns keep their order, and they can't crowd out anyone else."""
+    """One worker thread a person: their turns keep their order, and crowd out nobody else's."""
     with locks.if_free(f"process {namespace_id}") as taken:
         while taken and (source := _next_turn(namespace_id)):
             _process(source)
@@ -46,44 +40,76 @@ def process_namespace(namespace_id: int) -> None:
 
 def _next_turn(namespace_id: int) -> Source | None:
     """A live turn comes before an import, even one that is under way."""
-    waiting = due().filter(namespace=namespace_id).select_related("namespace__owner", "namespace__policy")
-    return waiting.alias(imported=Q(channel=Channel.IMPORT)).order_by("imported", "at", "created_at").first()
+    waiting = due().filter(namespace=namespace_id).alias(imported=Q(channel=Channel.IMPORT))
+    in_order = waiting.order_by("imported", order.SAID_AT, "created_at")
+    return in_order.select_related("namespace__owner", "namespace__policy").first()
 
 
 def _process(source: Source) -> None:
     # `retain` takes no lock, so a turn can slip in while its chat is being forgotten.
-    if ForgottenChat.objects.filter(namespace=source.namespace, chat_id=source.chat_id, at__gte=source.at).exists():
+    if order.is_forgotten(source):
         _update(source, status=Progress.FORGOTTEN, messages=[], error="")
     if not _update(source, status=Progress.RUNNING, attempts=F("attempts") + 1):
         return
     source.attempts += 1
     if source.attempts > len(settings.LLM_RETRY_DELAYS) + SPARE_ATTEMPTS:
-        _fail(source, ExtractionError("The worker was interrupted each time it tried this turn.", retry=False))
+        cause = "The worker was interrupted each time it tried this turn."
+        _fail(source, ExtractionError(cause, retry=False))
         return
     try:
-        _commit(source, extraction.extract(source))
+        _read(source)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The sweep brings this turn back.
     except UnavailableError as error:
         _fail(source, ExtractionError(str(error)))
     except Exception as error:
         logger.exception("Source %s could not be processed", source.pk)
-        _fail(source, ExtractionError(f"MemoryHub hit a fault ({type(error).__name__}). The admin's log has more."))
+        cause = f"MemoryHub hit a fault ({type(error).__name__}). The admin's log has more."
+        _fail(source, ExtractionError(cause))
 
 
-@transaction.atomic
+def _read(source: Source) -> None:
+    """Behind a turn that backs off, only what is asked for outright is done. The rest waits."""
+    earlier = order.held_up_by(source)
+    if earlier and not explicit.only_asks_to_remember(source):
+        findings = extraction.requests_of(source)
+    else:
+        earlier = None
+        findings = extraction.extract(source)
+    unsaid = explicit.unsaid_by(source, order.unfinished_before(source))
+    with transaction.atomic():
+        if not _still_stands(source):
+            return
+        if unsaid:
+            order.unsay(source, unsaid)
+        _commit(source, findings)
+        if earlier:
+            _put_back(source, due_at=earlier.due_at)
+        elif findings.error:
+            _fail(source, findings.error)
+        else:
+            _update(source, status=Progress.DONE, messages=[], error="")
+            order.release_held_turns(source)
+
+
+def _still_stands(source: Source) -> bool:
+    """Locks the namespace. After an erasure, what was read may hold erased words."""
+    erasures = source.namespace.erasures
+    source.namespace.lock()
+    if source.namespace.erasures != erasures:
+        _put_back(source)
+        return False
+    return _update(source, status=Progress.RUNNING)
+
+
 def _commit(source: Source, findings: Findings) -> None:
     namespace = source.namespace
-    erasures = namespace.erasures
-    namespace.lock()
-    if namespace.erasures != erasures:
-        _update(source, status=Progress.QUEUED, attempts=F("attempts") - 1)
-        return
-    if not _update(source, status=Progress.RUNNING):
-        return
-    caller = Caller(namespace.owner, service=namespace.owner.service if namespace.owner else None)
+    caller = Caller(namespace.owner, service=namespace.owner and namespace.owner.service)
+    order.drop_overruled(source, findings)
     results = [_retire(source, retirement) for retirement in findings.retirements]
-    results += gate.admit(caller, namespace, findings.candidates, channel=Channel(source.channel), source=source)
+    results += gate.admit(
+        caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
+    )
     if namespace.always_share:
         results = [_share(caller, result) for result in results]
     results += [Result(Outcome.REJECTED, reason) for reason in findings.refusals]
@@ -92,46 +118,65 @@ def _commit(source: Source, findings: Findings) -> None:
         for reason in findings.refusals
     )
     # What an earlier attempt stored shows up again as a duplicate of itself.
-    known = {result["id"] for result in source.results if result["id"]}
     earlier = [result for result in source.results if result["id"]]
-    _update(source, results=earlier + [result.as_json() for result in results if str(result.id) not in known])
-    if findings.error:
-        _fail(source, findings.error)
-    else:
-        _update(source, status=Progress.DONE, messages=[], error="")
+    known = {result["id"] for result in earlier}
+    fresh = [result.as_json() for result in results if str(result.id) not in known]
+    _update(source, results=earlier + fresh)
 
 
 def _retire(source: Source, retirement: Retirement) -> Result:
     memory = source.namespace.memories.get(pk=retirement.memory_id)
+    if memory.status not in LIVE:
+        return Result(Outcome.SKIPPED, "It had already been put away.")
     # An imported chat may be older than the memory that it seems to end.
-    is_later = relations.last_said(memory) <= source.at
-    if is_later and (retirement.asked or (retirement.sure and not memory.is_protected)):
-        history.save(memory, "trashed", None, status=Status.TRASHED)
-        result = Result(Outcome.RETIRED, "You said that it no longer holds, so it is in the trash.", memory)
+    is_later = memory.last_said_at <= source.said_at
+    is_clear = retirement.asked or (retirement.sure and not memory.is_protected)
+    if is_later and is_clear:
+        lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
+        reason = "You said that it no longer holds, so it is in the trash."
+        result = Result(Outcome.RETIRED, reason, memory)
     else:
-        question = {"kind": Review.Kind.RETIRE, "memory": memory, "closed_at": None}
-        note = wording.clean_text(retirement.quote)
-        source.namespace.reviews.get_or_create(**question, defaults={"source": source, "note": note})
+        source.namespace.reviews.get_or_create(
+            kind=Review.Kind.RETIRE,
+            memory=memory,
+            closed_at=None,
+            defaults={"source": source, "note": wording.clean_text(retirement.quote)},
+        )
         result = Result(Outcome.PENDING, "It may no longer hold, which is for you to say.", memory)
-    source.namespace.decisions.create(source=source, memory=memory, outcome=result.outcome, reason=result.reason)
+    source.namespace.decisions.create(
+        source=source, memory=memory, outcome=result.outcome, reason=result.reason
+    )
     return result
 
 
 def _share(caller: Caller, result: Result) -> Result:
-    if result.memory and result.memory.status == Status.DRAFT and result.outcome == Outcome.PENDING:
-        return sharing.suggest(caller, result.memory.pk)
-    return result
+    draft = result.memory
+    if not draft or draft.status != Status.DRAFT or result.outcome != Outcome.PENDING:
+        return result
+    # "Without asking" is about general knowledge, not about what its owner has fenced in.
+    if draft.scope or draft.local_only:
+        return result
+    return sharing.suggest(caller, draft.pk)
+
+
+def _put_back(source: Source, **changes: Any) -> None:
+    """This does not count as an attempt."""
+    _update(source, status=Progress.QUEUED, attempts=F("attempts") - 1, **changes)
 
 
 def _fail(source: Source, error: ExtractionError) -> None:
     delays = settings.LLM_RETRY_DELAYS
-    if error.retry and source.attempts <= len(delays):
-        due_at = timezone.now() + timedelta(seconds=max(delays[source.attempts - 1], error.wait))
-        _update(source, status=Progress.QUEUED, due_at=due_at, error=str(error))
-    else:
+    if not error.retry or source.attempts > len(delays):
         _update(source, status=Progress.FAILED, error=str(error))
+        order.release_held_turns(source)
+        return
+    wait = max(delays[source.attempts - 1], error.wait)
+    source.due_at = timezone.now() + timedelta(seconds=wait)
+    _update(source, status=Progress.QUEUED, due_at=source.due_at, error=str(error))
+    if source.channel == Channel.IMPORT:
+        order.hold_imported_turns(source)
 
 
 def _update(source: Source, **changes: Any) -> bool:
     """Does nothing to a source that has been finished or forgotten meanwhile."""
-    return bool(Source.objects.filter(pk=source.pk, status__in=[Progress.QUEUED, Progress.RUNNING]).update(**changes))
+    return bool(Source.objects.filter(pk=source.pk, status__in=UNDER_WAY).update(**changes))

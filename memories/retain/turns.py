@@ -1,4 +1,4 @@
-"""Accepts a turn: it is in Postgres before the caller hears back, and a worker draws the facts from it later."""
+"""Accepts a turn: it is in Postgres before the caller hears back, and a worker reads it later."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
@@ -13,7 +13,8 @@ from memories import jobs
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
 from memories.language import messages
-from memories.models import Channel, ForgottenChat, Namespace, Progress, Scope, Source, Status
+from memories.models import Channel, Namespace, Progress, Scope, Source, Status
+from memories.retain import order
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
@@ -31,14 +32,15 @@ def retain(
     model: str = "",
     channel: Channel = Channel.CHAT,
 ) -> Source:
-    """A repeated id changes nothing. If the person has turned capture off, only the id is kept, and nothing is queued.
+    """A repeated id changes nothing. With capture off, only the id is kept and nothing is queued.
 
-    `at` should carry the speaker's UTC offset. `places` maps the scopes that the chat is in to their labels, and the
-    first that the person keeps apart becomes the `scope`.
+    `at` should carry the speaker's UTC offset. `places` maps the scopes that the chat is in to
+    their labels, and the first that the person keeps apart becomes the `scope`.
     """
     namespace = caller.personal
     if channel == Channel.CHAT and not namespace.capture:
-        return namespace.sources.get_or_create(external_id=external_id, defaults={"status": Progress.DONE})[0]
+        done = {"status": Progress.DONE}
+        return namespace.sources.get_or_create(external_id=external_id, defaults=done)[0]
     at = at or timezone.localtime()
     fields = {
         "channel": channel,
@@ -48,10 +50,10 @@ def retain(
         "at": at,
         "utc_offset": at.utcoffset() or timedelta(),
     }
-    if ForgottenChat.objects.filter(namespace=namespace, chat_id=chat_id, at__gte=at).exists():
+    if order.is_forgotten(Source(namespace=namespace, chat_id=chat_id, at=at)):
         fields["status"] = Progress.FORGOTTEN
     else:
-        fields["messages"] = messages.masked(messages.read(chat, earlier=namespace.context_messages))
+        fields["messages"] = messages.masked(messages.read_turn(chat, namespace.context_messages))
     source, created = namespace.sources.get_or_create(external_id=external_id, defaults=fields)
     if created:
         jobs.wake(jobs.PROCESS, namespace.pk)
@@ -60,9 +62,14 @@ def retain(
 
 @transaction.atomic
 def note(
-    caller: Caller, id_prefix: str, content: str, *, chat_id: str = "", places: Mapping[str, str] | None = None
+    caller: Caller,
+    id_prefix: str,
+    content: str,
+    *,
+    chat_id: str = "",
+    places: Mapping[str, str] | None = None,
 ) -> Result:
-    """Keeps at once what a chat's model wants remembered. It follows that chat's scope, and goes when the chat does."""
+    """Keeps at once what a chat's model wants remembered, in that chat's scope and life span."""
     namespace = caller.personal
     if not namespace.capture:
         raise ForbiddenError("This person has turned off learning from their chats.")
@@ -70,13 +77,16 @@ def note(
     source = namespace.sources.create(
         external_id=f"{id_prefix}{uuid4()}", chat_id=chat_id, scope=scope, status=Progress.DONE
     )
-    status = Status.PENDING if namespace.ask_first else Status.ACTIVE
-    candidate = Candidate(content, scope=scope, status=status, reason="The assistant saved it during a chat.")
-    return gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)[0]
+    candidate = Candidate(content, scope=scope, reason="The assistant saved it during a chat.")
+    if namespace.ask_first:
+        candidate.status = Status.PENDING
+    [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)
+    return result
 
 
 def source_of(caller: Caller, source_id: UUID) -> Source:
-    if not (source := caller.personal.sources.filter(pk=source_id).first()):
+    source = caller.personal.sources.filter(pk=source_id).first()
+    if not source:
         raise NotFoundError("There is no such source.")
     return source
 
@@ -86,7 +96,9 @@ def failed(caller: Caller) -> QuerySet[Source]:
 
 
 def retry(caller: Caller, source_id: UUID) -> Source:
-    source = _leave_failed(caller, source_id, status=Progress.QUEUED, attempts=0, due_at=timezone.now())
+    source = _leave_failed(
+        caller, source_id, status=Progress.QUEUED, attempts=0, due_at=timezone.now()
+    )
     jobs.wake(jobs.PROCESS, source.namespace_id)
     return source
 
@@ -107,7 +119,11 @@ def _leave_failed(caller: Caller, source_id: UUID, **changes: Any) -> Source:
 def _scope_kept_apart(namespace: Namespace, places: Mapping[str, str]) -> str:
     if not places:
         return ""
-    seen = [Scope(namespace=namespace, name=name, label=label) for name, label in sorted(places.items())]
-    Scope.objects.bulk_create(seen, update_conflicts=True, unique_fields=["namespace", "name"], update_fields=["label"])
+    seen = [
+        Scope(namespace=namespace, name=name, label=label) for name, label in sorted(places.items())
+    ]
+    Scope.objects.bulk_create(
+        seen, update_conflicts=True, unique_fields=["namespace", "name"], update_fields=["label"]
+    )
     apart = set(namespace.scopes.filter(apart=True).values_list("name", flat=True))
     return next((name for name in places if name in apart), "")

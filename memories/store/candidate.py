@@ -28,6 +28,8 @@ class Candidate:
     merges: list[UUID] = field(default_factory=list)
     suggested_from: Memory | None = None
     reason: str = ""  # How it came to be a candidate. Never holds its text.
+    last_said_at: datetime | None = None  # If later than `at`.
+    exported: bool = False  # It is read back from an export, so it has been judged before.
 
 
 @dataclass(frozen=True)
@@ -41,4 +43,8 @@ class Result:
         return self.memory.pk if self.memory else None
 
     def as_json(self) -> dict[str, Any]:
-        return {"outcome": self.outcome.value, "id": self.id and str(self.id), "reason": self.reason}
+        return {
+            "outcome": self.outcome.value,
+            "id": self.id and str(self.id),
+            "reason": self.reason,
+        }

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.errors import RefusedError
 from memories.models import (
+    ACCEPTED,
     LIVE,
+    WAITING,
     Channel,
     Decision,
     Evidence,
@@ -22,17 +25,27 @@ from memories.models import (
     Status,
 )
 from memories.search import finding, indexing
-from memories.store import compare, history, relations, wording
+from memories.store import (
+    arrivals,
+    compare,
+    history,
+    lifecycle,
+    moves,
+    relations,
+    repeats,
+    seconding,
+    wording,
+)
 from memories.store.candidate import Candidate, Result
 from policies import rules
-from policies.models import Layer
+from policies.models import KINDS, Layer, PolicyProfile
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 NEIGHBOURS = 10
-WAITING = (Status.PENDING, Status.DRAFT)
 PLAIN_KIND = {Layer.PERSONAL.value: "fact", Layer.PUBLIC.value: "claim"}
+OVERTAKEN = "A moderator has added the same words as an entry."
 
 
 def admit(
@@ -43,20 +56,46 @@ def admit(
     channel: Channel = Channel.API,
     source: Source | None = None,
 ) -> list[Result]:
-    """One result for each candidate, in order. What a non-moderator adds to the public layer waits as pending."""
-    gate = Gate(namespace, caller.person, channel, source, unvetted=namespace.is_public and not caller.is_moderator)
+    """One result for each candidate, in order. What the caller may only suggest is left pending."""
+    gate = _gate_for(caller, namespace, channel, source)
     drafts = [gate.draft(candidate) for candidate in candidates]
+    memories = [draft for draft in drafts if isinstance(draft, Memory)]
     # Embedding is the slow part, so it comes before the lock.
-    indexing.prepare(memories := [draft for draft in drafts if isinstance(draft, Memory)])
+    indexing.prepare(memories)
+    results = []
     with transaction.atomic():
         namespace.lock()
         gate.look_up(memories)
-        results = [
-            gate.judge(candidate, draft) if isinstance(draft, Memory) else gate.turn_away(draft)
-            for candidate, draft in zip(candidates, drafts, strict=True)
-        ]
+        for candidate, draft in zip(candidates, drafts, strict=True):
+            if isinstance(draft, Memory):
+                results.append(gate.judge(candidate, draft))
+            else:
+                results.append(gate.turn_away(draft))
         gate.flush()
     return results
+
+
+def reworded_by(caller: Caller, namespace: Namespace, candidate: Candidate) -> Memory | None:
+    """The memory that `admit` would find the candidate to repeat in other words. Writes nothing."""
+    gate = _gate_for(caller, namespace, Channel.PAGE, source=None)
+    draft = gate.draft(candidate)
+    if not isinstance(draft, Memory):
+        return None
+    indexing.prepare([draft])
+    gate.look_up([draft])
+    scores, closest, _ = gate.measure(candidate, draft)
+    is_repeat = rules.judge(gate.policy_for(draft), scores).action == "duplicate"
+    if is_repeat and not scores.identical:
+        return closest
+    return None
+
+
+def _gate_for(
+    caller: Caller, namespace: Namespace, channel: Channel, source: Source | None
+) -> "Gate":
+    caller.require(Right.SUGGEST, namespace)
+    unvetted = not caller.may(Right.CHANGE, namespace)
+    return Gate(namespace, caller.person, channel, source, unvetted)
 
 
 @dataclass
@@ -74,129 +113,197 @@ class Gate:
         self.links: list[Link] = []
         self.decisions: list[Decision] = []
         self.fingerprints: set[str] = set()
+        self.job_id: UUID | None = None
+        self.actor = self.person
+        if self.source:
+            self.job_id = self.source.imported_by_id
         # What is drawn from a source is MemoryHub's doing, though the words are the person's.
-        self.actor = None if self.source and not self.namespace.is_public else self.person
+        if self.source and self.namespace.is_personal:
+            self.actor = None
 
     def draft(self, candidate: Candidate) -> Memory | RefusedError:
-        layer = Layer.PUBLIC if candidate.status == Status.DRAFT else self.namespace.layer
+        layer = self.namespace.layer
+        if candidate.status == Status.DRAFT:
+            layer = Layer.PUBLIC
+        now = timezone.now()
+        at = candidate.at or now
         try:
-            return Memory(
+            memory = Memory(
                 namespace=self.namespace,
                 content=wording.clean_content(candidate.content),
                 title=wording.clean_title(candidate.title),
                 kind=wording.clean_kind(candidate.kind) or PLAIN_KIND[layer],
                 tags=wording.clean_tags(candidate.tags),
-                status=Status.PENDING if self.unvetted else candidate.status,
+                status=self._first_status(candidate),
                 pinned=candidate.pinned and not self.unvetted,
                 scope=candidate.scope,
                 local_only=candidate.local_only,
                 expires_at=candidate.expires_at,
-                at=candidate.at or timezone.now(),
+                at=at,
+                last_said_at=min(candidate.last_said_at or at, now),
                 hand_edited=self.channel == Channel.PAGE,
-                author=self.person if self.namespace.is_public else None,
                 suggested_from=candidate.suggested_from,
             )
         except RefusedError as error:
             return error
+        if not self.namespace.is_personal:
+            memory.author = self.person
+        return memory
+
+    def _first_status(self, candidate: Candidate) -> Status:
+        if self.unvetted:
+            return Status.PENDING
+        return candidate.status
 
     def look_up(self, drafts: Sequence[Memory]) -> None:
         """One query for the batch spares most drafts a search for their twin."""
-        twins = self.namespace.memories.filter(status__in=LIVE, fingerprint__in=[draft.fingerprint for draft in drafts])
+        wanted = [draft.fingerprint for draft in drafts]
+        twins = self.namespace.memories.filter(status__in=LIVE, fingerprint__in=wanted)
         self.fingerprints.update(twins.values_list("fingerprint", flat=True))
 
     def turn_away(self, error: RefusedError) -> Result:
         return self._log(Result(Outcome.REJECTED, str(error)))
 
     def judge(self, candidate: Candidate, memory: Memory) -> Result:
-        policy = (Namespace.objects.public() if memory.status == Status.DRAFT else self.namespace).policy.in_force
-        scores, closest, neighbours = self._measure(candidate, memory)
+        policy = self.policy_for(memory)
+        self._make_way(memory, policy)
+        scores, closest, neighbours = self.measure(candidate, memory)
         verdict = rules.judge(policy, scores)
+        if candidate.exported and verdict.action == "reject":
+            verdict = _whatever_the_policy(verdict, scores)
+        if verdict.action == "skip":
+            result = Result(Outcome.SKIPPED, verdict.reason)
+            words = _words(memory, candidate.quote)
+            return self._log(result, scores=asdict(scores), memory=closest, candidate=words)
         if verdict.action == "store":
             result = self._store(candidate, memory, f"{candidate.reason} {verdict.reason}".strip())
             self.links += relations.relate(memory, candidate, neighbours, policy)
         elif verdict.action == "duplicate" and closest:
-            result = self._confirm(candidate, memory, closest, verdict.reason)
-        elif verdict.action == "skip":
-            result = Result(Outcome.SKIPPED, verdict.reason)
-            return self._log(result, scores=asdict(scores), memory=closest, candidate=_words(memory, candidate.quote))
+            result = self._repeat(candidate, memory, closest, verdict.reason)
         else:
             result = Result(Outcome.REJECTED, verdict.reason)
         if result.memory and (candidate.replaces or candidate.merges):
             self.flush()
-            if relations.supersede(result.memory, candidate, self.actor):
+            if lifecycle.supersede(result.memory, candidate, self.actor):
                 result = replace(result, outcome=Outcome.REPLACED)
         return self._log(result, scores=asdict(scores), nearest=closest)
 
     def flush(self) -> None:
         history.record(self.created, "created", self.actor)
+        if self.job_id:
+            arrivals.record(self.job_id, [memory.pk for memory in self.created], made=True)
         Evidence.objects.bulk_create(self.evidence)
         Link.objects.bulk_create(self.links)
         Decision.objects.bulk_create(self.decisions)
-        self.created, self.evidence, self.links, self.decisions = [], [], [], []
+        for rows in (self.created, self.evidence, self.links, self.decisions):
+            rows.clear()
 
-    def _measure(self, candidate: Candidate, memory: Memory) -> tuple[rules.Scores, Memory | None, compare.Neighbours]:
-        if memory.fingerprint in self.fingerprints and (twin := history.twin_of(memory)):
+    def policy_for(self, memory: Memory) -> PolicyProfile:
+        if memory.status == Status.DRAFT:
+            return Namespace.objects.public().policy.in_force
+        return self.namespace.policy.in_force
+
+    def measure(
+        self, candidate: Candidate, memory: Memory
+    ) -> tuple[rules.Scores, Memory | None, compare.Neighbours]:
+        """Its scores, the memory that they are against, and its neighbours."""
+        if twin := self._twin(memory):
             return rules.Scores(memory.kind, candidate.automatic, True, 1, 1, novelty=0), twin, []
-        statuses = [Status.DRAFT] if memory.status == Status.DRAFT else [s for s in LIVE if s != Status.DRAFT]
-        reach = finding.Reach(self.namespace, statuses, scopes=[memory.scope])
+        reach = finding.Reach(self.namespace, self._comparable(memory), scopes=[memory.scope])
         outgoing = {*candidate.replaces, *candidate.merges}
-        neighbours = [
-            pair for pair in finding.nearest(reach, memory.embedding, NEIGHBOURS) if pair[0].pk not in outgoing
-        ]
+        nearest = finding.nearest(reach, memory.embedding, NEIGHBOURS)
+        neighbours = [pair for pair in nearest if pair[0].pk not in outgoing]
         if candidate.verbatim:
             return rules.Scores(memory.kind), None, neighbours
         scores, closest = compare.score(memory, neighbours, automatic=candidate.automatic)
         return replace(scores, corrects=scores.corrects or bool(outgoing)), closest, neighbours
 
+    def _twin(self, memory: Memory) -> Memory | None:
+        # What an export holds as history says nothing again.
+        if memory.status in LIVE and memory.fingerprint in self.fingerprints:
+            return history.twin_of(memory)
+        return None
+
+    def _comparable(self, memory: Memory) -> Sequence[Status]:
+        if memory.status == Status.DRAFT:
+            return [Status.DRAFT]
+        if self._is_decided(memory):
+            return ACCEPTED
+        return [*ACCEPTED, Status.PENDING]
+
+    def _is_decided(self, memory: Memory) -> bool:
+        """Whether it is a moderator's own entry, which says nothing about anyone's suggestion."""
+        return not self.namespace.is_personal and memory.status != Status.PENDING
+
+    def _make_way(self, memory: Memory, policy: PolicyProfile) -> None:
+        """A suggestion of the very same words is closed: nobody has approved its title and tags."""
+        if not self._is_decided(memory) or memory.kind not in policy.allowed_kinds:
+            return
+        twin = self._twin(memory)
+        if twin and twin.status == Status.PENDING:
+            self.flush()
+            lifecycle.move([twin], moves.FOLD_IN, self.actor, reason=OVERTAKEN)
+
     def _store(self, candidate: Candidate, memory: Memory, reason: str) -> Result:
         memory.reason = reason
-        memory.save(force_insert=True)
+        lifecycle.begin(memory)
         self.fingerprints.add(memory.fingerprint)
         self.created.append(memory)
-        self._add_evidence(memory, candidate, memory)
-        relations.ask_owner(memory)
-        return Result(Outcome.PENDING if memory.status in WAITING else Outcome.STORED, reason, memory)
+        self._add_evidence(memory, memory, candidate.quote)
+        if memory.status in WAITING:
+            return Result(Outcome.PENDING, reason, memory)
+        return Result(Outcome.STORED, reason, memory)
 
-    def _confirm(self, candidate: Candidate, draft: Memory, existing: Memory, reason: str) -> Result:
-        """Adds a duplicate's tags and source to the memory that it repeats."""
+    def _repeat(self, candidate: Candidate, draft: Memory, existing: Memory, reason: str) -> Result:
         self.flush()
         existing.namespace = self.namespace
-        # The model that found the two alike can be wrong, so other words are kept, as the source's quote.
-        own_words = "" if draft.fingerprint == existing.fingerprint else draft.content
-        self._add_evidence(existing, replace(candidate, quote=candidate.quote or own_words), draft)
-        # Even a tag must not reach the public layer unseen.
-        if not self.unvetted:
-            waiting = existing.status in WAITING and draft.status == Status.ACTIVE
-            # Saying it again moves an end that it had, and lifts one that has passed. It never adds one.
-            renewed = existing.expires_at and (draft.expires_at or existing.expires_at <= draft.at)
-            history.save(
-                existing,
-                "confirmed",
-                self.actor,
-                tags=wording.united(existing.tags, draft.tags),
-                status=Status.ACTIVE if waiting else existing.status,
-                pinned=existing.pinned or draft.pinned,
-                local_only=existing.local_only or draft.local_only,
-                expires_at=draft.expires_at if renewed else existing.expires_at,
-            )
-        return Result(Outcome.DUPLICATE, reason, existing)
-
-    def _add_evidence(self, memory: Memory, candidate: Candidate, draft: Memory) -> None:
+        result = Result(Outcome.DUPLICATE, reason, existing)
+        is_suggestion = not self.namespace.is_personal and draft.status == Status.PENDING
+        if is_suggestion and existing.status == Status.PENDING and draft.author != existing.author:
+            seconding.second(existing, draft, self.channel, self.source)
+            return result
         # A turn that is processed again, after a failure, is still one source.
-        if not (self.source and memory is not draft and memory.evidence.filter(source=self.source).exists()):
-            # Moderators read a public memory's sources, and a quote is more than its author chose to show them.
-            quote = "" if self.namespace.is_public else wording.clean_text(candidate.quote)
-            self.evidence.append(
-                Evidence(memory=memory, source=self.source, channel=self.channel, quote=quote, at=draft.at)
+        if not (self.source and existing.evidence.filter(source=self.source).exists()):
+            self._add_evidence(existing, draft, candidate.quote)
+        # Even a tag must not reach the public layer unseen.
+        if not is_suggestion:
+            repeats.confirm(
+                existing, draft, self.actor, automatic=candidate.automatic, job_id=self.job_id
             )
+        return result
+
+    def _add_evidence(self, memory: Memory, draft: Memory, quote: str) -> None:
+        evidence = Evidence(memory=memory, source=self.source, channel=self.channel, at=draft.at)
+        self.evidence.append(evidence)
+        # Others read a shared memory's sources, and a quote is more than its author chose to show.
+        if not self.namespace.is_personal:
+            return
+        evidence.quote = wording.clean_text(quote)
+        if draft.fingerprint != memory.fingerprint:
+            # The model that found the two alike can be wrong, so the other words are kept.
+            evidence.quote = evidence.quote or draft.content
+            evidence.fingerprint = draft.fingerprint
 
     def _log(self, result: Result, **details: Any) -> Result:
         outcome = {"outcome": result.outcome, "reason": result.reason, "memory": result.memory}
-        self.decisions.append(Decision(namespace=self.namespace, source=self.source, **outcome | details))
+        decision = Decision(namespace=self.namespace, source=self.source, **outcome | details)
+        self.decisions.append(decision)
         return result
+
+
+def _whatever_the_policy(refusal: rules.Verdict, scores: rules.Scores) -> rules.Verdict:
+    """An export may hold any kind: a draft is of a public one, and policies change."""
+    every_kind = [kind for kinds in KINDS.values() for kind in kinds]
+    if scores.kind not in every_kind:
+        return refusal
+    return rules.judge(PolicyProfile(allowed_kinds=every_kind), scores)
 
 
 def _words(draft: Memory, quote: str) -> dict[str, Any]:
     """Enough to make the candidate again, if its owner wants it after all."""
-    words = {name: getattr(draft, name) for name in (*history.WORDING, "scope", "local_only")}
-    return words | {"quote": wording.clean_text(quote), "at": draft.at.isoformat()}
+    return history.wording_of(draft) | {
+        "scope": draft.scope,
+        "local_only": draft.local_only,
+        "quote": wording.clean_text(quote),
+        "at": draft.at.isoformat(),
+    }

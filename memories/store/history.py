@@ -3,38 +3,48 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Q
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import LIVE, AuditEntry, Memory, Review, Revision
+from memories.models import LIVE, AuditEntry, Memory, Revision
 from memories.search import indexing
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 WORDING = ("content", "title", "kind", "tags")
+INDEXED = {"content", "title", "tags", "at"}
+HAS_TWIN = "Another memory already says exactly this."
 
 
 def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> Memory:
-    changes = {name: value for name, value in changes.items() if getattr(memory, name) != value}
+    """Changes anything but the status, which is for `lifecycle.move`."""
+    if "status" in changes:
+        raise TypeError("Only lifecycle.move changes a status.")
+    changes = differences(memory, changes)
     if not changes:
         return memory
     changes |= {"version": memory.version + 1, "updated_at": timezone.now()}
     for name, value in changes.items():
         setattr(memory, name, value)
     fields = list(changes)
-    if changes.keys() & {"content", "title", "tags", "at"}:
+    if changes.keys() & INDEXED:
         indexing.prepare([memory])
         fields += indexing.FIELDS
-    if memory.status in LIVE and changes.keys() & {"content", "scope", "status"} and twin_of(memory):
-        raise ConflictError("Another memory already says exactly this.")
+    may_repeat_another = memory.status in LIVE and changes.keys() & {"content", "scope"}
+    if may_repeat_another and twin_of(memory):
+        raise ConflictError(HAS_TWIN)
     memory.save(update_fields=fields)
     record([memory], action, actor)
-    if "status" in changes:
-        # Whatever was asked about it has been overtaken.
-        Review.objects.filter(Q(memory=memory) | Q(other=memory), closed_at=None).update(closed_at=timezone.now())
     return memory
+
+
+def differences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if getattr(memory, name) != value}
+
+
+def wording_of(worded: object) -> dict[str, Any]:
+    return {name: getattr(worded, name) for name in WORDING}
 
 
 def record(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
@@ -45,7 +55,7 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> Non
             action=action,
             actor=actor,
             status=memory.status,
-            **{name: getattr(memory, name) for name in WORDING},
+            **wording_of(memory),
         )
         for memory in memories
     )
@@ -61,6 +71,9 @@ def audit(memory: Memory, action: str, actor: "User | None") -> None:
 def twin_of(memory: Memory) -> Memory | None:
     """The live memory with the same words in the same place."""
     twins = Memory.objects.filter(
-        fingerprint=memory.fingerprint, namespace=memory.namespace_id, scope=memory.scope, status__in=LIVE
+        fingerprint=memory.fingerprint,
+        namespace=memory.namespace_id,
+        scope=memory.scope,
+        status__in=LIVE,
     )
     return twins.exclude(pk=memory.pk).first()

@@ -9,9 +9,14 @@ from memories.language.messages import storable
 
 
 def clean_content(text: str) -> str:
-    if len(text) > limits.CONTENT_CHARS:
-        raise RefusedError(f"A memory holds up to {limits.CONTENT_CHARS:,} characters, and this has {len(text):,}.")
-    if not (content := clean_text(text)):
+    # A mask can be longer than its secret, and what has been stored must always read back.
+    length = len(text.replace(secrets.MASK, "*"))
+    if length > limits.CONTENT_CHARS:
+        raise RefusedError(
+            f"A memory holds up to {limits.CONTENT_CHARS:,} characters, and this has {length:,}."
+        )
+    content = clean_text(text)
+    if not content:
         raise RefusedError("A memory needs some text.")
     if secrets.is_only_a_secret(content):
         raise RefusedError("It is only a password or another secret, and those are never kept.")
@@ -19,7 +24,8 @@ def clean_content(text: str) -> str:
 
 
 def clean_title(text: str) -> str:
-    if len(title := " ".join(clean_text(text).split())) > limits.TITLE_CHARS:
+    title = " ".join(clean_text(text).split())
+    if len(title) > limits.TITLE_CHARS:
         raise RefusedError(f"A title holds up to {limits.TITLE_CHARS} characters.")
     return title
 
@@ -28,7 +34,9 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
     plain = (" ".join(clean_text(tag).casefold().lstrip("#").split()) for tag in tags)
     cleaned = list(dict.fromkeys(filter(None, plain)))
     if len(cleaned) > limits.TAGS or any(len(tag) > limits.TAG_CHARS for tag in cleaned):
-        raise RefusedError(f"A memory has up to {limits.TAGS} tags, of up to {limits.TAG_CHARS} characters each.")
+        raise RefusedError(
+            f"A memory has up to {limits.TAGS} tags, of up to {limits.TAG_CHARS} characters each."
+        )
     return cleaned
 
 

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 
 from memories.access import Caller
-from memories.curate import forget
+from memories.curate import erasure
 from memories.errors import ConflictError
 from memories.models import AuditEntry, Memory, Namespace
 from memoryhub.accounts.models import User
@@ -48,8 +48,8 @@ def remove() -> bool:
     people = list(User.objects.filter(groups__name=GROUP))
     entries = Memory.objects.filter(author__in=people)
     AuditEntry.objects.filter(memory__in=entries).delete()
-    forget.begin_erasure(Namespace.objects.public())
-    forget.erase(entries)
+    erasure.begin_erasure(Namespace.objects.public())
+    erasure.erase(entries)
     for person in people:
         delete_person(person)
     Group.objects.filter(name=GROUP).delete()

@@ -9,7 +9,7 @@ from django.utils import timezone
 from memories.access import Caller
 from memories.curate import editing, merge, moderation
 from memories.models import Channel, Memory, Outcome, Progress, Review, Status
-from memories.store import gate, relations
+from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
 
 Row = dict[str, Any]
@@ -98,7 +98,7 @@ def _curate(caller: Caller, memory: Memory, row: Row, named: dict[str, Memory]) 
     if row.get("link") in named:
         editing.link(caller, memory.pk, named[row["link"]].pk)
     if row.get("conflicts") in named:
-        relations.flag_conflict(memory, named[row["conflicts"]])
+        conflicts.flag(memory, named[row["conflicts"]])
     if row.get("resembles") in named:
         other = named[row["resembles"]]
         caller.personal.reviews.create(kind=Review.Kind.DUPLICATE, memory=memory, other=other)

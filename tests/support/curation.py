@@ -5,7 +5,7 @@ import uuid
 from django.contrib.messages import get_messages
 
 from memories.models import Memory, Progress, Review, Status
-from memories.store import gate, relations
+from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
 
 
@@ -29,7 +29,7 @@ def shareable(person, content="A fathom is six feet."):
 
 def conflict(person, older="My locker is 214.", newer="My locker is 241."):
     old, new = keep(person, older, newer)
-    relations.flag_conflict(new, old)
+    conflicts.flag(new, old)
     return new.reviews.get()
 
 

@@ -35,11 +35,11 @@ def test_an_edit_into_another_memorys_words_is_refused(owner, memory):
 
 
 def test_an_earlier_wording_comes_back_as_a_new_revision(owner, memory):
-    owner.call("patch", f"memories/{memory.pk}", {"content": "I play the harp.", "tags": []})
+    owner.call("patch", f"memories/{memory.pk}", {"content": "I play the harp.", "tags": ["x"]})
     restored = owner.call("post", f"memories/{memory.pk}/revisions/1/restore")
     assert (restored["content"], restored["tags"], restored["version"]) == (
         "I play the oboe.",
-        ["music"],
+        ["x"],
         3,
     )
     owner.call("post", f"memories/{memory.pk}/revisions/9/restore", status=404)

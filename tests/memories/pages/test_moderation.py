@@ -1,7 +1,7 @@
 import pytest
 
 from memories.models import Memory, Review
-from memories.store import relations
+from memories.store import conflicts
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_a_bulk_rejection_needs_a_selection_and_a_reason(owner, moderator, candi
 def test_clashing_entries_are_settled_among_the_reports(moderator):
     for text in ("The workshop is by the canal.", "Invoices are due in 30 days."):
         moderator.add(text, "public")
-    relations.flag_conflict(*Memory.objects.all())
+    conflicts.flag(*Memory.objects.all())
     assert "Keep the newer" in moderator.browser.get("/moderation/reports").text
     post(moderator, f"/moderation/reports/{Review.objects.get().pk}", answer="new")
     assert moderator.contents(layer="public") == ["Invoices are due in 30 days."]

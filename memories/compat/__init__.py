@@ -1,0 +1,1 @@
+"""Released names that the product no longer uses. Only `aliases` leads here."""

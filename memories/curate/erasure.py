@@ -1,0 +1,157 @@
+"""Erases text for good: from memories, revisions, quotes, the decision log and queued work."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from memories.language import words
+from memories.models import (
+    UNFINISHED,
+    Channel,
+    Decision,
+    Evidence,
+    Memory,
+    Namespace,
+    Outcome,
+    Progress,
+    Review,
+    Revision,
+    Seconding,
+    Source,
+    Status,
+)
+from memories.search import indexing
+from memories.store import ancestry, conflicts, returning, seconding
+from policies.models import Layer
+
+
+def begin_erasure(namespace: Namespace) -> None:
+    """Locks the namespace, and makes jobs in flight start again without what they had read."""
+    namespace.lock()
+    Namespace.objects.filter(pk=namespace.pk).update(erasures=F("erasures") + 1)
+
+
+def erase_sources(sources: QuerySet[Source]) -> None:
+    """Erases their words, and memories that nothing else supports. Call `begin_erasure` first."""
+    orphans = _resting_only_on(sources)
+    take_back(orphans)
+    erase(orphans.filter(namespace__in=sources.values("namespace")), with_parts=False)
+    _drop_context(sources)
+    bury(sources)
+
+
+def _resting_only_on(sources: QuerySet[Source]) -> QuerySet[Memory]:
+    """Judged by a memory's own sources or, where it has none, by those that it inherited."""
+    evidence = Evidence.objects.filter(memory=OuterRef("pk"))
+    own = evidence.filter(inherited=False)
+
+    def all_theirs(rows: QuerySet[Evidence]) -> Q:
+        return Q(Exists(rows), ~Exists(rows.exclude(source__in=sources)))
+
+    touched = Evidence.objects.filter(source__in=sources).values("memory")
+    return Memory.objects.filter(all_theirs(own) | all_theirs(evidence), pk__in=touched)
+
+
+def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
+    """Call `begin_erasure` first.
+
+    A merged memory holds its parts' words, so it goes when any part does, and the others come back.
+    """
+    doomed = set(memories.values_list("pk", flat=True))
+    if with_parts:
+        doomed = ancestry.with_parts(doomed)
+    doomed = ancestry.with_wholes(doomed)
+    _drop_shared_quotes(doomed)
+    _drop_rewordings(doomed)
+    _stop_their_turns(doomed)
+    take_back(Memory.objects.filter(suggested_from__in=doomed))
+    conflicts.compare_rivals(doomed)
+    ancestry.bridge(doomed)
+    survivors = _survivors(doomed)
+    Memory.objects.filter(pk__in=doomed).only("pk").delete()
+    for part, whole, successor in survivors:
+        returning.release_from_erased(part, whole, successor)
+
+
+def _survivors(doomed: set[UUID]) -> list[tuple[Memory, Memory, Memory | None]]:
+    """The parts that stay, each with the whole that it is within and what superseded that."""
+    survivors = []
+    for part in Memory.objects.filter(merged_into__in=doomed).exclude(pk__in=doomed):
+        whole = ancestry.outermost(part)
+        successor = ancestry.successors(whole).exclude(pk__in=doomed).first()
+        survivors.append((part, whole, successor))
+    return survivors
+
+
+def _drop_shared_quotes(doomed: set[UUID]) -> None:
+    """One sentence can support several memories, and would keep the erased words beside them."""
+    quoted = Evidence.objects.filter(source__isnull=False).exclude(quote="")
+    own = quoted.filter(memory__in=doomed, inherited=False)
+    # A file is one source for all its memories, so the time tells the occasions apart.
+    erased = defaultdict(list)
+    for source_id, at, quote in own.values_list("source", "at", "quote"):
+        erased[source_id, at].append(quote)
+    sources = {source_id for source_id, _ in erased}
+    shared = [
+        other.pk
+        for other in quoted.filter(source__in=sources).exclude(memory__in=doomed)
+        if any(words.overlap(other.quote, quote) for quote in erased[other.source_id, other.at])
+    ]
+    Evidence.objects.filter(pk__in=shared).update(quote="", fingerprint="")
+    Review.objects.filter(source__in=sources).update(note="")
+
+
+def _drop_rewordings(doomed: set[UUID]) -> None:
+    """The same words may once have been taken for a repeat of another memory, and kept there."""
+    wordings = defaultdict(set)
+    revisions = Revision.objects.filter(memory__in=doomed)
+    for namespace_id, content in revisions.values_list("memory__namespace", "content"):
+        wordings[namespace_id].add(content)
+    for namespace_id, contents in wordings.items():
+        fingerprints = [indexing.fingerprint(content) for content in contents]
+        quotes = Evidence.objects.filter(memory__namespace=namespace_id).exclude(fingerprint="")
+        quotes.filter(fingerprint__in=fingerprints).update(quote="", fingerprint="")
+        skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
+        for decision in skipped.exclude(candidate={}):
+            if indexing.fingerprint(decision.candidate["content"]) in fingerprints:
+                skipped.filter(pk=decision.pk).update(candidate={})
+
+
+def _stop_their_turns(doomed: set[UUID]) -> None:
+    evidence = Evidence.objects.filter(memory__in=doomed)
+    sources = Source.objects.filter(pk__in=evidence.values("source"))
+    _drop_context(sources)
+    # A turn that failed half-way would bring the memory back on its retry.
+    sources.filter(status__in=UNFINISHED).update(status=Progress.FORGOTTEN, messages=[], error="")
+    # And so would the next step of an agent's tool loop, which looks at the step before it.
+    sources.filter(channel=Channel.AGENT).update(status=Progress.FORGOTTEN)
+    Decision.objects.filter(source__in=sources).update(candidate={})
+
+
+def take_back(memories: QuerySet[Memory]) -> list[UUID]:
+    """Erases those that are unapproved suggestions. Returns any that someone else stands by."""
+    public = memories.filter(namespace__layer=Layer.PUBLIC)
+    unapproved = public.exclude(revisions__status__in=[Status.ACTIVE, Status.PAUSED])
+    if not unapproved.exists():
+        return []
+    Namespace.objects.public().lock()
+    seconded = unapproved.filter(secondings__isnull=False).distinct()
+    passed_on = [suggestion.pk for suggestion in seconded if seconding.pass_on(suggestion)]
+    unapproved.exclude(pk__in=passed_on).only("pk").delete()
+    return passed_on
+
+
+def _drop_context(sources: QuerySet[Source]) -> None:
+    """Later turns that still wait carry these turns' words as their context."""
+    same_chat = sources.filter(namespace=OuterRef("namespace"), chat_id=OuterRef("chat_id"))
+    waiting = Source.objects.filter(status__in=UNFINISHED)
+    for turn in waiting.filter(Exists(same_chat)):
+        waiting.filter(pk=turn.pk).update(messages=turn.messages[-1:])
+
+
+def bury(sources: QuerySet[Source]) -> None:
+    """Leaves of each a tombstone, so that a replay is ignored."""
+    for model in (Evidence, Decision, Review, Seconding):
+        model.objects.filter(source__in=sources).delete()
+    sources.update(status=Progress.FORGOTTEN, messages=[], results=[], error="", scope="", model="")

@@ -1,0 +1,80 @@
+"""Makes a person's turns take effect in the order said, though some have to be tried again."""
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from memories.extraction.findings import Findings
+from memories.language import words
+from memories.models import LIVE, UNFINISHED, Channel, ForgottenChat, Progress, Source
+
+SAID_AT = Least("at", "created_at")  # As `Source.said_at`.
+
+
+def is_forgotten(turn: Source) -> bool:
+    tombstones = ForgottenChat.objects.filter(namespace=turn.namespace, chat_id=turn.chat_id)
+    return any(tombstone.covers(turn) for tombstone in tombstones)
+
+
+def unfinished_before(turn: Source) -> QuerySet[Source]:
+    others = turn.namespace.sources.filter(status__in=UNFINISHED).exclude(pk=turn.pk)
+    return others.alias(said=SAID_AT).filter(said__lte=turn.said_at)
+
+
+def held_up_by(turn: Source) -> Source | None:
+    """An earlier turn that waits to be tried again."""
+    waiting = _queued_with(turn).filter(due_at__gt=timezone.now(), attempts__gt=0)
+    return waiting.filter(pk__in=unfinished_before(turn)).order_by("-due_at").first()
+
+
+def hold_imported_turns(failed: Source) -> None:
+    """All at once, since an import has thousands."""
+    untried = _queued_with(failed).filter(attempts=0, due_at__lt=failed.due_at)
+    untried.alias(said=SAID_AT).filter(said__gte=failed.said_at).update(due_at=failed.due_at)
+
+
+def release_held_turns(finished: Source) -> None:
+    now = timezone.now()
+    _queued_with(finished).filter(attempts=0, due_at__gt=now).update(due_at=now)
+
+
+def _queued_with(turn: Source) -> QuerySet[Source]:
+    """Live turns and imported ones queue apart, so that an import holds up no chat."""
+    imported = Q(channel=Channel.IMPORT)
+    queued = turn.namespace.sources.filter(status=Progress.QUEUED)
+    if turn.channel == Channel.IMPORT:
+        return queued.filter(imported)
+    return queued.exclude(imported)
+
+
+def drop_overruled(turn: Source, findings: Findings) -> None:
+    """A second attempt must not undo what the person has done about the first one's results."""
+    overruled = ~Q(memory__status__in=LIVE) | Q(memory__hand_edited=True)
+    quotes = turn.evidence.filter(overruled).exclude(quote="").values_list("quote", flat=True)
+    findings.candidates = [
+        candidate
+        for candidate in findings.candidates
+        if not any(words.overlap(candidate.quote, quote) for quote in quotes)
+    ]
+    dealt_with = {result["id"] for result in turn.results}
+    findings.retirements = [
+        retirement
+        for retirement in findings.retirements
+        if str(retirement.memory_id) not in dealt_with
+    ]
+
+
+def unsay(turn: Source, sentences: set[str]) -> None:
+    """Takes sentences out of earlier turns that have yet to be read, or may be tried again."""
+    for earlier in unfinished_before(turn):
+        messages = [dict(message) for message in earlier.messages]
+        for message in messages:
+            for sentence in sentences:
+                message["content"] = message["content"].replace(sentence, "").strip()
+        if messages == earlier.messages:
+            continue
+        unchanged = unfinished_before(turn).filter(pk=earlier.pk)
+        if messages[-1]["content"]:
+            unchanged.update(messages=messages)
+        else:
+            unchanged.update(status=Progress.DONE, messages=[], error="")

@@ -1,0 +1,182 @@
+"""The one owner of a memory's status, and of all that follows when it changes.
+
+The caller holds the namespace's lock.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import Exists, F, OuterRef
+from django.utils import timezone
+
+from memories.errors import ConflictError
+from memories.models import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status
+from memories.store import ancestry, conflicts, history, moves, questions, relations, wording
+from memories.store.candidate import Candidate
+
+if TYPE_CHECKING:
+    from memoryhub.accounts.models import User
+
+
+def begin(memory: Memory) -> None:
+    """Stores a new memory, with the status that the gate has given it."""
+    memory.save(force_insert=True)
+    questions.ask_owner([memory])
+
+
+def move(
+    memories: Sequence[Memory],
+    act: moves.Move,
+    actor: "User | None",
+    *,
+    to: str = "",
+    **changes: Any,
+) -> None:
+    """Changes the status of memories of one namespace, and settles whatever that touches.
+
+    `changes` go into the same revision, and are to fields that no index reads.
+    """
+    status = to or act.targets[0]
+    moving = [memory for memory in memories if memory.status != status]
+    if not moving:
+        return
+    for memory in moving:
+        if memory.status not in act.origins or status not in act.targets:
+            raise ConflictError(f"A memory that is {memory.status} can't be {act.action}.")
+    were_live = [memory for memory in moving if memory.status in LIVE]
+    were_gone = [memory for memory in moving if memory.status not in LIVE]
+    were_waiting = [memory for memory in moving if memory.status in WAITING]
+    if status in LIVE:
+        _require_no_twins(were_gone)
+        changes["held_until"] = None
+    _write(moving, changes | {"status": status, "updated_at": timezone.now()})
+    history.record(moving, act.action, actor)
+
+    if status != Status.TRASHED:
+        ancestry.stand_alone(were_gone)
+    if status not in LIVE:
+        questions.set_aside(were_live)
+        conflicts.compare_rivals([memory.pk for memory in were_live])
+        return
+    namespace = moving[0].namespace
+    questions.reopen(were_gone)
+    _face_successors(were_gone)
+    if status in ACCEPTED:
+        questions.stop_asking_owner(were_waiting)
+        _carry_out_proposals(were_waiting)
+    conflicts.ask(namespace, moving)
+    if status == Status.ACTIVE:
+        conflicts.find_missed(namespace, moving)
+
+
+def _require_no_twins(returning: Collection[Memory]) -> None:
+    twins = Memory.objects.filter(
+        namespace=OuterRef("namespace"),
+        fingerprint=OuterRef("fingerprint"),
+        scope=OuterRef("scope"),
+        status__in=LIVE,
+    )
+    if Memory.objects.filter(Exists(twins), pk__in=[memory.pk for memory in returning]).exists():
+        raise ConflictError(history.HAS_TWIN)
+
+
+def _write(memories: Collection[Memory], changes: dict[str, Any]) -> None:
+    rows = Memory.objects.filter(pk__in=[memory.pk for memory in memories])
+    rows.update(**changes, version=F("version") + 1)
+    for memory in memories:
+        memory.version += 1
+        for name, value in changes.items():
+            setattr(memory, name, value)
+
+
+def _face_successors(returned: Collection[Memory]) -> None:
+    """One that was superseded now stands beside what came after, and which holds is a question."""
+    superseded = set(ancestry.supersessions(returned).values_list("target", flat=True))
+    for memory in returned:
+        if memory.pk in superseded:
+            successors = list(ancestry.successors(memory))
+            ancestry.supersessions([memory]).delete()
+            for successor in successors:
+                conflicts.flag(successor, memory)
+
+
+def _carry_out_proposals(accepted: Collection[Memory]) -> None:
+    for memory in accepted:
+        for link in memory.links_out.filter(target__status__in=LIVE).exclude(proposal=""):
+            Link.objects.filter(pk=link.pk).update(proposal="")
+            _take_place(memory, link.target, Descent(link.proposal), actor=None)
+
+
+def supersede(memory: Memory, candidate: Candidate, actor: "User | None") -> bool:
+    """Moves to history what the candidate replaces or merges, and tells whether there was any."""
+    named = memory.namespace.memories.filter(pk__in=[*candidate.replaces, *candidate.merges])
+    changed = False
+    for old in named.filter(status__in=LIVE).exclude(pk=memory.pk).order_by("last_said_at"):
+        descent = Descent.SUPERSEDED
+        if old.pk in candidate.merges:
+            descent = Descent.MERGED
+        changed |= _take_place(memory, old, descent, actor)
+    return changed
+
+
+def _take_place(new: Memory, old: Memory, descent: Descent, actor: "User | None") -> bool:
+    if new.status not in LIVE:  # It has just given way itself.
+        return False
+    if new.status == Status.PENDING and not actor:
+        conflicts.flag(new, old, proposal=descent)
+        return False
+    if not actor and _needs_the_owner(new, old, descent):
+        conflicts.flag(new, old)
+        return False
+    if descent == Descent.MERGED:
+        absorb(new, old, actor)
+    elif old.last_said_at <= new.last_said_at:
+        replace(old, new, actor)
+    elif new.is_protected:
+        conflicts.flag(new, old)
+        return False
+    else:
+        # The turns were processed out of order: the newcomer is the one that is out of date.
+        replace(new, old, actor)
+    return True
+
+
+def _needs_the_owner(new: Memory, old: Memory, descent: Descent) -> bool:
+    """An LLM's idea is not enough to undo the owner's own work."""
+    would_bring_into_use = descent == Descent.MERGED and old.status != Status.ACTIVE
+    return (
+        old.is_protected
+        or old.scope != new.scope
+        or new.status != Status.ACTIVE
+        or would_bring_into_use
+    )
+
+
+def replace(old: Memory, new: Memory, actor: "User | None") -> None:
+    ancestry.record(new, old, Descent.SUPERSEDED, automatic=not actor)
+    held_until = new.last_said_at
+    if held_until < old.last_said_at:  # The owner has chosen the older of two.
+        held_until = timezone.now()
+    move([old], moves.REPLACE, actor, held_until=held_until)
+    history.save(new, "made local-only", actor, local_only=new.local_only or old.local_only)
+    conflicts.inherit(new, old)
+
+
+def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
+    """Gives `whole` all that `part` has. Where their settings differ, the stricter one holds."""
+    move([part], moves.MERGE, actor)
+    ancestry.record_merge(whole, part, automatic=not actor)
+    ends = [memory.expires_at for memory in (whole, part) if memory.expires_at]
+    history.save(
+        whole,
+        "united",
+        actor,
+        tags=wording.united(whole.tags, part.tags),
+        pinned=whole.pinned or part.pinned,
+        local_only=whole.local_only or part.local_only,
+        expires_at=min(ends, default=None),
+        last_said_at=max(whole.last_said_at, part.last_said_at),
+    )
+    conflicts.inherit(whole, part)
+    questions.inherit(whole, part)
+    relations.inherit(whole, part)

@@ -1,0 +1,62 @@
+"""Keeps the questions in Review in step with the memories that they are about."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from memories.models import LIVE, Memory, Review, Status
+
+ABOUT_WAITING: dict[str, str] = {
+    Status.PENDING: Review.Kind.UNSURE,
+    Status.DRAFT: Review.Kind.SHARE,
+}
+# These follow from a status or a link, so they are asked afresh when a memory comes back.
+ASKED_AFRESH = (*ABOUT_WAITING.values(), Review.Kind.CONFLICT)
+# What puts a memory in doubt does the same to one that is merged from it.
+DOUBTS = (Review.Kind.RETIRE, Review.Kind.REPORT)
+
+
+def ask_owner(memories: Collection[Memory]) -> None:
+    """Asks about the personal ones that wait for their owner's answer."""
+    Review.objects.bulk_create(
+        Review(namespace=memory.namespace, kind=ABOUT_WAITING[memory.status], memory=memory)
+        for memory in memories
+        if memory.status in ABOUT_WAITING and memory.namespace.is_personal
+    )
+
+
+def stop_asking_owner(memories: Collection[Memory]) -> None:
+    close(_about(memories).filter(kind__in=ABOUT_WAITING.values()))
+
+
+def close(questions: QuerySet[Review]) -> None:
+    questions.filter(closed_at=None).update(closed_at=timezone.now())
+
+
+def set_aside(memories: Collection[Memory]) -> None:
+    """Closes the questions about memories that are no longer live, until they come back."""
+    unanswered = _about(memories).filter(closed_at=None)
+    unanswered.exclude(kind__in=ASKED_AFRESH).update(set_aside=True)
+    close(unanswered)
+
+
+def reopen(memories: Collection[Memory]) -> None:
+    both_are_back = Q(memory__status__in=LIVE) & (Q(other=None) | Q(other__status__in=LIVE))
+    _about(memories).filter(both_are_back, set_aside=True).update(closed_at=None, set_aside=False)
+    ask_owner(memories)
+
+
+def inherit(whole: Memory, part: Memory) -> None:
+    for doubt in part.reviews.filter(kind__in=DOUBTS, set_aside=True):
+        whole.reviews.get_or_create(
+            namespace=whole.namespace,
+            kind=doubt.kind,
+            reporter_id=doubt.reporter_id,
+            closed_at=None,
+            defaults={"source_id": doubt.source_id, "note": doubt.note},
+        )
+
+
+def _about(memories: Collection[Memory]) -> QuerySet[Review]:
+    return Review.objects.filter(Q(memory__in=memories) | Q(other__in=memories))

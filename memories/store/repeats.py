@@ -1,0 +1,43 @@
+"""What saying a thing again does to the memory that holds it."""
+
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+from memories.models import WAITING, Memory, Status
+from memories.store import arrivals, conflicts, history, lifecycle, moves, wording
+
+if TYPE_CHECKING:
+    from memoryhub.accounts.models import User
+
+
+def confirm(
+    existing: Memory, repeat: Memory, actor: "User | None", *, automatic: bool, job_id: UUID | None
+) -> None:
+    """`repeat` is unsaved. `job_id` names the import that brought it."""
+    settings = _settings(existing, repeat, automatic=automatic)
+    last_said_at = max(existing.last_said_at, repeat.last_said_at)
+    if job_id:
+        changes = history.differences(existing, settings | {"last_said_at": last_said_at})
+        arrivals.record_changes(job_id, existing, changes)
+    history.save(existing, "confirmed", actor, **settings)
+    if last_said_at != existing.last_said_at:
+        # No revision: its new source tells of this, and an open editor stays valid.
+        existing.last_said_at = last_said_at
+        existing.save(update_fields=["last_said_at"])
+        conflicts.reorder(existing)
+    if existing.status in WAITING and repeat.status == Status.ACTIVE:
+        lifecycle.move([existing], moves.CONFIRM, actor)
+
+
+def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str, Any]:
+    settings: dict[str, Any] = {
+        "tags": wording.united(existing.tags, repeat.tags),
+        "pinned": existing.pinned or repeat.pinned,
+        "local_only": existing.local_only or repeat.local_only,
+    }
+    # An end that was only inferred may move one that was there, but never adds one.
+    has_new_end = repeat.expires_at and (existing.expires_at or not automatic)
+    has_outlived_its_end = existing.expires_at and existing.expires_at <= repeat.last_said_at
+    if has_new_end or has_outlived_its_end:
+        settings["expires_at"] = repeat.expires_at
+    return settings
