@@ -1,6 +1,7 @@
 """A program that was written against a release keeps working: its names are all still here."""
 
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -25,6 +26,8 @@ def split(parameters):
 def takes_every_call(now, then):
     positional, names, required = split(now)
     old_positional, old_names, old_required = split(then)
+    if now == "self, *args, **kwargs":  # A mixin, which hands them all to the class that it had.
+        return True
     same_order = positional[: len(old_positional)] == old_positional
     return same_order and old_names <= names and required <= old_required
 
@@ -64,13 +67,19 @@ def test_a_message_that_a_release_queued_finds_its_task():
 
 @pytest.mark.parametrize("part", surface.LISTS)
 def test_nothing_released_is_gone_and_nothing_more_is_required(part):
-    now, then = set(surface.LISTS[part]()), set(RELEASED[part])
+    now = set(map(with_sorted_apps, surface.LISTS[part]()))
+    then = set(map(with_sorted_apps, RELEASED[part]))
     required = {line for line in now | then if line.endswith(" is required")}
     assert sorted(then - now - required) == []
     # What is new may require whatever it likes.
     released = {line.rpartition(": ")[0] or line for line in then}
     holders = {line: line.removesuffix(" is required") for line in required - then}
     assert [line for line, name in holders.items() if holder_of(name) in released] == []
+
+
+def with_sorted_apps(line):
+    """The admin's pattern lists the apps in the order that they were imported."""
+    return re.sub(r"(?<=<app_label>)[\w|]+", lambda apps: str(sorted(apps[0].split("|"))), line)
 
 
 def holder_of(name):

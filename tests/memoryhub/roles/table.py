@@ -298,7 +298,7 @@ PAGES = [
     Row("POST /import", MODERATORS, FILE | {"layer": "public"}),
     Row("GET /import/{preview}", OWNER),
     Row("POST /import/{preview}/start", OWNER),
-    Row("POST /import/{imported}/cancel", OWNER),
+    Row("POST /import/{preview}/cancel", OWNER),
     Row("POST /import/{imported}/undo", OWNER),
     Row("GET /export", PEOPLE),
     Row("GET /export?layer=public", MODERATORS),
