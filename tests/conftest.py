@@ -2,11 +2,12 @@ import hypothesis
 import pytest
 from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
-from django.db import connections
+from django.db import connection, connections
 
 from memories.recall import usage
 from memoryhub.accounts.models import Key, Service
 from memoryhub.postgres.cluster import Cluster
+from tests.support import statuses
 from tests.support.llm import ScriptedLLM
 from tests.support.people import Person
 
@@ -26,6 +27,12 @@ def django_db_modify_db_settings():
 def usage_waits_for_a_flush(monkeypatch):
     """Its timer would otherwise write to the database during some later test."""
     monkeypatch.setattr(usage, "DELAY_SECONDS", 24 * 3600)
+
+
+@pytest.fixture(autouse=True)
+def only_the_life_cycle_writes_a_status():
+    with connection.execute_wrapper(statuses.watch):
+        yield
 
 
 @pytest.fixture

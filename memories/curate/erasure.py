@@ -1,6 +1,7 @@
 """Erases text for good: from memories, revisions, quotes, the decision log and queued work."""
 
 from collections import defaultdict
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -89,7 +90,7 @@ def _drop_shared_quotes(doomed: set[UUID]) -> None:
     quoted = Evidence.objects.filter(source__isnull=False).exclude(quote="")
     own = quoted.filter(memory__in=doomed, inherited=False)
     # A file is one source for all its memories, so the time tells the occasions apart.
-    erased = defaultdict(list)
+    erased: dict[tuple[UUID | None, datetime], list[str]] = defaultdict(list)
     for source_id, at, quote in own.values_list("source", "at", "quote"):
         erased[source_id, at].append(quote)
     sources = {source_id for source_id, _ in erased}

@@ -64,8 +64,8 @@ def _pass_on_turns(job: Import) -> None:
     """Turns that a later import held too become that one's, with what was learnt from them."""
     later = Import.objects.filter(repeated_turns__imported_by=job).order_by("created_at")
     for heir in later.distinct():
-        turns = list(heir.repeated_turns.filter(imported_by=job).values_list("pk", flat=True))
-        Source.objects.filter(pk__in=turns).update(imported_by=heir)
+        turns = list(heir.repeated_turns.filter(imported_by=job).only("pk"))
+        heir.sources.add(*turns)
         heir.repeated_turns.remove(*turns)
         learnt = job.arrivals.filter(memory__evidence__source__in=turns)
         arrivals.record(heir.pk, learnt.values_list("memory", flat=True), made=False)

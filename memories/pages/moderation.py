@@ -69,7 +69,7 @@ class ModeratorPage(Page):
     def entry(self, memory_id: UUID) -> Memory:
         self.caller.require(Right.CHANGE, self.caller.public)
         memory = self.caller.memory(memory_id)
-        if not memory.namespace.is_public:
+        if memory.namespace != self.caller.public:
             raise NotFoundError("There is no such entry.")
         return memory
 

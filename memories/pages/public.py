@@ -93,7 +93,7 @@ class Report(Page):
         self, request: HttpRequest, memory_id: UUID, form: ReportForm | None = None
     ) -> HttpResponse:
         memory = self.caller.memory(memory_id)
-        if not memory.namespace.is_public:
+        if memory.namespace != self.caller.public:
             raise NotFoundError("There is no such entry.")
         return self.show("public/report.html", {"memory": memory, "form": form or ReportForm()})
 

@@ -1,6 +1,8 @@
 """Makes a person's turns take effect in the order said, though some have to be tried again."""
 
-from django.db.models import Q, QuerySet
+from datetime import datetime
+
+from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -21,10 +23,10 @@ def unfinished_before(turn: Source) -> QuerySet[Source]:
     return others.alias(said=SAID_AT).filter(said__lte=turn.said_at)
 
 
-def held_up_by(turn: Source) -> Source | None:
-    """An earlier turn that waits to be tried again."""
+def clear_at(turn: Source) -> datetime | None:
+    """When the earlier turns that back off are tried again, if there are any."""
     waiting = _queued_with(turn).filter(due_at__gt=timezone.now(), attempts__gt=0)
-    return waiting.filter(pk__in=unfinished_before(turn)).order_by("-due_at").first()
+    return waiting.filter(pk__in=unfinished_before(turn)).aggregate(last=Max("due_at"))["last"]
 
 
 def hold_imported_turns(failed: Source) -> None:

@@ -70,11 +70,10 @@ def _process(source: Source) -> None:
 
 def _read(source: Source) -> None:
     """Behind a turn that backs off, only what is asked for outright is done. The rest waits."""
-    earlier = order.held_up_by(source)
-    if earlier and not explicit.only_asks_to_remember(source):
+    must_wait = order.clear_at(source) and not explicit.only_asks_to_remember(source)
+    if must_wait:
         findings = extraction.requests_of(source)
     else:
-        earlier = None
         findings = extraction.extract(source)
     unsaid = explicit.unsaid_by(source, order.unfinished_before(source))
     with transaction.atomic():
@@ -83,8 +82,8 @@ def _read(source: Source) -> None:
         if unsaid:
             order.unsay(source, unsaid)
         _commit(source, findings)
-        if earlier:
-            _put_back(source, due_at=earlier.due_at)
+        if must_wait:
+            _put_back(source, due_at=order.clear_at(source) or timezone.now())
         elif findings.error:
             _fail(source, findings.error)
         else:
@@ -104,7 +103,9 @@ def _still_stands(source: Source) -> bool:
 
 def _commit(source: Source, findings: Findings) -> None:
     namespace = source.namespace
-    caller = Caller(namespace.owner, service=namespace.owner and namespace.owner.service)
+    caller = Caller(namespace.owner)
+    if namespace.owner:
+        caller.service = namespace.owner.service
     order.drop_overruled(source, findings)
     results = [_retire(source, retirement) for retirement in findings.retirements]
     results += gate.admit(

@@ -293,10 +293,11 @@ class Gate:
 
 def _whatever_the_policy(refusal: rules.Verdict, scores: rules.Scores) -> rules.Verdict:
     """An export may hold any kind: a draft is of a public one, and policies change."""
-    every_kind = [kind for kinds in KINDS.values() for kind in kinds]
-    if scores.kind not in every_kind:
+    if not any(scores.kind in kinds for kinds in KINDS.values()):
         return refusal
-    return rules.judge(PolicyProfile(allowed_kinds=every_kind), scores)
+    if scores.identical:
+        return rules.Verdict("duplicate", "The same words are already remembered.")
+    return rules.Verdict("store", "It was in the export.")
 
 
 def _words(draft: Memory, quote: str) -> dict[str, Any]:

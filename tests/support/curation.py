@@ -60,3 +60,29 @@ def skipped(person, content="I drink green tea every day."):
 def told(response):
     """The last message that a page's action left."""
     return list(get_messages(response.wsgi_request))[-1]
+
+
+def questions(person, route="reviews"):
+    """The open ones, as (kind, the memory's text, the other's text)."""
+    return [
+        (row["kind"], row["memory"]["content"], row["other"] and row["other"]["content"])
+        for row in person.call("get", route)["results"]
+    ]
+
+
+def answer(person, choice, about):
+    """Answers the one open question that is about memories with just these texts."""
+    [question] = [
+        row
+        for row in person.call("get", "reviews")["results"]
+        if {end["content"] for end in (row["memory"], row["other"]) if end} == set(about)
+    ]
+    return person.call("post", f"reviews/{question['id']}/answer", {"answer": choice})
+
+
+def merged(person, *ids, **fields):
+    return person.call("post", "memories/merge", {"ids": ids, **fields})["id"]
+
+
+def erase(person, *ids):
+    person.call("post", "forget", {"memory_ids": ids})

@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from rest_framework.test import APIClient
 
 from memories import limits
+from memories.access import Caller
 from memories.agents import entries
+from memories.curate import forget
+from memories.models import Memory
 from memoryhub.accounts.models import Key, Service
 from tests.support import dump
 from tests.support.people import Person
@@ -245,6 +248,15 @@ def test_a_tool_loop_is_one_memory_and_forgetting_any_step_forgets_it(agent):
     assert ANSWER in text
     agent.forget("e1")
     agent.retain(entry("e4", [ASKED, *step * 4]))
+    assert "launch" not in dump.everything()
+
+
+def test_the_next_step_of_a_tool_loop_does_not_bring_back_an_erased_memory(agent):
+    step = [{"role": "assistant", "content": None}, {"role": "tool", "content": "14 April"}]
+    agent.retain(entry("e1"))
+    memory = Memory.objects.get()
+    forget.forget(Caller(memory.namespace.owner), memory_ids=[memory.pk])
+    agent.retain(entry("e2", [ASKED, *step]))
     assert "launch" not in dump.everything()
 
 

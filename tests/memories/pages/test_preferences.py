@@ -1,4 +1,10 @@
+import re
+
+import pytest
+
+from memories.models import Endpoint
 from tests.support.curation import keep, told
+from tests.support.dump import everything
 
 
 def test_an_unticked_choice_is_saved_as_off(owner):
@@ -40,3 +46,22 @@ def test_a_wipe_gives_the_count_and_needs_the_typed_words(owner):
     assert owner.namespace.memories.count() == 2
     owner.browser.post("/settings/wipe", {"confirm": " Erase everything "})
     assert owner.namespace.memories.count() == 0
+
+
+@pytest.mark.parametrize("ticked", [[], ["llm"], ["llm", "keys", "scopes"]])
+def test_a_wipe_lists_what_would_stay_and_removes_what_is_ticked(owner, outsider, ticked):
+    for person in (owner, outsider):
+        Endpoint.objects.create(namespace=person.namespace, model="small")
+        person.namespace.scopes.create(name="folder:clinic", apart=True)
+    owner.say("I ski.", scope="folder:secret-garden", model="private-model")
+
+    def offered(person):
+        return re.findall(
+            r'name="also" value="(\w+)" checked', person.browser.get("/settings").text
+        )
+
+    assert offered(owner) == ["llm", "keys", "scopes"]
+    owner.browser.post("/settings/wipe", {"confirm": "erase everything", "also": ticked})
+    assert set(offered(owner)) == {"llm", "keys", "scopes"} - set(ticked)
+    assert offered(outsider) == ["llm", "keys", "scopes"]
+    assert not re.search("secret-garden|private-model", everything())

@@ -1,0 +1,146 @@
+"""Undoing an import takes back what only it brought, and leaves all else as it was."""
+
+import pytest
+
+from memories.models import Import, Memory
+from tests.support.curation import erase, keep, merged, told
+from tests.support.dump import everything
+from tests.support.importing import bring, chat, comparable, exported, send, undo, work
+
+BEES = "I keep bees."
+SESAME = "I'm allergic to sesame."
+FILES = {
+    "list": lambda text: text,
+    "chats": lambda text: [chat(text)],
+    "another chat": lambda text: [chat(text, chat_id="other")],
+}
+
+
+@pytest.mark.parametrize("first", ["list", "chats"])
+@pytest.mark.parametrize("second", FILES)
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_two_imports_held_stays_until_both_are_undone(owner, first, second, order):
+    jobs = [bring(owner, FILES[kind](SESAME)) for kind in (first, second)][::order]
+    undo(owner, jobs[0])
+    [memory] = owner.call("get", "memories")["results"]
+    assert len(owner.memory(memory["id"])["sources"]) == 1
+    undo(owner, jobs[1])
+    assert "sesame" not in everything()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"local_only": True},
+        {"expires_at": "2100-01-01T00:00:00Z"},
+        {"pinned": True},
+        {"status": "paused"},
+        {"scope": "folder:1"},
+        {"tags": ["hobby"]},
+    ],
+)
+def test_what_the_person_has_changed_since_stays(owner, change):
+    job = bring(owner, f"{BEES}\n{SESAME}")
+    owner.call("patch", f"memories/{Memory.objects.get(content=BEES).pk}", change)
+    undo(owner, job)
+    assert owner.contents(status="current") == [BEES]
+    assert "sesame" not in everything()
+
+
+def test_what_they_have_only_deleted_goes(owner):
+    job = bring(owner, BEES)
+    owner.call("delete", f"memories/{Memory.objects.get().pk}")
+    undo(owner, job)
+    assert "bees" not in everything()
+
+
+def test_the_parts_of_a_merged_memory_that_stays_stay_too(owner, outsider):
+    merged(outsider, *(memory.pk for memory in keep(outsider, BEES, SESAME)))
+    job = bring(owner, exported(outsider))
+    whole = owner.namespace.memories.get(status="active")
+    owner.call("patch", f"memories/{whole.pk}", {"local_only": True})
+    undo(owner, job)
+    owner.call("post", f"memories/{whole.pk}/unmerge")
+    assert set(owner.contents()) == {BEES, SESAME}
+
+
+def test_a_memory_that_was_here_loses_what_the_import_gave_it(owner):
+    bees = owner.add(BEES, tags=["hobby"], at="2020-01-01T00:00:00Z")["id"]
+    before = owner.memory(bees)
+    row = {"content": BEES, "tags": ["mistake"], "pinned": True, "expires_at": "2100-01-01"}
+    job = bring(owner, [row], "a.json")
+    assert owner.memory(bees)["tags"] == ["hobby", "mistake"]
+    undo(owner, job)
+    after = owner.memory(bees)
+    assert {name for name in before if before[name] != after[name]} == {"version", "updated_at"}
+
+
+def test_cancelling_a_preview_that_another_tab_has_imported_erases_nothing(owner):
+    job = send(owner, BEES, preview=True)
+    cancel = f"/import/{job['id']}/cancel"
+    assert f'action="{cancel}"' in owner.browser.get(f"/import/{job['id']}").text
+    owner.browser.post(f"/import/{job['id']}/start")
+    for _ in ("queued", "done"):
+        assert "Already imported" in told(owner.browser.post(cancel)).message
+        work()
+    assert (owner.contents(), Import.objects.get().status) == ([BEES], "done")
+
+
+def test_a_cancelled_preview_leaves_nothing(owner):
+    job = send(owner, BEES, preview=True)
+    owner.browser.post(f"/import/{job['id']}/cancel")
+    assert not Import.objects.exists()
+
+
+def discarded_draft(person):
+    [draft] = keep(person, "A fathom is six feet.", status="draft", kind="definition")
+    person.call("delete", f"memories/{draft.pk}")
+
+
+def grown_by_masking(person):
+    person.add(("The door's password: a1b2c3 " + "word " * 9) * 136)
+    assert len(person.contents()[0]) > 10_000
+
+
+def of_a_kind_since_forbidden(person):
+    person.add("Buy milk.", kind="todo")
+    policy = person.namespace.policy
+    policy.allowed_kinds = ["fact"]
+    policy.save()
+
+
+def at_the_ends_of_time(person):
+    person.add(BEES, at="1900-01-01T00:00:00+12:00", expires_at="9000-12-31T23:00:00-12:00")
+
+
+def trashed_beside_its_twin(person):
+    live = person.add(BEES)["id"]
+    person.call("patch", f"memories/{live}", {"content": SESAME})
+    person.call("delete", f"memories/{person.add(BEES, tags=['old'])['id']}")
+    person.call("patch", f"memories/{live}", {"content": BEES})
+
+
+def with_an_erased_part(person):
+    parts = [memory.pk for memory in keep(person, BEES, SESAME, quote="So I said.")]
+    whole = merged(person, *parts, content="Bees.")
+    for step in ("unmerge", "restore"):
+        person.call("post", f"memories/{whole}/{step}")
+    erase(person, parts[1])
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        discarded_draft,
+        grown_by_masking,
+        of_a_kind_since_forbidden,
+        at_the_ends_of_time,
+        trashed_beside_its_twin,
+        with_an_erased_part,
+    ],
+)
+def test_an_export_always_reads_back_whole(owner, outsider, store):
+    store(owner)
+    export = exported(owner)
+    assert bring(outsider, export)["left_out"] == []
+    assert comparable(exported(outsider)) == comparable(export)
