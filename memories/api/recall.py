@@ -51,7 +51,9 @@ class MatchSerializer(MemorySerializer):
 
 class RecollectionSerializer(serializers.Serializer):
     memories = MatchSerializer(many=True, help_text="The pinned ones, then the best first.")
-    context = serializers.CharField(allow_blank=True, help_text="The block to inject.")  # type: ignore[assignment]
+    context = serializers.CharField(  # type: ignore[assignment]
+        allow_blank=True, help_text="The block to inject."
+    )
     pinned_context = serializers.CharField(
         allow_blank=True, help_text="Its pinned part, which rarely changes."
     )

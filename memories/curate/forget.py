@@ -95,7 +95,7 @@ def extras_of(namespace: Namespace) -> dict[str, QuerySet[Any]]:
     if not (namespace.is_personal and namespace.owner):
         return {}
     return {
-        "llm": Endpoint.objects.filter(namespace=namespace),
+        "llm": Endpoint.objects.filter(namespace=namespace).exclude(url="", model=""),
         "keys": namespace.owner.keys.all(),
         "scopes": namespace.scopes.filter(apart=True),
     }

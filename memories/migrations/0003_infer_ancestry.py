@@ -137,11 +137,30 @@ LOST_QUESTIONS = """
     )
 """
 
+# A question that has just passed to an heir needs its link, or it would be lost again.
+HEIRS_LINKS = """
+    INSERT INTO memories_link
+        (namespace_id, origin_id, target_id, kind, automatic, created_at, descent, proposal)
+    SELECT namespace_id, memory_id, other_id, 'conflicts', true, now(), '', ''
+    FROM memories_review asked WHERE asked.created_at = now() AND NOT EXISTS (
+        SELECT FROM memories_link link WHERE link.kind = 'conflicts'
+        AND (origin_id, target_id) IN ((memory_id, other_id), (other_id, memory_id))
+    )
+"""
+
 
 class Migration(migrations.Migration):
     dependencies = [("memories", "0002_ancestry")]
 
     operations = [
         migrations.RunSQL(statement, migrations.RunSQL.noop)
-        for statement in (DESCENT, PARTS, LAST_SAID, HELD_UNTIL, ARRIVALS, LOST_QUESTIONS)
+        for statement in (
+            DESCENT,
+            PARTS,
+            LAST_SAID,
+            HELD_UNTIL,
+            ARRIVALS,
+            LOST_QUESTIONS,
+            HEIRS_LINKS,
+        )
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from memories.pages.stale import KeepsOthersChanges
 from tests.releases import surface
 
 RELEASED = json.loads((Path(__file__).parent / "v1" / "surface.json").read_text())
@@ -26,8 +27,6 @@ def split(parameters):
 def takes_every_call(now, then):
     positional, names, required = split(now)
     old_positional, old_names, old_required = split(then)
-    if now == "self, *args, **kwargs":  # A mixin, which hands them all to the class that it had.
-        return True
     same_order = positional[: len(old_positional)] == old_positional
     return same_order and old_names <= names and required <= old_required
 
@@ -48,13 +47,20 @@ def test_a_signature_may_only_grow(now, fits):
     assert takes_every_call(now, "a, b=, *, c=, **rest") == fits
 
 
+def past_the_mixin(found):
+    """It takes any arguments, and hands them all to the form class that follows it."""
+    if getattr(found, "__init__", None) is KeepsOthersChanges.__init__:
+        return type(found.__name__, found.__bases__[-1:], {"__module__": found.__module__})
+    return found
+
+
 @pytest.mark.parametrize("path", RELEASED["names"])
 def test_a_released_module_has_its_names_and_takes_their_parameters(path):
     module = import_module(path)
     for name, then in RELEASED["names"][path].items():
         found = surface.look_up(module, name)
         if then is not None:
-            now = surface.describe(found)
+            now = surface.describe(past_the_mixin(found))
             assert now is not None, name
             assert takes_every_call(now, then), f"{name}({now}) was {name}({then})"
 
