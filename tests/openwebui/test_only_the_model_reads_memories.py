@@ -86,15 +86,15 @@ def test_they_stay_after_a_tool_returns_sources(provider, ada, read_a_file):
 
 
 def test_local_only_ones_stay_too(hub, provider, ada, read_a_file):
-    motto = "My motto is steady as she goes."
-    hub.add(ada, motto, pinned=True, local_only=True)
+    asthma = "I take medicine for my asthma."
+    hub.add(ada, asthma, local_only=True)
     provider.say(read_a_file)
     hub.sql("UPDATE memories_sitesettings SET trusted_models = '{local:8b,other}'")
     try:
-        ada.chat(ASK_JOB, model="other")
+        ada.chat("What medicine do I take?", model="other")
     finally:
         hub.sql("UPDATE memories_sitesettings SET trusted_models = '{local:8b}'")
-    assert [call.text.count(motto) for call in provider.chats] == [1, 1]
+    assert [call.text.count(asthma) for call in provider.chats] == [1, 1]
 
 
 def test_each_call_of_an_answer_starts_as_the_one_before_for_the_prompt_cache(provider, webui, ada):

@@ -29,6 +29,12 @@ def test_the_model_can_remember_search_and_link(hub, provider, ada):
     ) == [job]
 
 
+def test_a_search_dates_a_memory_by_when_it_was_last_said(hub, provider, ada):
+    for at in ("2024-01-10T12:00:00Z", "2024-06-10T12:00:00Z"):
+        hub.add(ada, OBOE, at=at)
+    assert '"date": "2024-06-10"' in use(provider, ada, "search_memory", query="my instrument")
+
+
 def test_the_model_cannot_choose_whose_memory(hub, provider, ada, ben):
     job = hub.add(ben, JOB)
     posing = {

@@ -148,7 +148,7 @@ def summary(memory: Json) -> Json:
     return {
         "id": memory["id"],
         "layer": memory["layer"],
-        "date": memory["at"][:10],
+        "date": memory["last_said_at"][:10],
         "content": memory["content"],
     }
 

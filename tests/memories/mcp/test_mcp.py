@@ -134,3 +134,10 @@ def test_only_memoryhubs_own_pages_may_call_from_a_browser(owner, settings, orig
 def test_a_foreign_origin_is_refused_before_its_key_is_looked_at(db):
     headers = ACCEPT | {"Origin": "https://elsewhere.example"}
     assert APIClient().post("/mcp", {}, headers=headers).status_code == 403
+
+
+def test_a_search_says_when_a_memory_was_last_said(assistant_of, owner):
+    for at in ("2024-01-10T12:00:00Z", "2024-06-10T12:00:00Z"):
+        owner.say("I am allergic to sesame.", at=at)
+    [found] = assistant_of(owner).call("search", query="allergies")["memories"]
+    assert (found["at"][:10], found["last_said_at"][:10]) == ("2024-01-10", "2024-06-10")
