@@ -39,7 +39,10 @@ class ChatsForm(KeepsOthersChanges, forms.ModelForm):
                 "What looks useful to everyone goes straight to the moderators, "
                 "not to Review first."
             ),
-            "forget_with_chat": "Memories that came only from that chat are erased with it.",
+            "forget_with_chat": (
+                "Memories that came only from that chat are erased with it. "
+                "So are those from a message that you delete or edit."
+            ),
             "context_messages": "How many earlier messages are read to understand your latest one.",
         }
 
