@@ -6,7 +6,8 @@ from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from memories.extraction.findings import Findings
+from memories.extraction import explicit
+from memories.extraction.findings import Findings, Retirement
 from memories.language import words
 from memories.models import LIVE, UNFINISHED, Channel, ForgottenChat, Progress, Source
 
@@ -58,12 +59,20 @@ def drop_overruled(turn: Source, findings: Findings) -> None:
         for candidate in findings.candidates
         if not any(words.overlap(candidate.quote, quote) for quote in quotes)
     ]
-    dealt_with = {result["id"] for result in turn.results}
     findings.retirements = [
-        retirement
-        for retirement in findings.retirements
-        if str(retirement.memory_id) not in dealt_with
+        retirement for retirement in findings.retirements if not _is_dealt_with(turn, retirement)
     ]
+
+
+def _is_dealt_with(turn: Source, retirement: Retirement) -> bool:
+    """Honoured again, a request to forget would take the next best match as well."""
+    if str(retirement.memory_id) in {result["id"] for result in turn.results}:
+        return True
+    first_attempt = turn.decisions.order_by("created_at").first()
+    if not first_attempt or not explicit.is_request(retirement.quote):
+        return False
+    known_then = turn.namespace.memories.filter(created_at__lt=first_attempt.created_at)
+    return known_then.filter(pk=retirement.memory_id).exists()
 
 
 def unsay(turn: Source, sentences: set[str]) -> None:

@@ -47,6 +47,22 @@ def test_a_retry_does_not_store_what_was_forgotten_meanwhile(owner, flaky, reque
     assert owner.contents() == []
 
 
+@pytest.mark.parametrize(
+    ("named", "alike"),
+    [
+        ("I play the oboe in an orchestra.", "I play the oboe."),
+        ("My locker is 214.", "My locker is 352."),
+    ],
+)
+def test_a_request_to_forget_that_is_tried_again_takes_nothing_more(owner, flaky, named, alike):
+    owner.add(alike)
+    owner.add(named)
+    assert owner.say(f"Forget that {named}")["status"] == "queued"
+    wait_it_out()
+    assert owner.contents() == [alike]
+    assert owner.call("get", "reviews")["results"] == []
+
+
 def test_a_later_turn_is_read_after_the_one_that_backed_off(owner, flaky):
     owner.say(WALNUTS)
     assert owner.say("The test says that I can eat nuts after all.")["status"] == "queued"
