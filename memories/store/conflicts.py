@@ -65,7 +65,7 @@ def reorder(memory: Memory) -> None:
 def inherit(heir: Memory, memory: Memory) -> None:
     """What was at odds with a memory is at odds with the one that has taken its place."""
     for rival in rivals_of(memory):
-        may_yet_be_recalled = rival.status in (*LIVE, Status.TRASHED)
+        may_yet_be_recalled = rival.status in (*LIVE, Status.TRASHED, Status.EXPIRED)
         if rival != heir and may_yet_be_recalled:
             flag_once(heir, rival)
 

@@ -126,6 +126,15 @@ def test_a_merged_memory_takes_over_its_parts_questions_and_gives_them_back(owne
     assert set(questions(owner)) == set(before)
 
 
+@absences
+def test_a_merged_memory_takes_over_a_conflict_with_one_that_is_away(owner, leave, come_back):
+    aho, berg, oboe = add(owner, AHO, BERG, "I play the oboe.")
+    leave(owner, aho)
+    merged(owner, berg, oboe, content="Two things about me.")
+    come_back(owner, aho)
+    assert {AHO, "Two things about me."} in pairs(owner)
+
+
 def test_a_conflict_made_by_hand_is_a_question_until_it_is_unlinked(owner):
     origin, target = add(owner, "I ski.", "I hate snow.")
     link = owner.call("post", "links", {"origin": origin, "target": target, "kind": "conflicts"})
