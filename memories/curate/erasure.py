@@ -64,7 +64,9 @@ def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
         doomed = ancestry.with_parts(doomed)
     doomed = ancestry.with_wholes(doomed)
     _drop_shared_quotes(doomed)
-    _drop_rewordings(doomed)
+    for namespace_id, contents in _wordings(doomed).items():
+        _drop_rewordings(namespace_id, contents)
+        _drop_notes(namespace_id, contents)
     _stop_their_turns(doomed)
     take_back(Memory.objects.filter(suggested_from__in=doomed))
     conflicts.compare_rivals(doomed)
@@ -103,20 +105,32 @@ def _drop_shared_quotes(doomed: set[UUID]) -> None:
     Review.objects.filter(source__in=sources).update(note="")
 
 
-def _drop_rewordings(doomed: set[UUID]) -> None:
-    """The same words may once have been taken for a repeat of another memory, and kept there."""
+def _wordings(doomed: set[UUID]) -> dict[int, set[str]]:
+    """By namespace, all that these have ever said."""
     wordings = defaultdict(set)
     revisions = Revision.objects.filter(memory__in=doomed)
     for namespace_id, content in revisions.values_list("memory__namespace", "content"):
         wordings[namespace_id].add(content)
-    for namespace_id, contents in wordings.items():
-        fingerprints = [indexing.fingerprint(content) for content in contents]
-        quotes = Evidence.objects.filter(memory__namespace=namespace_id).exclude(fingerprint="")
-        quotes.filter(fingerprint__in=fingerprints).update(quote="", fingerprint="")
-        skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
-        for decision in skipped.exclude(candidate={}):
-            if indexing.fingerprint(decision.candidate["content"]) in fingerprints:
-                skipped.filter(pk=decision.pk).update(candidate={})
+    return wordings
+
+
+def _drop_rewordings(namespace_id: int, contents: set[str]) -> None:
+    """The same words may once have been taken for a repeat of another memory, and kept there."""
+    fingerprints = [indexing.fingerprint(content) for content in contents]
+    quotes = Evidence.objects.filter(memory__namespace=namespace_id).exclude(fingerprint="")
+    quotes.filter(fingerprint__in=fingerprints).update(quote="", fingerprint="")
+    skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
+    for decision in skipped.exclude(candidate={}):
+        if indexing.fingerprint(decision.candidate["content"]) in fingerprints:
+            skipped.filter(pk=decision.pk).update(candidate={})
+
+
+def _drop_notes(namespace_id: int, contents: set[str]) -> None:
+    """A request to forget may have quoted them, in a question about a memory that is only alike."""
+    questions = Review.objects.filter(namespace=namespace_id, kind=Review.Kind.RETIRE)
+    for pk, note in questions.exclude(note="").values_list("pk", "note"):
+        if any(words.overlap(note, content) for content in contents):
+            questions.filter(pk=pk).update(note="")
 
 
 def _stop_their_turns(doomed: set[UUID]) -> None:

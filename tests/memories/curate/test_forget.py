@@ -228,3 +228,17 @@ def test_only_an_admin_wipes_the_public_layer(owner, moderator, admin):
     wipe(admin, "public")
     assert not stored("closes at six")
     assert stored("oboe")
+
+
+@pytest.mark.parametrize("is_still_open", [True, False])
+def test_erased_words_leave_a_question_about_a_memory_that_is_only_alike(owner, is_still_open):
+    named = owner.add("My locker is 214.")["id"]
+    owner.call("delete", f"memories/{named}")
+    alike = owner.add("My locker is 352.")["id"]
+    owner.say("Forget that my locker is 214.")
+    [question] = owner.call("get", "reviews")["results"]
+    assert question["note"] == "Forget that my locker is 214."
+    if not is_still_open:
+        owner.call("delete", f"memories/{alike}")
+    owner.call("post", "forget", {"memory_ids": [named]})
+    assert "locker is 214" not in dump.everything()
