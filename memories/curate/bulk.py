@@ -72,6 +72,8 @@ def apply(caller: Caller, action: str, memories: QuerySet[Memory], tag: str = ""
     """`memories` come from `by_id` or `browse`, and are of one layer."""
     namespace = _namespace_of(caller, memories)
     caller.require(Right.CHANGE, namespace)
+    if action == "forget":  # It locks the caller's own namespace too, and that comes first.
+        caller.personal.lock()
     namespace.lock()
     batch = Batch(caller, namespace)
     memories = memories.filter(namespace=namespace).order_by()

@@ -73,6 +73,8 @@ def _save(caller: Caller, memory: Memory, action: str, changes: dict[str, Any]) 
     history.save(memory, action, caller.person, **changes)
     if "last_said_at" in changes:
         conflicts.reorder(memory)
+    if changes.keys() & {"content", "scope"}:
+        conflicts.look_for(memory.namespace, [memory.pk])
 
 
 def require_room_to_pin(namespace: Namespace, more: int) -> None:

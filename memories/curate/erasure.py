@@ -12,6 +12,7 @@ from memories.models import (
     Channel,
     Decision,
     Evidence,
+    Link,
     Memory,
     Namespace,
     Outcome,
@@ -43,7 +44,7 @@ def erase_sources(sources: QuerySet[Source]) -> None:
 
 
 def _resting_only_on(sources: QuerySet[Source]) -> QuerySet[Memory]:
-    """Judged by a memory's own sources or, where it has none, by those that it inherited."""
+    """One that the LLM merged rests on the turn that it came of. Any other, on all its sources."""
     evidence = Evidence.objects.filter(memory=OuterRef("pk"))
     own = evidence.filter(inherited=False)
 
@@ -51,7 +52,11 @@ def _resting_only_on(sources: QuerySet[Source]) -> QuerySet[Memory]:
         return Q(Exists(rows), ~Exists(rows.exclude(source__in=sources)))
 
     touched = Evidence.objects.filter(source__in=sources).values("memory")
-    return Memory.objects.filter(all_theirs(own) | all_theirs(evidence), pk__in=touched)
+    merged_by_hand = Link.objects.filter(
+        origin=OuterRef("pk"), descent__in=ancestry.MERGES, automatic=False
+    )
+    came_of_them = all_theirs(own) & ~Exists(merged_by_hand)
+    return Memory.objects.filter(came_of_them | all_theirs(evidence), pk__in=touched)
 
 
 def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:

@@ -14,15 +14,18 @@ from memories.errors import ForbiddenError
 from memories.models import (
     AuditEntry,
     Endpoint,
+    Evidence,
     ForgottenChat,
     Memory,
     Namespace,
     Progress,
     Review,
+    Revision,
     Seconding,
     Source,
     Status,
 )
+from memories.retain import overruling
 from memories.store import history
 
 # What a wipe leaves unless it is asked to remove that too.
@@ -53,10 +56,18 @@ def forget(
     for memory in memories:
         history.audit(memory, "forgotten", caller.person)
     waiting_rows.withdraw(namespace, memories, source_ids, chat_id)
+    erased_words = _words_of(memories)
     named = Memory.objects.filter(pk__in=[memory.pk for memory in memories])
     passed_on = erasure.take_back(named.filter(author=caller.person))
     erasure.erase(named.exclude(pk__in=passed_on))
+    overruling.unsay_words(namespace, erased_words)
     Seconding.objects.filter(author=caller.person, memory__in=memory_ids).delete()
+
+
+def _words_of(memories: Collection[Memory]) -> list[str]:
+    wordings = Revision.objects.filter(memory__in=memories).values_list("content", flat=True)
+    quotes = Evidence.objects.filter(memory__in=memories).values_list("quote", flat=True)
+    return [*wordings, *quotes]
 
 
 def _forget_turns(namespace: Namespace, source_ids: Collection[str], chat_id: str) -> None:

@@ -1,13 +1,13 @@
 """Merges memories into one, and takes them apart again."""
 
 from collections.abc import Collection
-from datetime import datetime
 from uuid import UUID
 
 from memories import limits
 from memories.access import Caller
 from memories.errors import ConflictError, RefusedError
 from memories.models import LIVE, Channel, Memory, Outcome, Status
+from memories.models.memory import earliest_end
 from memories.store import ancestry, conflicts, gate, lifecycle, moves, returning
 from memories.store.candidate import Candidate
 
@@ -30,11 +30,12 @@ def merge(
             at=max(part.at for part in parts),
             last_said_at=max(part.last_said_at for part in parts),
             scope=first.scope,
-            expires_at=end_of(parts),
+            expires_at=earliest_end(parts),
             status=status_of(parts),
             verbatim=True,
             reason=f"Merged from {len(parts)} memories.",
         )
+        never_compared = any(part.status == Status.PENDING for part in parts)
         # The parts step aside first, since the result may use the very words of one.
         lifecycle.move(parts, moves.MERGE, caller.person)
         [result] = gate.admit(caller, first.namespace, [candidate], channel=Channel.PAGE)
@@ -44,6 +45,8 @@ def merge(
         whole.evidence.all().delete()  # It was never said itself: its sources are its parts'.
         for part in parts:
             lifecycle.absorb(whole, part, caller.person)
+        if never_compared:
+            conflicts.look_for(whole.namespace, [whole.pk])
         return whole
 
 
@@ -77,11 +80,6 @@ def status_of(parts: Collection[Memory]) -> Status:
     return Status.ACTIVE
 
 
-def end_of(parts: Collection[Memory]) -> datetime | None:
-    """Nor keep anything in use past its end date."""
-    return min((part.expires_at for part in parts if part.expires_at), default=None)
-
-
 def unmerge(caller: Caller, memory_id: UUID) -> list[Memory]:
     """Brings the parts back. The merged memory goes to the trash, with any edits made to it."""
     with caller.changing(memory_id) as whole:
@@ -93,7 +91,7 @@ def unmerge(caller: Caller, memory_id: UUID) -> list[Memory]:
         ancestry.record_unmerge(whole)
         returning.release(parts, caller.person)
         for opponent in opponents:
-            if opponent.status in (*LIVE, Status.TRASHED):
+            if opponent.status in (*LIVE, Status.TRASHED, Status.EXPIRED):
                 _hand_down(opponent, parts)
         return parts
 

@@ -88,31 +88,33 @@ def unsaid_by(source: Source, unread: Iterable[Source]) -> set[str]:
     """The sentences of turns still `unread` that this one clearly asks to have forgotten."""
     if not source.messages:
         return set()
-    statements = [
-        request.statement
-        for request in find(Turn(source))
-        if not request.remember and sentences.is_first_person(request.quote)
-    ]
-    if not statements:
+    requests = [request for request in find(Turn(source)) if not request.remember]
+    if not requests:
         return set()
     texts = [Turn(earlier).text for earlier in unread if earlier.messages]
     said = [sentence for text in texts for sentence in sentences.split(text)]
     return {
         sentence
         for sentence in said
-        if not FORGET.search(sentence) and any(_means(one, sentence) for one in statements)
+        if sentences.is_first_person(sentence)
+        and not FORGET.search(sentence)
+        and any(_means(one, sentence) for one in requests)
     }
 
 
-def _means(statement: str, sentence: str) -> bool:
+def _means(request: Request, sentence: str) -> bool:
+    """As sure as `_retire` has to be of a memory."""
+    statement = request.statement
     wanted = set(words.stems(statement))
     shared = wanted & set(words.stems(sentence))
     # Most sentences fail here, which spares embedding them.
     if len(shared) * 2 < len(wanted) or details.differ(statement, sentence):
         return False
-    [request] = embedder.current().queries([statement])
+    if shared == wanted:
+        return True
+    [asked] = embedder.current().queries([statement])
     [said] = embedder.current().documents([sentence])
-    return shared == wanted or float(request @ said) >= SURE_SIMILARITY
+    return sentences.is_first_person(request.quote) and float(asked @ said) >= SURE_SIMILARITY
 
 
 def honour(requests: list[Request], turn: Turn, findings: Findings) -> None:

@@ -3,10 +3,23 @@
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.utils import timezone
+
 from memories.access import Caller
 from memories.imports import restoring
 from memories.imports.archive import Archived, Item, fields_of
-from memories.models import Channel, Import, ImportRow, Namespace, Outcome, Progress, Source, Status
+from memories.models import (
+    LIVE,
+    Channel,
+    Import,
+    ImportRow,
+    Memory,
+    Namespace,
+    Outcome,
+    Progress,
+    Source,
+    Status,
+)
 from memories.store import arrivals, gate
 from memories.store.candidate import Candidate
 
@@ -15,7 +28,7 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome, reason and memory."""
     target = caller.namespace(job.layer)
     items = {row: _item(row) for row in rows}
-    known = _known(job, target, items)
+    known = _without_news(_known(job, target, items), items)
     arrivals.record(job.pk, known.values(), made=False)
     for row, memory_id in known.items():
         row.outcome = Outcome.DUPLICATE
@@ -53,6 +66,30 @@ def _candidate(item: Item) -> Candidate:
     exported = isinstance(item, Archived)
     fields = fields_of(item, Item)
     return Candidate(**fields, verbatim=exported, exported=exported, reason="Imported from a file.")
+
+
+def _without_news(
+    known: dict[ImportRow, UUID], items: dict[ImportRow, Item]
+) -> dict[ImportRow, UUID]:
+    """A row that has more to say of a memory with the same words is a repeat, for the gate."""
+    memories = Memory.objects.filter(status__in=LIVE).in_bulk(known.values())
+    return {
+        row: memory_id
+        for row, memory_id in known.items()
+        if memory_id not in memories or not _has_news(row, items[row], memories[memory_id])
+    }
+
+
+def _has_news(row: ImportRow, item: Item, memory: Memory) -> bool:
+    if isinstance(item, Archived) or row.key != memory.fingerprint:
+        return False
+    said_at = item.last_said_at or item.at
+    if said_at and memory.last_said_at < said_at <= timezone.now():
+        return True
+    # Once the memory has been changed, an old file must not change it back.
+    is_untouched = memory.version == 1
+    new_end = item.expires_at and item.expires_at != memory.expires_at
+    return is_untouched and bool(new_end or item.local_only > memory.local_only)
 
 
 def _known(job: Import, target: Namespace, items: dict[ImportRow, Item]) -> dict[ImportRow, UUID]:

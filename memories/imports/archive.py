@@ -41,12 +41,20 @@ def _text(clean: Callable[[str], str]) -> BeforeValidator:
     return BeforeValidator(cleaned)
 
 
+def _unless_never(end: datetime) -> datetime | None:
+    """People and models write 9999 for no end at all."""
+    if end >= LATEST:
+        return None
+    return end
+
+
 Text = Annotated[str, _text(wording.clean_text)]
 Name = Annotated[str, Field(max_length=limits.ID_CHARS), _text(storable)]
 # The API takes the years 1900 to 9000 in any zone, and all that it takes must read back.
 EARLIEST = datetime(1899, 12, 31, tzinfo=UTC)
 LATEST = datetime(9001, 1, 2, tzinfo=UTC)
 Moment = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]
+End = Annotated[AwareDatetime, Field(ge=EARLIEST), AfterValidator(_unless_never)]
 Tags = Annotated[
     list[Text], Field(max_length=limits.BATCH_ITEMS), AfterValidator(wording.clean_tags)
 ]
@@ -68,7 +76,7 @@ class Item(Wording):
     pinned: bool = False
     scope: Name = ""
     local_only: bool = False
-    expires_at: Moment | None = None
+    expires_at: End | None = None
     last_said_at: Moment | None = None
 
 

@@ -17,8 +17,8 @@ def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
         known_ids = set(known.values_list("external_id", flat=True))
         new = [turn for turn in turns.values() if turn.external_id not in known_ids]
         for tombstone in ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id):
-            # A file's turns were all said before it was sent, whatever its clock claims.
-            new = [turn for turn in new if tombstone.at < turn.at <= job.created_at]
+            # A turn with no date, or one after the file was sent, may be from any time.
+            new = [turn for turn in new if tombstone.at < turn.at < job.created_at]
         Source.objects.bulk_create(new, batch_size=500, ignore_conflicts=True)
         if new:
             row.outcome = Outcome.STORED

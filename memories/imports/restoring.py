@@ -76,3 +76,5 @@ def tie_together(job: Import, target: Namespace) -> None:
     inferring.descents(brought)
     inferring.parts(brought)
     conflicts.ask(target, [link.origin for link in links if link.kind == Link.Kind.CONFLICTS])
+    # Among themselves they were compared before they were exported.
+    conflicts.look_for(target, {memory_id for memory_id in ids.values() if memory_id in new})

@@ -1,10 +1,11 @@
 """Takes an import back, following its record of arrivals."""
 
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from memories.access import Caller, Right
 from memories.curate import erasure
@@ -12,18 +13,20 @@ from memories.errors import ConflictError
 from memories.imports import admitting, intake
 from memories.models import (
     Arrival,
+    Decision,
     Descent,
     Evidence,
     Import,
     Link,
     Memory,
     Namespace,
+    Outcome,
     Progress,
     Revision,
     Source,
     Status,
 )
-from memories.store import ancestry, arrivals, conflicts, history, returning
+from memories.store import ancestry, arrivals, conflicts, history, lifecycle, moves, returning
 
 
 @transaction.atomic
@@ -49,6 +52,9 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     # Unlike what is forgotten, it leaves no tombstones: the same file may be wanted again.
     source_ids = list(job.sources.exclude(status=Progress.FORGOTTEN).values_list("pk", flat=True))
     _take_back_changes(job)
+    _bring_back_retired(job)
+    if target == caller.personal:  # What it shared without asking.
+        erasure.take_back(Memory.objects.filter(arrivals__job=job, arrivals__made=True))
     _erase(caller, job, _unwanted(job, target))
     Source.objects.filter(pk__in=source_ids).delete()
     job.rows.all().delete()
@@ -73,10 +79,41 @@ def _pass_on_turns(job: Import) -> None:
 
 def _take_back_changes(job: Import) -> None:
     """Such as the tags that it added to a memory that was here before."""
-    brought_again = Arrival.objects.filter(memory=OuterRef("memory"), pk__gt=OuterRef("pk"))
-    for arrival in job.arrivals.filter(~Exists(brought_again), made=False).exclude(changes={}):
-        history.save(arrival.memory, "import undone", None, **arrivals.values_before(arrival))
-        conflicts.reorder(arrival.memory)
+    for arrival in job.arrivals.filter(made=False).exclude(changes={}):
+        memory = arrival.memory
+        if later := memory.arrivals.filter(pk__gt=arrival.pk).order_by("pk").first():
+            arrivals.hand_over(arrival, to=later)
+        elif not _was_said_again(memory, since=job):
+            _revert(memory, arrivals.values_before(arrival))
+
+
+def _revert(memory: Memory, values: dict[str, Any]) -> None:
+    if waiting := values.pop("status", None):
+        lifecycle.move([memory], moves.UNCONFIRM, None, to=waiting)
+    history.save(memory, "import undone", None, **values)
+    conflicts.reorder(memory)
+    if memory.status == Status.EXPIRED and not memory.has_ended:
+        _reinstate(memory)
+
+
+def _was_said_again(memory: Memory, since: Import) -> bool:
+    """If so, perhaps with the very settings that the file gave."""
+    brought = memory.evidence.filter(source__imported_by=since).order_by("pk").last()
+    return brought is not None and memory.evidence.filter(pk__gt=brought.pk).exists()
+
+
+def _bring_back_retired(job: Import) -> None:
+    """What one of its chats sent to the trash, unless the person has deleted it again since."""
+    decisions = Decision.objects.filter(source__imported_by=job, outcome=Outcome.RETIRED)
+    retired = Memory.objects.filter(pk__in=decisions.values("memory"), status=Status.TRASHED)
+    for memory in retired.filter(revisions__version=F("version"), revisions__actor=None):
+        with suppress(ConflictError):
+            returning.untrash(memory, None)
+
+
+def _reinstate(memory: Memory) -> None:
+    with suppress(ConflictError):  # Its words have been said again since.
+        returning.reinstate(memory)
 
 
 def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
@@ -121,8 +158,7 @@ def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:
     erasure.erase(unwanted, with_parts=False)
     for memory in Memory.objects.filter(pk__in=displaced, status=Status.REPLACED):
         if not ancestry.supersessions([memory]).exists():
-            with suppress(ConflictError):  # Its words have been said again since.
-                returning.reinstate(memory)
+            _reinstate(memory)
 
 
 def _ids(memories: QuerySet[Memory]) -> set[UUID]:

@@ -58,6 +58,8 @@ class Migration(migrations.Migration):
                         size=None,
                     ),
                 ),
+                ("local_only", models.BooleanField(default=False)),
+                ("expires_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "channel",
                     models.CharField(

@@ -1,6 +1,11 @@
 """Fills in, from the histories, what the first schema left to be inferred."""
 
+import hashlib
+import unicodedata
+from typing import Any
+
 from django.db import migrations
+from django.db.models import Exists, OuterRef
 
 # A replaces link is a merge's if its target stood as merged when the link was made.
 DESCENT = """
@@ -148,19 +153,25 @@ HEIRS_LINKS = """
     )
 """
 
+STATEMENTS = (DESCENT, PARTS, LAST_SAID, HELD_UNTIL, ARRIVALS, LOST_QUESTIONS, HEIRS_LINKS)
+
+
+def fingerprint_repeats(apps: Any, schema_editor: object) -> None:
+    """A later source's quote may be the words of a repeat, which erasing them has to find."""
+    evidence = apps.get_model("memories", "Evidence").objects
+    earlier = evidence.filter(memory=OuterRef("memory"), pk__lt=OuterRef("pk"))
+    repeats = evidence.filter(Exists(earlier)).exclude(quote="")
+    for pk, quote, own in repeats.values_list("pk", "quote", "memory__fingerprint").iterator():
+        plain = " ".join(unicodedata.normalize("NFC", quote).casefold().split()).rstrip(".!。")
+        fingerprint = hashlib.blake2b(plain.encode(), digest_size=16).hexdigest()
+        if fingerprint != own:
+            evidence.filter(pk=pk).update(fingerprint=fingerprint)
+
 
 class Migration(migrations.Migration):
     dependencies = [("memories", "0002_ancestry")]
 
     operations = [
-        migrations.RunSQL(statement, migrations.RunSQL.noop)
-        for statement in (
-            DESCENT,
-            PARTS,
-            LAST_SAID,
-            HELD_UNTIL,
-            ARRIVALS,
-            LOST_QUESTIONS,
-            HEIRS_LINKS,
-        )
+        *(migrations.RunSQL(statement, migrations.RunSQL.noop) for statement in STATEMENTS),
+        migrations.RunPython(fingerprint_repeats, migrations.RunPython.noop),
     ]

@@ -1,5 +1,6 @@
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -142,6 +143,10 @@ class Memory(models.Model):
     @property
     def has_ended(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+def earliest_end(memories: Iterable[Memory]) -> datetime | None:
+    return min((memory.expires_at for memory in memories if memory.expires_at), default=None)
 
 
 class Descent(models.TextChoices):

@@ -17,6 +17,8 @@ class Seconding(models.Model):
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
     kind = models.CharField(max_length=20)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
+    local_only = models.BooleanField(default=False)
+    expires_at = models.DateTimeField(null=True, blank=True)
     suggested_from = models.ForeignKey(
         Memory, models.CASCADE, null=True, blank=True, related_name="+"
     )

@@ -15,6 +15,7 @@ from memories.access import Right
 from memories.curate import editing, merge
 from memories.errors import RefusedError
 from memories.models import Channel, Memory, Outcome, Status
+from memories.models.memory import earliest_end
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.store import gate, sharing, wording
@@ -113,7 +114,7 @@ class Merge(Page):
             "parts": parts,
             "tags": wording.united(*(part.tags for part in parts)),
             "status": merge.status_of(parts),
-            "end": merge.end_of(parts),
+            "end": earliest_end(parts),
         }
         return self.show("memories/merge.html", context)
 

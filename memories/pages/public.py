@@ -1,9 +1,11 @@
+from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
+from memories.access import Right
 from memories.curate import moderation
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
@@ -12,6 +14,7 @@ from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
 from memories.pages.refusals import refusals_on
 from memories.store import gate
+from memories.store.candidate import Candidate
 from policies.models import Layer
 
 STATUSES = {
@@ -81,11 +84,19 @@ class Add(Page):
         form = EntryForm(self.caller.public, request.POST)
         if form.is_valid():
             with refusals_on(form):
-                outcome = moderation.add(self.caller, **form.cleaned_data).outcome
+                outcome = self._add(form.cleaned_data)
                 if outcome == Outcome.PENDING:
                     return self.done(ADDED[outcome], to=reverse("suggestions"))
                 return self.done(ADDED[outcome], to=reverse("public"))
         return self.show("public/add.html", {"form": form})
+
+    def _add(self, words: dict[str, Any]) -> Outcome:
+        """A moderator's rewording of an entry changes nothing of it: they have not seen it yet."""
+        public = self.caller.public
+        is_moderator = self.caller.may(Right.CHANGE, public)
+        if is_moderator and gate.reworded_by(self.caller, public, Candidate(**words)):
+            return Outcome.DUPLICATE
+        return moderation.add(self.caller, **words).outcome
 
 
 class Report(Page):

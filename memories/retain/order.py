@@ -6,10 +6,13 @@ from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from memories.extraction import explicit
-from memories.extraction.findings import Findings, Retirement
-from memories.language import words
-from memories.models import LIVE, UNFINISHED, Channel, ForgottenChat, Progress, Source
+from memories.models import (
+    UNFINISHED,
+    Channel,
+    ForgottenChat,
+    Progress,
+    Source,
+)
 
 SAID_AT = Least("at", "created_at")  # As `Source.said_at`.
 
@@ -48,44 +51,3 @@ def _queued_with(turn: Source) -> QuerySet[Source]:
     if turn.channel == Channel.IMPORT:
         return queued.filter(imported)
     return queued.exclude(imported)
-
-
-def drop_overruled(turn: Source, findings: Findings) -> None:
-    """A second attempt must not undo what the person has done about the first one's results."""
-    overruled = ~Q(memory__status__in=LIVE) | Q(memory__hand_edited=True)
-    quotes = turn.evidence.filter(overruled).exclude(quote="").values_list("quote", flat=True)
-    findings.candidates = [
-        candidate
-        for candidate in findings.candidates
-        if not any(words.overlap(candidate.quote, quote) for quote in quotes)
-    ]
-    findings.retirements = [
-        retirement for retirement in findings.retirements if not _is_dealt_with(turn, retirement)
-    ]
-
-
-def _is_dealt_with(turn: Source, retirement: Retirement) -> bool:
-    """Honoured again, a request to forget would take the next best match as well."""
-    if str(retirement.memory_id) in {result["id"] for result in turn.results}:
-        return True
-    first_attempt = turn.decisions.order_by("created_at").first()
-    if not first_attempt or not explicit.is_request(retirement.quote):
-        return False
-    known_then = turn.namespace.memories.filter(created_at__lt=first_attempt.created_at)
-    return known_then.filter(pk=retirement.memory_id).exists()
-
-
-def unsay(turn: Source, sentences: set[str]) -> None:
-    """Takes sentences out of earlier turns that have yet to be read, or may be tried again."""
-    for earlier in unfinished_before(turn):
-        messages = [dict(message) for message in earlier.messages]
-        for message in messages:
-            for sentence in sentences:
-                message["content"] = message["content"].replace(sentence, "").strip()
-        if messages == earlier.messages:
-            continue
-        unchanged = unfinished_before(turn).filter(pk=earlier.pk)
-        if messages[-1]["content"]:
-            unchanged.update(messages=messages)
-        else:
-            unchanged.update(status=Progress.DONE, messages=[], error="")

@@ -14,9 +14,21 @@ from memories.access import Caller
 from memories.errors import UnavailableError
 from memories.extraction import explicit
 from memories.extraction.findings import ExtractionError, Findings, Retirement
-from memories.models import LIVE, Channel, Decision, Outcome, Progress, Review, Source, Status
-from memories.retain import order
-from memories.store import gate, lifecycle, moves, sharing, wording
+from memories.models import (
+    ACCEPTED,
+    LIVE,
+    Channel,
+    Decision,
+    Memory,
+    Outcome,
+    Progress,
+    Review,
+    Source,
+    Status,
+)
+from memories.retain import order, overruling
+from memories.search import finding
+from memories.store import compare, gate, lifecycle, moves, sharing, wording
 from memories.store.candidate import Result
 
 logger = logging.getLogger(__name__)
@@ -79,8 +91,7 @@ def _read(source: Source) -> None:
     with transaction.atomic():
         if not _still_stands(source):
             return
-        if unsaid:
-            order.unsay(source, unsaid)
+        overruling.unsay(order.unfinished_before(source), unsaid)
         _commit(source, findings)
         if must_wait:
             _put_back(source, due_at=order.clear_at(source) or timezone.now())
@@ -106,7 +117,7 @@ def _commit(source: Source, findings: Findings) -> None:
     caller = Caller(namespace.owner)
     if namespace.owner:
         caller.service = namespace.owner.service
-    order.drop_overruled(source, findings)
+    overruling.drop_overruled(source, findings)
     results = [_retire(source, retirement) for retirement in findings.retirements]
     results += gate.admit(
         caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
@@ -131,6 +142,8 @@ def _retire(source: Source, retirement: Retirement) -> Result:
         return Result(Outcome.SKIPPED, "It had already been put away.")
     # An imported chat may be older than the memory that it seems to end.
     is_later = memory.last_said_at <= source.said_at
+    if retirement.asked and not is_later and source.attempts > 1:
+        return Result(Outcome.SKIPPED, "You have said it again since.")
     is_clear = retirement.asked or (retirement.sure and not memory.is_protected)
     if is_later and is_clear:
         lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
@@ -155,9 +168,14 @@ def _share(caller: Caller, result: Result) -> Result:
     if not draft or draft.status != Status.DRAFT or result.outcome != Outcome.PENDING:
         return result
     # "Without asking" is about general knowledge, not about what its owner has fenced in.
-    if draft.scope or draft.local_only:
+    if any(memory.scope or memory.local_only for memory in (draft, *_much_like(draft))):
         return result
     return sharing.suggest(caller, draft.pk)
+
+
+def _much_like(draft: Memory) -> list[Memory]:
+    nearest = finding.nearest(finding.Reach(draft.namespace, ACCEPTED), draft.embedding, 3)
+    return [memory for memory, similarity in nearest if similarity >= compare.CLOSE_SIMILARITY]
 
 
 def _put_back(source: Source, **changes: Any) -> None:

@@ -9,6 +9,7 @@ from memories.models import Descent, Evidence, Link, Memory
 
 # The origin of such a link holds its target's words.
 HOLDS_WORDS = (Descent.MERGED, Descent.UNMERGED)
+MERGES = (*HOLDS_WORDS, Descent.SEPARATE)
 # The origin of such a link stands in its target's place.
 STANDS_FOR = (Descent.SUPERSEDED, Descent.MERGED)
 
@@ -92,7 +93,7 @@ def merged_from(whole_id: UUID) -> set[UUID]:
     """All that it was ever made from, whether or not those merges still stand."""
 
     def step(ids: set[UUID]) -> Iterable[UUID]:
-        links = Link.objects.filter(origin__in=ids, descent__in=[*HOLDS_WORDS, Descent.SEPARATE])
+        links = Link.objects.filter(origin__in=ids, descent__in=MERGES)
         return links.values_list("target", flat=True)
 
     return _closure({whole_id}, step) - {whole_id}

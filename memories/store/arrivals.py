@@ -23,6 +23,14 @@ def record_changes(job_id: UUID, memory: Memory, changes: dict[str, Any]) -> Non
     arrival.save(update_fields=["changes"])
 
 
+def hand_over(arrival: Arrival, *, to: Arrival) -> None:
+    """Undoing the later import then takes back the changes of both."""
+    for name, (old, new) in arrival.changes.items():
+        _, newest = to.changes.get(name, (old, new))
+        to.changes[name] = [old, newest]
+    to.save(update_fields=["changes"])
+
+
 def values_before(arrival: Arrival) -> dict[str, Any]:
     """The earlier values of the fields that are still as the import left them."""
     values = {}

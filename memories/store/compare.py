@@ -22,6 +22,8 @@ CLOSE_SIMILARITY = 0.75
 # The model learnt only English. In other languages it counts only if this sure of a close pair.
 FOREIGN_CERTAINTY = 0.85
 CONFLICT_SIMILARITY = 0.45
+# Two employers or two cities make sentences less alike, though they are about the one thing.
+SAME_SUBJECT_SIMILARITY = 0.3
 CONFLICT_CHANCE = 0.9
 
 CHANGE = regex.compile(
@@ -65,8 +67,11 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
     The model calls most pairs on one topic contradictions, so the wording must show a change too.
     """
     for other, similarity in neighbours[:3]:
+        floor = CONFLICT_SIMILARITY
+        if _have_one_subject(other.content, memory.content):
+            floor = SAME_SUBJECT_SIMILARITY
         if (
-            similarity >= CONFLICT_SIMILARITY
+            similarity >= floor
             and _signals_change(other.content, memory.content)
             and entailment.judge(other.content, memory.content).contradiction >= CONFLICT_CHANCE
         ):
@@ -123,14 +128,16 @@ def _signals_change(old: str, new: str) -> bool:
     old_words = set(words.stems(old))
     new_words = set(words.stems(new))
     only_numbers_differ = all(word.isdigit() for word in old_words ^ new_words)
-    if only_numbers_differ:
-        return True
-    subject = _subject(old)
-    if subject and subject == _subject(new):
+    if only_numbers_differ or _have_one_subject(old, new):
         return True
     fewest = min(len(old_words), len(new_words))
     same_topic = fewest > 0 and len(old_words & new_words) >= fewest / 2
     return same_topic and (_differ_in(CHANGE, old, new) or _differ_in(NEGATION, old, new))
+
+
+def _have_one_subject(old: str, new: str) -> bool:
+    subject = _subject(old)
+    return bool(subject) and subject == _subject(new)
 
 
 def _differ_in(markers: regex.Pattern[str], old: str, new: str) -> bool:

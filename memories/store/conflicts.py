@@ -1,9 +1,9 @@
 """Memories that can't both be true. A link says so, and while both are live a question is open."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import combinations
+from itertools import pairwise
 from uuid import UUID
 
 import numpy as np
@@ -91,14 +91,14 @@ def compare_rivals(leaving: Collection[UUID]) -> None:
             if other.pk not in gone and other.status in ACCEPTED:
                 rivals[one].append(other)
     for group in rivals.values():
-        for first, second in combinations(set(group), 2):
+        for first, second in pairwise(_in_order(*set(group))):
             _flag_if_at_odds(first, second, similarity=1)
 
 
 def find_missed(namespace: Namespace, returned: Collection[Memory]) -> None:
     """The gate compares only with what is active, so these have yet to meet what came meanwhile."""
     away = _away_since(returned)
-    comparable = namespace.memories.filter(status=Status.ACTIVE, embedder=embedder.current_id())
+    comparable = _comparable(namespace)
     earliest = min(away.values())
     changed_meanwhile = Q(updated_at__gt=earliest) & ~Q(pk__in=away)
     strangers = comparable.filter(changed_meanwhile | Q(created_at__gt=earliest))
@@ -106,13 +106,32 @@ def find_missed(namespace: Namespace, returned: Collection[Memory]) -> None:
     searchers = comparable.filter(pk__in=away)
     if strangers.count() < len(away):
         searchers = strangers
-    for memory in searchers.defer(None).order_by("created_at"):
-        reach = finding.Reach(namespace, scopes=[memory.scope])
+    for memory, other, similarity in _with_neighbours(searchers):
+        if _missed(memory, other, away) or _missed(other, memory, away):
+            _flag_if_at_odds(memory, other, similarity)
+
+
+def look_for(namespace: Namespace, memory_ids: Collection[UUID]) -> None:
+    """Compares words that the gate has not compared, such as edited ones, with all the others."""
+    comparable = _comparable(namespace)
+    if not comparable.exclude(pk__in=memory_ids).exists():
+        return
+    for memory, other, similarity in _with_neighbours(comparable.filter(pk__in=memory_ids)):
+        if other.pk not in memory_ids:
+            _flag_if_at_odds(memory, other, similarity)
+
+
+def _comparable(namespace: Namespace) -> QuerySet[Memory]:
+    return namespace.memories.filter(status=Status.ACTIVE, embedder=embedder.current_id())
+
+
+def _with_neighbours(memories: QuerySet[Memory]) -> Iterator[tuple[Memory, Memory, float]]:
+    for memory in memories.defer(None).order_by("created_at"):
+        reach = finding.Reach(memory.namespace, scopes=[memory.scope])
         vector = np.asarray(memory.embedding, np.float32)
         for other, similarity in finding.nearest(reach, vector, NEAREST):
-            is_new_pair = _missed(memory, other, away) or _missed(other, memory, away)
-            if other != memory and is_new_pair:
-                _flag_if_at_odds(memory, other, similarity)
+            if other != memory:
+                yield memory, other, similarity
 
 
 def _away_since(returned: Iterable[Memory]) -> dict[UUID, datetime]:

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from memories.errors import ConflictError
 from memories.models import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status
+from memories.models.memory import earliest_end
 from memories.store import ancestry, conflicts, history, moves, questions, relations, wording
 from memories.store.candidate import Candidate
 
@@ -56,10 +57,13 @@ def move(
         ancestry.stand_alone(were_gone)
     if status not in LIVE:
         questions.set_aside(were_live)
-        conflicts.compare_rivals([memory.pk for memory in were_live])
+        has_heir = status in (Status.REPLACED, Status.MERGED)  # Which inherits their conflicts.
+        if not has_heir:
+            conflicts.compare_rivals([memory.pk for memory in were_live])
         return
     namespace = moving[0].namespace
     questions.reopen(were_gone)
+    questions.ask_owner(moving)
     _face_successors(were_gone)
     if status in ACCEPTED:
         questions.stop_asking_owner(were_waiting)
@@ -104,7 +108,9 @@ def _carry_out_proposals(accepted: Collection[Memory]) -> None:
     for memory in accepted:
         for link in memory.links_out.filter(target__status__in=LIVE).exclude(proposal=""):
             Link.objects.filter(pk=link.pk).update(proposal="")
-            _take_place(memory, link.target, Descent(link.proposal), actor=None)
+            # If the other has been said again since, the question between them stays.
+            if link.target.last_said_at <= memory.last_said_at:
+                _take_place(memory, link.target, Descent(link.proposal), actor=None)
 
 
 def supersede(memory: Memory, candidate: Candidate, actor: "User | None") -> bool:
@@ -166,7 +172,6 @@ def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
     """Gives `whole` all that `part` has. Where their settings differ, the stricter one holds."""
     move([part], moves.MERGE, actor)
     ancestry.record_merge(whole, part, automatic=not actor)
-    ends = [memory.expires_at for memory in (whole, part) if memory.expires_at]
     history.save(
         whole,
         "united",
@@ -174,7 +179,7 @@ def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
         tags=wording.united(whole.tags, part.tags),
         pinned=whole.pinned or part.pinned,
         local_only=whole.local_only or part.local_only,
-        expires_at=min(ends, default=None),
+        expires_at=earliest_end([whole, part]),
         last_said_at=max(whole.last_said_at, part.last_said_at),
     )
     conflicts.inherit(whole, part)

@@ -17,6 +17,7 @@ PAST = (Status.REPLACED, Status.EXPIRED, Status.REJECTED)
 
 KEEP = Move("kept", [Status.PENDING], [Status.ACTIVE])
 CONFIRM = Move("confirmed", WAITING, [Status.ACTIVE])
+UNCONFIRM = Move("import undone", [Status.ACTIVE], WAITING)
 APPROVE = Move("approved", [Status.PENDING], [Status.ACTIVE])
 REJECT = Move("rejected", [Status.PENDING], [Status.REJECTED])
 FOLD_IN = Move("merged", [Status.PENDING], [Status.REJECTED])

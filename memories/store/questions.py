@@ -44,7 +44,6 @@ def set_aside(memories: Collection[Memory]) -> None:
 def reopen(memories: Collection[Memory]) -> None:
     both_are_back = Q(memory__status__in=LIVE) & (Q(other=None) | Q(other__status__in=LIVE))
     _about(memories).filter(both_are_back, set_aside=True).update(closed_at=None, set_aside=False)
-    ask_owner(memories)
 
 
 def inherit(whole: Memory, part: Memory) -> None:

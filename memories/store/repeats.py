@@ -16,16 +16,19 @@ def confirm(
     """`repeat` is unsaved. `job_id` names the import that brought it."""
     settings = _settings(existing, repeat, automatic=automatic)
     last_said_at = max(existing.last_said_at, repeat.last_said_at)
+    is_accepted = existing.status in WAITING and repeat.status == Status.ACTIVE
     if job_id:
-        changes = history.differences(existing, settings | {"last_said_at": last_said_at})
-        arrivals.record_changes(job_id, existing, changes)
+        changes = settings | {"last_said_at": last_said_at}
+        if is_accepted:
+            changes["status"] = Status.ACTIVE
+        arrivals.record_changes(job_id, existing, history.differences(existing, changes))
     history.save(existing, "confirmed", actor, **settings)
     if last_said_at != existing.last_said_at:
         # No revision: its new source tells of this, and an open editor stays valid.
         existing.last_said_at = last_said_at
         existing.save(update_fields=["last_said_at"])
         conflicts.reorder(existing)
-    if existing.status in WAITING and repeat.status == Status.ACTIVE:
+    if is_accepted:
         lifecycle.move([existing], moves.CONFIRM, actor)
 
 
@@ -35,9 +38,16 @@ def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str,
         "pinned": existing.pinned or repeat.pinned,
         "local_only": existing.local_only or repeat.local_only,
     }
-    # An end that was only inferred may move one that was there, but never adds one.
-    has_new_end = repeat.expires_at and (existing.expires_at or not automatic)
     has_outlived_its_end = existing.expires_at and existing.expires_at <= repeat.last_said_at
-    if has_new_end or has_outlived_its_end:
+    if has_outlived_its_end or _gives_an_end(existing, repeat, automatic=automatic):
         settings["expires_at"] = repeat.expires_at
     return settings
+
+
+def _gives_an_end(existing: Memory, repeat: Memory, *, automatic: bool) -> bool:
+    if not repeat.expires_at or repeat.expires_at <= existing.last_said_at:
+        return False
+    if not automatic:
+        return True
+    # An end that was only inferred may move an earlier one, but never adds one.
+    return bool(existing.expires_at) and repeat.last_said_at >= existing.last_said_at

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from memories.models import ACCEPTED, LIVE, Descent, Memory, Status
+from memories.models.memory import earliest_end
 from memories.store import ancestry, history, lifecycle, moves
 
 if TYPE_CHECKING:
@@ -46,9 +47,16 @@ def release(parts: Sequence[Memory], actor: "User | None") -> None:
 
 def release_from_erased(part: Memory, whole: Memory, successor: Memory | None) -> None:
     """Nobody asked for this part back, so what was last decided about the whole holds for it."""
-    history.save(part, "made local-only", None, local_only=part.local_only or whole.local_only)
+    history.save(
+        part,
+        "took over limits",
+        None,
+        local_only=part.local_only or whole.local_only,
+        scope=whole.scope or part.scope,
+        expires_at=earliest_end([part, whole]),
+    )
     status = _status_on_release(part)
-    if whole.status in (Status.TRASHED, Status.REPLACED):
+    if whole.status in (Status.TRASHED, Status.REPLACED, Status.EXPIRED):
         status = whole.status
     elif whole.status == Status.PAUSED and status == Status.ACTIVE:
         status = Status.PAUSED

@@ -12,6 +12,8 @@ def second(suggestion: Memory, draft: Memory, channel: Channel, source: Source |
         return
     own = history.wording_of(draft) | {
         "suggested_from": draft.suggested_from,
+        "local_only": draft.local_only,
+        "expires_at": draft.expires_at,
         "source": source,
         "channel": channel,
     }
@@ -42,8 +44,8 @@ def _hand_over(suggestion: Memory, heir: Seconding) -> None:
         **history.wording_of(heir),
         author=heir.author,
         suggested_from=heir.suggested_from,
-        local_only=False,
-        expires_at=None,
+        local_only=heir.local_only,
+        expires_at=heir.expires_at,
         at=heir.at,
         last_said_at=heir.at,
     )

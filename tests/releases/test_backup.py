@@ -17,6 +17,8 @@ from memoryhub.accounts.models import User
 from memoryhub.celery import app
 from tests.support import importing
 from tests.support.backups import restore
+from tests.support.curation import keep
+from tests.support.dump import everything
 from tests.support.people import Person
 
 pytestmark = pytest.mark.django_db
@@ -307,3 +309,9 @@ def test_imports_of_a_chat_of_an_export_and_half_of_a_file_can_be_undone(mira):
     noor = person_called("noor")
     importing.undo(noor, import_called(noor, "my-export.json"))
     assert json.loads(importing.exported(noor))["memories"] == []
+
+
+def test_erasing_words_that_release_1_took_for_a_repeat_reaches_that_source(mira):
+    [reworded] = keep(mira, "I have a sesame allergy")
+    mira.call("post", "forget", {"memory_ids": [reworded.pk]})
+    assert "I have a sesame allergy" not in everything()

@@ -1,11 +1,14 @@
 """Undoing an import takes back what only it brought, and leaves all else as it was."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from memories.models import Import, Memory
-from tests.support.curation import erase, keep, merged, told
+from tests.support.curation import erase, keep, merged, questions, told
 from tests.support.dump import everything
 from tests.support.importing import bring, chat, comparable, exported, send, undo, work
+from tests.support.llm import fact, facts
 
 BEES = "I keep bees."
 SESAME = "I'm allergic to sesame."
@@ -144,3 +147,53 @@ def test_an_export_always_reads_back_whole(owner, outsider, store):
     export = exported(owner)
     assert bring(outsider, export)["left_out"] == []
     assert comparable(exported(outsider)) == comparable(export)
+
+
+def test_an_end_in_the_year_9999_reads_back_as_none(owner, outsider):
+    keep(owner, BEES, expires_at=datetime(9999, 12, 31, tzinfo=UTC))
+    bring(outsider, exported(owner))
+    assert outsider.namespace.memories.get().expires_at is None
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_two_imports_gave_an_older_memory_goes_with_the_second_undo(owner, order):
+    bees = owner.add(BEES)["id"]
+    jobs = [bring(owner, [{"content": BEES, "tags": ["x"]}], "a.json") for _ in "12"][::order]
+    undo(owner, jobs[0])
+    assert owner.memory(bees)["tags"] == ["x"]
+    undo(owner, jobs[1])
+    assert owner.memory(bees)["tags"] == []
+
+
+def test_a_mark_that_the_person_has_repeated_since_stays(owner):
+    bees = owner.add(BEES)["id"]
+    job = bring(owner, [{"content": BEES, "local_only": True}], "a.json")
+    owner.add(BEES, local_only=True)
+    undo(owner, job)
+    assert owner.memory(bees)["local_only"]
+
+
+def test_what_waited_for_an_answer_waits_again(owner):
+    keep(owner, BEES, status="pending")
+    job = bring(owner, BEES)
+    assert (owner.contents(), questions(owner)) == ([BEES], [])
+    undo(owner, job)
+    assert (owner.contents(), questions(owner)) == ([], [("unsure", BEES, None)])
+
+
+def test_what_its_chats_sent_to_the_trash_comes_back(owner):
+    owner.add(BEES, at="2020-01-01T00:00:00Z")
+    job = bring(owner, [chat("Forget that I keep bees.")])
+    assert owner.contents() == []
+    undo(owner, job)
+    assert owner.contents() == [BEES]
+
+
+def test_what_its_chats_shared_without_asking_is_withdrawn(owner, llm):
+    owner.call("patch", "settings", {"always_share": True})
+    said = "A furlong is 220 yards."
+    llm.say(facts(fact(said, said, layer="public", kind="definition")))
+    job = bring(owner, [chat(said)])
+    assert len(owner.call("get", "suggestions")["results"]) == 1
+    undo(owner, job)
+    assert "furlong" not in everything()

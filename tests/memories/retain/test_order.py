@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from memories.models import Source
 from tests.support import importing
-from tests.support.curation import erase
+from tests.support.curation import erase, questions
 from tests.support.dump import everything
 from tests.support.llm import Raw, fact, facts
 from tests.support.people import work
@@ -82,7 +82,9 @@ def test_what_is_asked_for_outright_does_not_wait(owner, flaky):
     assert owner.contents() == ["I row."]
 
 
-@pytest.mark.parametrize("request_", [FORGET, "Please forget my walnut allergy."])
+@pytest.mark.parametrize(
+    "request_", [FORGET, "Please forget my walnut allergy.", "Forget about the walnuts"]
+)
 def test_a_failed_turn_loses_the_sentence_and_keeps_the_rest(owner, llm, request_):
     llm.say(Raw(401))
     failed = owner.say(f"I keep bees. {WALNUTS}")
@@ -161,3 +163,37 @@ def test_a_turn_dated_in_the_future_does_not_go_after_a_later_one(owner):
     owner.retain(WALNUTS, at="2099-01-01T00:00:00Z")
     owner.say("Forget about the walnuts")
     assert owner.contents() == []
+
+
+@pytest.mark.parametrize(
+    "remove", [erase, lambda person, memory_id: person.call("delete", f"memories/{memory_id}")]
+)
+def test_a_retry_does_not_bring_back_what_was_removed_by_hand_meanwhile(owner, flaky, remove):
+    memory_id = owner.add("User is allergic to walnuts.")["id"]
+    owner.say(WALNUTS)
+    remove(owner, memory_id)
+    wait_it_out()
+    assert owner.contents() == []
+
+
+def test_a_chat_that_is_imported_late_does_not_bring_it_back_either(owner):
+    owner.say(WALNUTS)
+    importing.send(owner, [importing.chat(WALNUTS)])
+    owner.say(FORGET)
+    importing.work()
+    assert owner.contents() == []
+
+
+def test_a_retried_request_to_forget_does_not_question_what_was_said_after_it(owner, flaky):
+    owner.say("Forget that I keep bees.")
+    owner.say("Remember that I keep bees.")
+    wait_it_out()
+    assert (owner.contents(), questions(owner)) == (["I keep bees."], [])
+
+
+def test_an_undated_message_of_a_forgotten_chat_is_not_imported(owner):
+    owner.call("post", "forget", {"chat_id": "chat-1"})
+    chat = importing.chat(WALNUTS)
+    del chat["chat"]["history"]["messages"]["m0"]["timestamp"]
+    importing.bring(owner, [chat])
+    assert "walnut" not in everything()

@@ -123,3 +123,19 @@ def test_an_earlier_wording_leaves_a_merged_memory_its_tags(owner, whole):
         ["pets"],
         "preference",
     ]
+
+
+def test_a_merge_made_by_hand_outlives_a_chat_that_only_repeated_it(owner, whole):
+    owner.say(f"Remember that {WHOLE}", chat_id="gone")
+    assert len(owner.memory(whole)["sources"]) == 3
+    owner.call("post", "forget", {"chat_id": "gone"})
+    assert owner.contents() == [WHOLE]
+
+
+def test_a_part_that_is_set_free_keeps_the_wholes_scope_and_end(owner, parts, whole):
+    end = timezone.now()
+    owner.call("patch", f"memories/{whole}", {"scope": "folder:vet", "expires_at": end})
+    upkeep.run()
+    erase(owner, parts[1].pk)
+    part = fresh(parts[0])
+    assert (part.status, part.scope, part.expires_at) == ("expired", "folder:vet", end)

@@ -8,8 +8,9 @@ from django.utils import timezone
 from memories.curate import upkeep
 from memories.errors import ConflictError
 from memories.models import Memory, Review, Status
-from memories.store import history, lifecycle, moves
+from memories.store import conflicts, history, lifecycle, moves
 from tests.support.curation import answer, erase, fresh, keep, merged, questions
+from tests.support.importing import bring, exported
 from tests.support.llm import fact, facts
 
 AHO, BERG, COSTA = (f"My dentist is Dr {name}." for name in ("Aho", "Berg", "Costa"))
@@ -213,3 +214,58 @@ def test_undoing_the_deletion_of_what_has_ended_leaves_it_expired(owner, absence
         step(owner, memory.pk)
     memory = fresh(memory)
     assert (memory.status, memory.expires_at, memory.held_until) == ("expired", end, end)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I work at Nokia.", "I work at Volvo now."),
+        ("I live in Perth.", "I moved to Boston."),
+        ("My manager is Priya.", "My manager is Tom now."),
+    ],
+)
+def test_two_values_of_one_thing_conflict_however_unlike_the_names(owner, old, new):
+    add(owner, old)
+    keep(owner, new, status=Status.PENDING)
+    answer(owner, "keep", [new])
+    assert questions(owner) == [("conflict", new, old)]
+
+
+def edited(person, other):
+    person.call("patch", f"memories/{person.add('I ski.')['id']}", {"content": BOSCH})
+
+
+def merged_while_waiting(person, other):
+    parts = [*keep(person, BOSCH, status=Status.PENDING), *keep(person, "I ski.")]
+    merged(person, *(part.pk for part in parts), content=BOSCH)
+
+
+def from_an_export(person, other):
+    add(other, BOSCH)
+    bring(person, exported(other))
+
+
+@pytest.mark.parametrize("door", [edited, merged_while_waiting, from_an_export])
+def test_words_that_the_gate_did_not_compare_are_compared(owner, outsider, door):
+    add(owner, SIEMENS)
+    door(owner, outsider)
+    assert pairs(owner) == [{SIEMENS, BOSCH}]
+
+
+def test_a_memory_with_many_rivals_leaves_fewer_questions_than_it_had(owner):
+    hub, *rivals = keep(owner, *(f"My locker number is {number}." for number in range(7)))
+    for rival in rivals:
+        conflicts.flag(rival, hub)
+    trash(owner, hub.pk)
+    assert len(pairs(owner)) == len(rivals) - 1
+    assert set().union(*pairs(owner)) == set(owner.contents())
+
+
+def test_keeping_a_replacement_never_discards_it(owner, llm):
+    add(owner, SIEMENS)
+    owner.call("patch", "settings", {"ask_first": True})
+    llm.say(facts(fact(BOSCH, BOSCH, action="replace", ids=[1])))
+    owner.say(BOSCH)
+    add(owner, SIEMENS)
+    answer(owner, "keep", [BOSCH])
+    assert questions(owner) == [("conflict", SIEMENS, BOSCH)]

@@ -102,3 +102,24 @@ def test_erased_words_do_not_stay_as_another_memorys_source(owner, first_time):
     erase(owner, Memory.objects.get(content=REWORDED).pk)
     assert owner.contents() == [OBOE]
     assert "User plays" not in everything() + exported(owner).decode()
+
+
+def test_an_end_that_had_passed_before_it_was_last_said_is_not_taken(owner):
+    owner.add(OSLO)
+    bring(owner, [{"content": OSLO, "at": "2020-01-01", "expires_at": "2021-01-01"}], "a.json")
+    assert Memory.objects.get().expires_at is None
+
+
+@pytest.mark.parametrize(
+    ("news", "field", "value"),
+    [
+        ({"updated_at": JUNE}, "last_said_at", JUNE),
+        ({"local_only": True}, "local_only", True),
+        ({"expires_at": "2100-01-01T00:00:00Z"}, "expires_at", "2100-01-01T00:00:00Z"),
+    ],
+)
+def test_a_row_that_was_imported_before_can_bring_news(owner, news, field, value):
+    row = {"content": OSLO, "created_at": JANUARY}
+    bring(owner, [row], "a.json")
+    bring(owner, [row | news], "a.json")
+    assert owner.call("get", "memories")["results"][0][field] == value

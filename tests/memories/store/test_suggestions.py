@@ -112,3 +112,27 @@ def test_both_hear_of_the_decision(owner, outsider, moderator):
     suggest(outsider, REWORDED, "")
     moderator.call("post", f"moderation/candidates/{entry}/approve")
     assert sent(owner) == sent(outsider) == [(CANTEEN, "", "active")]
+
+
+def test_the_second_suggestion_keeps_its_own_limits(owner, outsider):
+    entry = owner.add(CANTEEN, layer="public", local_only=True)["id"]
+    outsider.add(CANTEEN, layer="public", expires_at="2100-01-01T00:00:00Z")
+    erase(owner, entry)
+    left = outsider.memory(entry)
+    assert (left["local_only"], left["expires_at"]) == (False, "2100-01-01T00:00:00Z")
+
+
+def test_a_moderators_rewording_on_the_page_changes_no_entry(moderator):
+    entry = moderator.add(CANTEEN, layer="public")["id"]
+    form = {"content": REWORDED, "kind": "claim", "tags": "oops"}
+    assert "has this already" in moderator.browser.post("/public/add", form, follow=True).text
+    assert moderator.memory(entry)["tags"] == []
+
+
+def test_a_draft_that_restates_a_local_only_memory_is_not_shared_unasked(owner, moderator, llm):
+    said = "Project Heron ships in March."
+    owner.add(said.replace("ships", "will ship"), local_only=True)
+    owner.call("patch", "settings", {"always_share": True})
+    llm.say(facts(fact(said, said, layer="public", kind="claim")))
+    owner.say(said)
+    assert (queue(moderator), owner.contents(status="draft")) == ([], [said])
