@@ -37,7 +37,7 @@ class Turn:
     in_effect: bool = False  # A turn takes effect once, however often it is tried.
     is_in_review: bool = False  # Its words may be there, until the same words are erased.
     taken_back: bool = False  # Nothing more may come of it.
-    may_be_taken_back: bool = False  # They asked to forget something very like it.
+    may_be_taken_back: bool = False  # They have since deleted something very like it.
     forgotten: bool = False  # Its words may be nowhere.
     is_wiped: bool = False  # It was itself forgotten, so all that came only from it goes.
 
@@ -231,6 +231,13 @@ class Layer:
 
     def trash(self, memory):
         memory.move("trashed")
+        self._overrule_waiting_turns(memory)
+
+    def _overrule_waiting_turns(self, memory):
+        """One that says the same, and was sent before it was deleted, may now come to nothing."""
+        for turn in self.turns:
+            if turn.is_unfinished and turn.sentence in memory.words:
+                turn.may_be_taken_back = True
 
     def restore(self, memory):
         if memory.status == "expired":
@@ -267,7 +274,7 @@ class Layer:
                 self.know_conflict(heir, rival)
 
     def unmerge(self, whole):
-        whole.move("trashed")
+        self.trash(whole)
         whole.former_parts = whole.parts
         whole.parts = []
         for part in whole.former_parts:
@@ -299,6 +306,7 @@ class Layer:
 
     def _erase_its_words(self, memory):
         self.erased |= memory.words
+        self._overrule_waiting_turns(memory)
         origins = [occasion.origin for occasion in memory.occasions]
         for turn in self.turns:
             if turn.sentence in memory.wordings:

@@ -127,7 +127,9 @@ def go_on_with_only_an_image(scene, turn):
 
 
 def _failed_turns(scene):
-    return [turn for turn in _turns("failed")(scene) if not turn.forgotten]
+    """Erasing the same words may have settled one since the worker last ran."""
+    failed = [turn for turn in _turns("failed")(scene) if not turn.forgotten]
+    return [turn for turn in failed if not turn.may_be_taken_back]
 
 
 @act(on=_failed_turns, weight=5)
