@@ -12,7 +12,7 @@ from memories.curate import editing, merge
 from memories.imports import undo
 from memories.language import messages
 from memories.models import ForgottenChat, Status
-from memories.retain import order, overruling
+from memories.retain import overruling
 from memories.store import ancestry, conflicts, gate, history, returning, seconding
 from tests.sequences import machine
 from tests.sequences.invariants import BrokenError
@@ -32,7 +32,6 @@ def a_message_with_no_text_has_the_one_before_it_learnt_again(patch):
 
 def a_retry_stores_what_was_forgotten_meanwhile(patch):
     patch(overruling, "unsay", _do_nothing)
-    patch(order, "held_up_by", _do_nothing)
 
 
 def adding_a_rewording_changes_the_memory_before_the_person_chooses(patch):
