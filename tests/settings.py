@@ -11,6 +11,8 @@ for name in [
     del os.environ[name]
 os.environ["MEMORYHUB_DATA_DIR"] = tempfile.mkdtemp(prefix="memoryhub-tests-")
 atexit.register(shutil.rmtree, os.environ["MEMORYHUB_DATA_DIR"], ignore_errors=True)
+# As under `serve`: for small vectors, its threads only spin.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Blank values, so that a .env file can't point the tests at a real database or LLM.
 os.environ |= {
     f"MEMORYHUB_{name}": ""
