@@ -13,7 +13,7 @@ from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.language import embedder
 from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
 from memories.search import finding
-from memories.store import gate, history, lifecycle, moves, wording
+from memories.store import gate, history, lifecycle, moves, seconding, wording
 from memories.store.candidate import Candidate, Result
 
 NEAREST = 3
@@ -32,12 +32,12 @@ def sent(caller: Caller) -> list[Memory]:
     """With those that someone else had suggested first, shown in the caller's own words."""
     found = list(suggestions(caller))
     seconded = Seconding.objects.filter(author=caller.person, memory__status__in=LISTED)
-    for seconding in seconded.select_related("memory__namespace"):
-        memory = seconding.memory
+    for own in seconded.select_related("memory__namespace"):
+        memory = own.memory
         if memory.status != Status.ACTIVE:
-            for name, value in history.wording_of(seconding).items():
+            for name, value in seconding.as_sent(own).items():
                 setattr(memory, name, value)
-        memory.at = memory.last_said_at = memory.created_at = seconding.at
+        memory.at = memory.last_said_at = memory.created_at = own.at
         found.append(memory)
     return sorted(found, key=lambda memory: memory.created_at, reverse=True)
 

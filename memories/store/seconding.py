@@ -1,22 +1,25 @@
 """Several people can suggest the same entry. It waits for as long as one of them stands by it."""
 
+from typing import Any
+
 from django.db import transaction
 
 from memories.errors import ConflictError
 from memories.models import AuditEntry, Channel, Memory, Seconding, Source
 from memories.store import history
 
+AUTHORS_OWN = (*history.WORDING, "local_only", "expires_at", "suggested_from")
+
+
+def as_sent(suggestion: Memory | Seconding) -> dict[str, Any]:
+    """What each author decides for themselves, and must not see of another's."""
+    return {name: getattr(suggestion, name) for name in AUTHORS_OWN}
+
 
 def second(suggestion: Memory, draft: Memory, channel: Channel, source: Source | None) -> None:
     if not draft.author:  # A service that names nobody has no one to wait for.
         return
-    own = history.wording_of(draft) | {
-        "suggested_from": draft.suggested_from,
-        "local_only": draft.local_only,
-        "expires_at": draft.expires_at,
-        "source": source,
-        "channel": channel,
-    }
+    own = as_sent(draft) | {"source": source, "channel": channel}
     Seconding.objects.update_or_create(memory=suggestion, author=draft.author, defaults=own)
 
 
@@ -41,11 +44,8 @@ def _hand_over(suggestion: Memory, heir: Seconding) -> None:
         suggestion,
         "created",
         heir.author,
-        **history.wording_of(heir),
+        **as_sent(heir),
         author=heir.author,
-        suggested_from=heir.suggested_from,
-        local_only=heir.local_only,
-        expires_at=heir.expires_at,
         at=heir.at,
         last_said_at=heir.at,
     )

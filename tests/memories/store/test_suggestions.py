@@ -136,3 +136,10 @@ def test_a_draft_that_restates_a_local_only_memory_is_not_shared_unasked(owner, 
     llm.say(facts(fact(said, said, layer="public", kind="claim")))
     owner.say(said)
     assert (queue(moderator), owner.contents(status="draft")) == ([], [said])
+
+
+def test_the_second_person_is_shown_their_own_limits_and_not_the_firsts(owner, outsider):
+    owner.add(CANTEEN, layer="public", local_only=True, expires_at="2090-01-01T00:00:00Z")
+    outsider.add(CANTEEN, layer="public", expires_at="2100-01-01T00:00:00Z")
+    [listed] = outsider.call("get", "suggestions")["results"]
+    assert (listed["local_only"], listed["expires_at"]) == (False, "2100-01-01T00:00:00Z")
