@@ -6,7 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from memories.access import Caller, Right
@@ -110,11 +110,8 @@ def _namespace_of(caller: Caller, memories: QuerySet[Memory]) -> Namespace:
 def _restore(batch: Batch, memories: QuerySet[Memory]) -> None:
     """The usual case is done all at once, and what is left one by one."""
     before = Revision.objects.filter(memory=OuterRef("pk"), version=OuterRef("version") - 1)
-    twins = batch.namespace.memories.filter(
-        fingerprint=OuterRef("fingerprint"), scope=OuterRef("scope"), status__in=LIVE
-    )
     usual = (
-        memories.filter(~Exists(twins), status=Status.TRASHED)
+        memories.filter(~history.has_twin(), status=Status.TRASHED)
         .exclude(expires_at__lte=timezone.now())
         .alias(before=Subquery(before.values("status")))
     )

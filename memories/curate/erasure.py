@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memories.language import words
 from memories.models import (
+    ACCEPTED,
     UNFINISHED,
     Channel,
     Decision,
@@ -21,7 +22,6 @@ from memories.models import (
     Revision,
     Seconding,
     Source,
-    Status,
 )
 from memories.search import indexing
 from memories.store import ancestry, conflicts, returning, seconding
@@ -121,7 +121,7 @@ def _wordings(doomed: set[UUID]) -> dict[int, set[str]]:
 
 def _drop_rewordings(namespace_id: int, contents: set[str]) -> None:
     """The same words may once have been taken for a repeat of another memory, and kept there."""
-    fingerprints = [indexing.fingerprint(content) for content in contents]
+    fingerprints = {indexing.fingerprint(content) for content in contents}
     quotes = Evidence.objects.filter(memory__namespace=namespace_id).exclude(fingerprint="")
     quotes.filter(fingerprint__in=fingerprints).update(quote="", fingerprint="")
     skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
@@ -152,7 +152,7 @@ def _stop_their_turns(doomed: set[UUID]) -> None:
 def take_back(memories: QuerySet[Memory]) -> list[UUID]:
     """Erases those that are unapproved suggestions. Returns any that someone else stands by."""
     public = memories.filter(namespace__layer=Layer.PUBLIC)
-    unapproved = public.exclude(revisions__status__in=[Status.ACTIVE, Status.PAUSED])
+    unapproved = public.exclude(revisions__status__in=ACCEPTED)
     if not unapproved.exists():
         return []
     Namespace.objects.public().lock()

@@ -6,7 +6,7 @@ from uuid import UUID
 from memories import limits
 from memories.access import Caller
 from memories.errors import ConflictError, RefusedError
-from memories.models import LIVE, Channel, Memory, Outcome, Status
+from memories.models import Channel, Memory, Outcome, Status
 from memories.models.memory import earliest_end
 from memories.store import ancestry, conflicts, gate, lifecycle, moves, returning
 from memories.store.candidate import Candidate
@@ -91,13 +91,5 @@ def unmerge(caller: Caller, memory_id: UUID) -> list[Memory]:
         ancestry.record_unmerge(whole)
         returning.release(parts, caller.person)
         for opponent in opponents:
-            if opponent.status in (*LIVE, Status.TRASHED, Status.EXPIRED):
-                _hand_down(opponent, parts)
+            conflicts.hand_down(opponent, parts)
         return parts
-
-
-def _hand_down(opponent: Memory, parts: list[Memory]) -> None:
-    """It was at odds with the whole. Unless we know with which part, it may be with any."""
-    if set(parts).isdisjoint(conflicts.rivals_of(opponent)):
-        for part in parts:
-            conflicts.flag_once(opponent, part)

@@ -91,15 +91,18 @@ def unsaid_by(source: Source, unread: Iterable[Source]) -> set[str]:
     requests = [request for request in find(Turn(source)) if not request.remember]
     if not requests:
         return set()
-    texts = [Turn(earlier).text for earlier in unread if earlier.messages]
-    said = [sentence for text in texts for sentence in sentences.split(text)]
     return {
         sentence
-        for sentence in said
+        for sentence in sentences_of(unread)
         if sentences.is_first_person(sentence)
         and not FORGET.search(sentence)
         and any(_means(one, sentence) for one in requests)
     }
+
+
+def sentences_of(turns: Iterable[Source]) -> list[str]:
+    texts = [Turn(source).text for source in turns if source.messages]
+    return [sentence for text in texts for sentence in sentences.split(text)]
 
 
 def _means(request: Request, sentence: str) -> bool:
@@ -112,9 +115,11 @@ def _means(request: Request, sentence: str) -> bool:
         return False
     if shared == wanted:
         return True
+    if not sentences.is_first_person(request.quote):
+        return False
     [asked] = embedder.current().queries([statement])
     [said] = embedder.current().documents([sentence])
-    return sentences.is_first_person(request.quote) and float(asked @ said) >= SURE_SIMILARITY
+    return float(asked @ said) >= SURE_SIMILARITY
 
 
 def honour(requests: list[Request], turn: Turn, findings: Findings) -> None:

@@ -28,7 +28,7 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome, reason and memory."""
     target = caller.namespace(job.layer)
     items = {row: _item(row) for row in rows}
-    known = _without_news(_known(job, target, items), items)
+    known = _without_news(target, _known(job, target, items), items)
     arrivals.record(job.pk, known.values(), made=False)
     for row, memory_id in known.items():
         row.outcome = Outcome.DUPLICATE
@@ -69,10 +69,10 @@ def _candidate(item: Item) -> Candidate:
 
 
 def _without_news(
-    known: dict[ImportRow, UUID], items: dict[ImportRow, Item]
+    target: Namespace, known: dict[ImportRow, UUID], items: dict[ImportRow, Item]
 ) -> dict[ImportRow, UUID]:
     """A row that has more to say of a memory with the same words is a repeat, for the gate."""
-    memories = Memory.objects.filter(status__in=LIVE).in_bulk(known.values())
+    memories = target.memories.filter(status__in=LIVE).in_bulk(known.values())
     return {
         row: memory_id
         for row, memory_id in known.items()

@@ -75,6 +75,6 @@ def tie_together(job: Import, target: Namespace) -> None:
     brought = target.memories.filter(arrivals__job=job, arrivals__made=True)
     inferring.descents(brought)
     inferring.parts(brought)
-    conflicts.ask(target, [link.origin for link in links if link.kind == Link.Kind.CONFLICTS])
+    conflicts.ask(target, [link.origin_id for link in links if link.kind == Link.Kind.CONFLICTS])
     # Among themselves they were compared before they were exported.
     conflicts.look_for(target, {memory_id for memory_id in ids.values() if memory_id in new})

@@ -133,11 +133,5 @@ def _around(memory: Memory, links: list[Link]) -> list[Neighbour]:
         angle = step * number - 0.75 * math.pi
         x = round(135 * math.cos(angle))
         y = round(80 * math.sin(angle))
-        neighbours.append(Neighbour(link, _other_end(link, memory), x, y))
+        neighbours.append(Neighbour(link, link.other_than(memory), x, y))
     return neighbours
-
-
-def _other_end(link: Link, memory: Memory) -> Memory:
-    if link.origin_id == memory.pk:
-        return link.target
-    return link.origin

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from memories.extraction import explicit
 from memories.extraction.findings import Findings, Retirement
-from memories.language import sentences, speaker, words
+from memories.language import speaker, words
 from memories.models import (
     LIVE,
     UNFINISHED,
@@ -60,9 +60,8 @@ def unsay_words(namespace: Namespace, texts: Iterable[str]) -> None:
     if not erased:
         return
     unfinished = namespace.sources.filter(status__in=UNFINISHED)
-    said = [turn.messages[-1]["content"] for turn in unfinished if turn.messages]
-    found = [sentence for text in said for sentence in sentences.split(text)]
-    unsay(unfinished, {one for one in found if _gist(one) in erased})
+    said = explicit.sentences_of(unfinished)
+    unsay(unfinished, {sentence for sentence in said if _gist(sentence) in erased})
 
 
 def _gist(text: str) -> str:

@@ -16,6 +16,7 @@ from memories.search import finding
 from memories.store import compare, questions
 
 NEAREST = 4  # A memory is its own nearest, which leaves three.
+MAY_YET_BE_RECALLED = (*LIVE, Status.TRASHED, Status.EXPIRED)
 ALWAYS = datetime.min.replace(tzinfo=UTC)
 
 
@@ -30,7 +31,7 @@ def flag(first: Memory, second: Memory, *, proposal: str = "") -> None:
     ask(first.namespace, [first])
 
 
-def ask(namespace: Namespace, memories: Collection[Memory]) -> None:
+def ask(namespace: Namespace, memories: Collection[Memory | UUID]) -> None:
     """Opens the questions that their conflicts lack."""
     # In any other layer, what waits has its own decision to come, which no answer may stand for.
     askable: Collection[str] = ACCEPTED
@@ -55,7 +56,7 @@ def drop(first: Memory, second: Memory) -> None:
 
 def reorder(memory: Memory) -> None:
     """After its date has moved. The question is a new one, so an open page can't answer amiss."""
-    about_it = Review.objects.filter(Q(memory=memory) | Q(other=memory), closed_at=None)
+    about_it = questions.about([memory]).filter(closed_at=None)
     for question in about_it.filter(kind=Review.Kind.CONFLICT):
         if question.other and question.other.last_said_at > question.memory.last_said_at:
             questions.close(about_it.filter(pk=question.pk))
@@ -65,9 +66,15 @@ def reorder(memory: Memory) -> None:
 def inherit(heir: Memory, memory: Memory) -> None:
     """What was at odds with a memory is at odds with the one that has taken its place."""
     for rival in rivals_of(memory):
-        may_yet_be_recalled = rival.status in (*LIVE, Status.TRASHED, Status.EXPIRED)
-        if rival != heir and may_yet_be_recalled:
+        if rival != heir and rival.status in MAY_YET_BE_RECALLED:
             flag_once(heir, rival)
+
+
+def hand_down(opponent: Memory, parts: Collection[Memory]) -> None:
+    """It was at odds with their whole. Unless we know with which part, it may be with any."""
+    if opponent.status in MAY_YET_BE_RECALLED and set(parts).isdisjoint(rivals_of(opponent)):
+        for part in parts:
+            flag_once(opponent, part)
 
 
 def flag_once(first: Memory, second: Memory) -> None:

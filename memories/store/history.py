@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
@@ -66,6 +67,17 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> Non
 def audit(memory: Memory, action: str, actor: "User | None") -> None:
     if memory.namespace.is_public:
         AuditEntry.objects.create(actor=actor, action=action, memory=memory)
+
+
+def has_twin() -> Exists:
+    """`twin_of` as a filter, for memories that are not live themselves."""
+    twins = Memory.objects.filter(
+        namespace=OuterRef("namespace"),
+        fingerprint=OuterRef("fingerprint"),
+        scope=OuterRef("scope"),
+        status__in=LIVE,
+    )
+    return Exists(twins)
 
 
 def twin_of(memory: Memory) -> Memory | None:

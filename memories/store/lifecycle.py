@@ -6,7 +6,7 @@ The caller holds the namespace's lock.
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import F
 from django.utils import timezone
 
 from memories.errors import ConflictError
@@ -74,13 +74,8 @@ def move(
 
 
 def _require_no_twins(returning: Collection[Memory]) -> None:
-    twins = Memory.objects.filter(
-        namespace=OuterRef("namespace"),
-        fingerprint=OuterRef("fingerprint"),
-        scope=OuterRef("scope"),
-        status__in=LIVE,
-    )
-    if Memory.objects.filter(Exists(twins), pk__in=[memory.pk for memory in returning]).exists():
+    ids = [memory.pk for memory in returning]
+    if Memory.objects.filter(history.has_twin(), pk__in=ids).exists():
         raise ConflictError(history.HAS_TWIN)
 
 

@@ -27,7 +27,7 @@ def ask_owner(memories: Collection[Memory]) -> None:
 
 
 def stop_asking_owner(memories: Collection[Memory]) -> None:
-    close(_about(memories).filter(kind__in=ABOUT_WAITING.values()))
+    close(about(memories).filter(kind__in=ABOUT_WAITING.values()))
 
 
 def close(questions: QuerySet[Review]) -> None:
@@ -36,14 +36,14 @@ def close(questions: QuerySet[Review]) -> None:
 
 def set_aside(memories: Collection[Memory]) -> None:
     """Closes the questions about memories that are no longer live, until they come back."""
-    unanswered = _about(memories).filter(closed_at=None)
+    unanswered = about(memories).filter(closed_at=None)
     unanswered.exclude(kind__in=ASKED_AFRESH).update(set_aside=True)
     close(unanswered)
 
 
 def reopen(memories: Collection[Memory]) -> None:
     both_are_back = Q(memory__status__in=LIVE) & (Q(other=None) | Q(other__status__in=LIVE))
-    _about(memories).filter(both_are_back, set_aside=True).update(closed_at=None, set_aside=False)
+    about(memories).filter(both_are_back, set_aside=True).update(closed_at=None, set_aside=False)
 
 
 def inherit(whole: Memory, part: Memory) -> None:
@@ -57,5 +57,5 @@ def inherit(whole: Memory, part: Memory) -> None:
         )
 
 
-def _about(memories: Collection[Memory]) -> QuerySet[Review]:
+def about(memories: Collection[Memory]) -> QuerySet[Review]:
     return Review.objects.filter(Q(memory__in=memories) | Q(other__in=memories))

@@ -1,9 +1,10 @@
 """An OpenAI-compatible server on loopback that says what a test tells it to."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+
+from tests.support.loopback import LoopbackServer
 
 
 def facts(*proposals):
@@ -51,7 +52,7 @@ class Request:
         )
 
 
-class ScriptedLLM:
+class ScriptedLLM(LoopbackServer):
     """Gives the `script`'s replies in order, then `default`.
 
     A reply is the assistant's text, a whole message as a dict, a `Raw`, or a function from the
@@ -60,19 +61,10 @@ class ScriptedLLM:
 
     def __init__(self, models=("scripted",)):
         self.models = models
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.server.llm = self
-        self.port = self.server.server_port
         self.url = f"http://127.0.0.1:{self.port}/v1"
         self.reset()
-
-    def __enter__(self):
-        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self.server.shutdown()
-        self.server.server_close()
 
     def reset(self):
         self.script, self.default, self.requests = [], facts(), []
