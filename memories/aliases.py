@@ -69,6 +69,20 @@ def released_names(path: str) -> Callable[[str], Any]:
     return look_up
 
 
+def retired_names(path: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a module whose unused released names are in its namesake in compat/."""
+
+    def look_up(name: str) -> Any:
+        # Python and test tools probe modules for private names.
+        if not name.startswith("_"):
+            home = import_module(f"{PREFIX}compat.{path.rpartition('.')[2]}")
+            if name in vars(home):
+                return vars(home)[name]
+        raise AttributeError(f"module {path!r} has no attribute {name!r}")
+
+    return look_up
+
+
 def _is_submodule(path: str, name: str) -> bool:
     is_package = hasattr(sys.modules[path], "__path__")
     return is_package and find_spec(f"{path}.{name}") is not None

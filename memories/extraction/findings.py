@@ -30,3 +30,5 @@ class Findings:
     # Why each of the LLM's other proposals was dropped.
     refusals: list[str] = field(default_factory=list)
     error: ExtractionError | None = None
+    # The topics that the person has just asked us never to remember, in their words.
+    never_remember: list[str] = field(default_factory=list)

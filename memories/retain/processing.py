@@ -10,26 +10,11 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from memories import extraction, locks
-from memories.access import Caller
 from memories.errors import UnavailableError
 from memories.extraction import explicit
-from memories.extraction.findings import ExtractionError, Findings, Retirement
-from memories.models import (
-    ACCEPTED,
-    LIVE,
-    Channel,
-    Decision,
-    Memory,
-    Outcome,
-    Progress,
-    Review,
-    Source,
-    Status,
-)
-from memories.retain import order, overruling
-from memories.search import finding
-from memories.store import compare, gate, lifecycle, moves, sharing, wording
-from memories.store.candidate import Result
+from memories.extraction.findings import ExtractionError
+from memories.models import Channel, Progress, Source
+from memories.retain import applying, order, overruling
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +77,7 @@ def _read(source: Source) -> None:
         if not _still_stands(source):
             return
         overruling.unsay(order.unfinished_before(source), unsaid)
-        _commit(source, findings)
+        _update(source, results=applying.apply(source, findings))
         if must_wait:
             _put_back(source, due_at=order.clear_at(source) or timezone.now())
         elif findings.error:
@@ -110,72 +95,6 @@ def _still_stands(source: Source) -> bool:
         _put_back(source)
         return False
     return _update(source, status=Progress.RUNNING)
-
-
-def _commit(source: Source, findings: Findings) -> None:
-    namespace = source.namespace
-    caller = Caller(namespace.owner)
-    if namespace.owner:
-        caller.service = namespace.owner.service
-    overruling.drop_overruled(source, findings)
-    results = [_retire(source, retirement) for retirement in findings.retirements]
-    results += gate.admit(
-        caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
-    )
-    if namespace.always_share:
-        results = [_share(caller, result) for result in results]
-    results += [Result(Outcome.REJECTED, reason) for reason in findings.refusals]
-    Decision.objects.bulk_create(
-        Decision(namespace=namespace, source=source, outcome=Outcome.REJECTED, reason=reason)
-        for reason in findings.refusals
-    )
-    # What an earlier attempt stored shows up again as a duplicate of itself.
-    earlier = [result for result in source.results if result["id"]]
-    known = {result["id"] for result in earlier}
-    fresh = [result.as_json() for result in results if str(result.id) not in known]
-    _update(source, results=earlier + fresh)
-
-
-def _retire(source: Source, retirement: Retirement) -> Result:
-    memory = source.namespace.memories.get(pk=retirement.memory_id)
-    if memory.status not in LIVE:
-        return Result(Outcome.SKIPPED, "It had already been put away.")
-    # An imported chat may be older than the memory that it seems to end.
-    is_later = memory.last_said_at <= source.said_at
-    if retirement.asked and not is_later and source.attempts > 1:
-        return Result(Outcome.SKIPPED, "You have said it again since.")
-    is_clear = retirement.asked or (retirement.sure and not memory.is_protected)
-    if is_later and is_clear:
-        lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
-        reason = "You said that it no longer holds, so it is in the trash."
-        result = Result(Outcome.RETIRED, reason, memory)
-    else:
-        source.namespace.reviews.get_or_create(
-            kind=Review.Kind.RETIRE,
-            memory=memory,
-            closed_at=None,
-            defaults={"source": source, "note": wording.clean_text(retirement.quote)},
-        )
-        result = Result(Outcome.PENDING, "It may no longer hold, which is for you to say.", memory)
-    source.namespace.decisions.create(
-        source=source, memory=memory, outcome=result.outcome, reason=result.reason
-    )
-    return result
-
-
-def _share(caller: Caller, result: Result) -> Result:
-    draft = result.memory
-    if not draft or draft.status != Status.DRAFT or result.outcome != Outcome.PENDING:
-        return result
-    # "Without asking" is about general knowledge, not about what its owner has fenced in.
-    if any(memory.scope or memory.local_only for memory in (draft, *_much_like(draft))):
-        return result
-    return sharing.suggest(caller, draft.pk)
-
-
-def _much_like(draft: Memory) -> list[Memory]:
-    nearest = finding.nearest(finding.Reach(draft.namespace, ACCEPTED), draft.embedding, 3)
-    return [memory for memory, similarity in nearest if similarity >= compare.CLOSE_SIMILARITY]
 
 
 def _put_back(source: Source, **changes: Any) -> None:

@@ -1,0 +1,88 @@
+"""Carries out what a turn's extraction found. The caller holds the namespace's lock."""
+
+from typing import Any
+
+from memories.access import Caller
+from memories.extraction.findings import Findings, Retirement
+from memories.models import (
+    ACCEPTED,
+    LIVE,
+    Channel,
+    Decision,
+    Memory,
+    Outcome,
+    Review,
+    Source,
+    Status,
+)
+from memories.retain import overruling
+from memories.search import finding
+from memories.store import compare, gate, lifecycle, moves, sharing, wording
+from memories.store.candidate import Result
+
+
+def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
+    """Returns the turn's results, with those of its earlier attempts."""
+    namespace = source.namespace
+    caller = Caller(namespace.owner)
+    if namespace.owner:
+        caller.service = namespace.owner.service
+    overruling.drop_overruled(source, findings)
+    results = [_retire(source, retirement) for retirement in findings.retirements]
+    results += gate.admit(
+        caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
+    )
+    if namespace.always_share:
+        results = [_share(caller, result) for result in results]
+    results += [Result(Outcome.REJECTED, reason) for reason in findings.refusals]
+    Decision.objects.bulk_create(
+        Decision(namespace=namespace, source=source, outcome=Outcome.REJECTED, reason=reason)
+        for reason in findings.refusals
+    )
+    # What an earlier attempt stored shows up again as a duplicate of itself.
+    earlier = [result for result in source.results if result["id"]]
+    known = {result["id"] for result in earlier}
+    fresh = [result.as_json() for result in results if str(result.id) not in known]
+    return earlier + fresh
+
+
+def _retire(source: Source, retirement: Retirement) -> Result:
+    memory = source.namespace.memories.get(pk=retirement.memory_id)
+    if memory.status not in LIVE:
+        return Result(Outcome.SKIPPED, "It had already been put away.")
+    # An imported chat may be older than the memory that it seems to end.
+    is_later = memory.last_said_at <= source.said_at
+    if retirement.asked and not is_later and source.attempts > 1:
+        return Result(Outcome.SKIPPED, "You have said it again since.")
+    is_clear = retirement.asked or (retirement.sure and not memory.is_protected)
+    if is_later and is_clear:
+        lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
+        reason = "You said that it no longer holds, so it is in the trash."
+        result = Result(Outcome.RETIRED, reason, memory)
+    else:
+        source.namespace.reviews.get_or_create(
+            kind=Review.Kind.RETIRE,
+            memory=memory,
+            closed_at=None,
+            defaults={"source": source, "note": wording.clean_text(retirement.quote)},
+        )
+        result = Result(Outcome.PENDING, "It may no longer hold, which is for you to say.", memory)
+    source.namespace.decisions.create(
+        source=source, memory=memory, outcome=result.outcome, reason=result.reason
+    )
+    return result
+
+
+def _share(caller: Caller, result: Result) -> Result:
+    draft = result.memory
+    if not draft or draft.status != Status.DRAFT or result.outcome != Outcome.PENDING:
+        return result
+    # "Without asking" is about general knowledge, not about what its owner has fenced in.
+    if any(memory.scope or memory.local_only for memory in (draft, *_much_like(draft))):
+        return result
+    return sharing.suggest(caller, draft.pk)
+
+
+def _much_like(draft: Memory) -> list[Memory]:
+    nearest = finding.nearest(finding.Reach(draft.namespace, ACCEPTED), draft.embedding, 3)
+    return [memory for memory, similarity in nearest if similarity >= compare.CLOSE_SIMILARITY]
