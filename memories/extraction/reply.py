@@ -23,6 +23,8 @@ FENCE = regex.compile(r"```(?:json)?\s*(?=\[\s*[{\]]|\{\s*\")", regex.IGNORECASE
 NAMED_LIST = regex.compile(r'"memories"\s*:\s*\[')
 BARE_LIST = regex.compile(r"\[(?=\s*[{\]])|(?=\{\s*\")")
 GAP = regex.compile(r"[\s,]*")
+KIND_FIELD = '"message"'
+DECODER = json.JSONDecoder(strict=False)
 
 
 def _text(value: Any) -> str:
@@ -63,32 +65,61 @@ class Proposal(BaseModel):
     tags: Words = []
     expires: Annotated[date | None, BeforeValidator(_date)] = None
 
+    def repeats(self, other: "Proposal") -> bool:
+        """A model that loops may vary the title or the tags."""
+        fields = ("quote", "action", "ids", "layer", "content")
+        return all(getattr(self, name) == getattr(other, name) for name in fields)
+
 
 def parse(reply: str) -> tuple[list[Proposal], bool]:
-    """The proposals that are whole, and whether that was all of them."""
-    text = THINKING.sub("", reply[:MAX_CHARS])
-    if fence := FENCE.search(text):
-        text = text[fence.end() :]
+    """The distinct proposals that are whole, and whether asking again would give no more."""
+    text = _answer(reply)
     opening = NAMED_LIST.search(text) or BARE_LIST.search(text)
     if not opening:
         raise ExtractionError("The LLM did not answer in the format asked for.")
+    # A lone object has no bracket to close.
+    is_lone_object = not opening[0]
     proposals: list[Proposal] = []
-    sound = True
+    is_sound = True
+    is_looping = False
     position = _skip_gap(text, opening.end())
     while text.startswith("{", position) and len(proposals) < MAX_PROPOSALS:
         try:
-            item, position = json.JSONDecoder(strict=False).raw_decode(text, position)
+            item, position = DECODER.raw_decode(text, position)
         except (ValueError, RecursionError):
-            return proposals, False
+            return proposals, is_sound and is_looping
         if proposal := _validated(item):
-            proposals.append(proposal)
-        else:
-            sound = False
+            is_looping = any(proposal.repeats(earlier) for earlier in proposals)
+            if not is_looping:
+                proposals.append(proposal)
+        elif not _only_names_the_message(item):
+            is_sound = False
         position = _skip_gap(text, position)
-    # A lone object has no bracket to close.
-    is_lone_object = not opening[0]
     is_closed = is_lone_object or text.startswith("]", position)
-    return proposals, sound and is_closed
+    is_full = len(proposals) == MAX_PROPOSALS
+    return proposals, is_full or (is_sound and (is_closed or is_looping))
+
+
+def kind_of_message(reply: str) -> str:
+    """What the LLM took the person's message for, such as "request". Blank if it didn't say."""
+    for rest in _answer(reply).split(KIND_FIELD)[1:]:
+        between, colon, value = rest.partition(":")
+        if colon and not between.strip():
+            with suppress(ValueError, RecursionError):
+                return _text(DECODER.raw_decode(value.lstrip())[0]).lower()
+    return ""
+
+
+def _answer(reply: str) -> str:
+    text = THINKING.sub("", reply[:MAX_CHARS])
+    if fence := FENCE.search(text):
+        return text[fence.end() :]
+    return text
+
+
+def _only_names_the_message(item: dict[str, Any]) -> bool:
+    """With nothing to list, a model that no schema binds may leave the list out."""
+    return item.keys() - {"memories"} == {"message"} and not item.get("memories")
 
 
 def _skip_gap(text: str, position: int) -> int:

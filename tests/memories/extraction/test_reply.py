@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memories.extraction.findings import ExtractionError
-from memories.extraction.reply import parse
+from memories.extraction.reply import MAX_PROPOSALS, kind_of_message, parse
 from tests.support.llm import fact, facts
 
 OBOE = fact("User plays the oboe.", "I play the oboe")
 CONTENTS = st.lists(
     st.text(st.characters(codec="utf-8", min_codepoint=33), min_size=1).filter(str.strip),
     max_size=4,
+    unique_by=str.strip,
 )
 JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.text(st.characters()),
@@ -29,6 +30,7 @@ JSON = st.recursive(
         facts(OBOE),
         json.dumps([OBOE]),
         json.dumps(OBOE),
+        json.dumps({"message": "lasting", "memories": [OBOE]}),
         f"Sure! {facts(OBOE)} Anything else?",
         f"reasoning about {facts()}</think>{facts(OBOE)}",
         f'I was asked for {{"memories": []}}.\n```JSON\n{facts(OBOE)}\n```',
@@ -44,6 +46,47 @@ def test_the_shapes_that_small_models_reply_in(reply):
 def test_markers_inside_a_fact_are_text():
     content = "User writes <think> and </think> and ```json [ in prompts"
     assert [proposal.content for proposal in parse(facts(fact(content, "q")))[0]] == [content]
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind"),
+    [
+        ('{"message": "Request", "memories": []}', "request"),
+        ('{\n  "message" :\n " pasted text ",\n  "memories": [{"quo', "pasted text"),
+        ('<think>{"message": "fiction"}?</think>```json\n{"message": "lasting"}', "lasting"),
+        (json.dumps({"memories": [OBOE | {"tags": ["message"]}], "message": "lasting"}), "lasting"),
+        (facts(fact('User logs {"message": "request"}', "q")), ""),
+        ('<think>{"message": "fiction"}', ""),
+        ('{"message": null, "memories": []}', ""),
+        ('{"message": "requ', ""),
+        (facts(OBOE), ""),
+        ("", ""),
+    ],
+)
+def test_the_kind_of_message_that_a_reply_names(reply, kind):
+    assert kind_of_message(reply) == kind
+
+
+@pytest.mark.parametrize("reply", ['{"message": "request"}', '{"message": "a", "memories": null}'])
+def test_a_reply_that_only_names_the_message_has_no_facts(reply):
+    assert parse(reply) == ([], True)
+
+
+@pytest.mark.parametrize("cut", [0, 2, 30])
+def test_the_first_twenty_distinct_facts_are_all_that_is_wanted(cut):
+    contents = [f"User owns {number} oboes." for number in range(25)]
+    reply = facts(*(fact(content, "q") for content in contents for _ in range(2)))
+    proposals, complete = parse(reply[: len(reply) - cut])
+    assert [proposal.content for proposal in proposals] == contents[:MAX_PROPOSALS]
+    assert complete
+
+
+@pytest.mark.parametrize("cut", [0, 2, 30])
+def test_a_fact_repeated_up_to_the_cap_is_kept_once_and_is_no_failure(cut):
+    reply = facts(fact("User has a cat.", "my cat"), *(OBOE | {"title": n} for n in "abcdef"))
+    proposals, complete = parse(reply[: len(reply) - cut])
+    assert [proposal.content for proposal in proposals] == ["User has a cat.", OBOE["content"]]
+    assert complete
 
 
 @given(CONTENTS, st.data())
