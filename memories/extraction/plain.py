@@ -45,6 +45,17 @@ def extract(turn: Turn) -> Findings:
     return Findings([candidate for candidate in found if candidate])
 
 
+def belief(turn: Turn, quote: str) -> float:
+    """How likely it is that these words of the message are the speaker's own lasting statement."""
+    own = set(words.stems(" ".join(turn.sentences)))
+    quoted = set(words.stems(quote))
+    if turn.is_role_play or not quoted:
+        return 0
+    [vector] = embedder.current().queries([quote])
+    lasting = 1 - probe.load("statements").chances(vector)["passing"]
+    return lasting * len(quoted & own) / len(quoted)
+
+
 def _clauses(turn: Turn) -> list[str]:
     clauses = []
     for sentence in turn.sentences:

@@ -50,7 +50,7 @@ class Turn:
         Code and quotations are left out.
         """
         own_words = QUOTATION.sub("…", CODE_OR_REPLY.sub("", self.text))
-        found = sentences.split(own_words)[:MAX_SENTENCES]
+        found = sentences.split(own_words)
         return list(takewhile(lambda sentence: not is_unreal(sentence), found))
 
     @cached_property
