@@ -24,3 +24,5 @@ CONTEXT_MESSAGES = 20
 CONTEXT_CHARS = 100_000
 RECALL_K = 100
 PINNED = 50
+TOPICS = 30  # That a person wants never remembered.
+TOPIC_CHARS = 100

@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
@@ -43,6 +44,12 @@ class Namespace(models.Model):
         default=4,
         validators=[MinValueValidator(1), MaxValueValidator(limits.CONTEXT_MESSAGES)],
         help_text="How many earlier messages are read to understand my latest one.",
+    )
+    never_remember = ArrayField(
+        models.CharField(max_length=limits.TOPIC_CHARS),
+        default=list,
+        blank=True,
+        help_text="Topics, in my own words, on which nothing is learnt from my chats.",
     )
 
     objects = NamespaceManager()
