@@ -1,6 +1,6 @@
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
 from memories.models.imports import Arrival, Import, ImportRow
-from memories.models.llm import Endpoint, SiteSettings
+from memories.models.llm import Endpoint, EndpointOptions, SiteSettings
 from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
@@ -18,6 +18,7 @@ __all__ = [
     "Decision",
     "Descent",
     "Endpoint",
+    "EndpointOptions",
     "Evidence",
     "ForgottenChat",
     "Import",

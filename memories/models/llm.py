@@ -52,6 +52,20 @@ class Endpoint(models.Model):
         self.encrypted_key = _cipher().encrypt(secret.encode()).decode() if secret else ""
 
 
+class EndpointOptions(models.Model):
+    """How to ask one model at one URL, which has refused the usual options or needs more room."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    options = models.JSONField()
+    found_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "endpoint options"
+
+    def __str__(self) -> str:
+        return f"Options found on {self.found_at:%Y-%m-%d}"
+
+
 class SiteSettings(models.Model):
     """The admin's choices about LLMs. There is one row."""
 
