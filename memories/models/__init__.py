@@ -1,3 +1,4 @@
+from memories.models.change import Change, Effect
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
 from memories.models.imports import Arrival, Import, ImportRow
 from memories.models.llm import Endpoint, EndpointOptions, SiteSettings
@@ -14,9 +15,11 @@ __all__ = [
     "WAITING",
     "Arrival",
     "AuditEntry",
+    "Change",
     "Channel",
     "Decision",
     "Descent",
+    "Effect",
     "Endpoint",
     "EndpointOptions",
     "Evidence",
