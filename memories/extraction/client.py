@@ -2,102 +2,81 @@
 
 from typing import Any
 
-import httpx2
 from django.conf import settings
 
-from memories.errors import RefusedError
-from memories.extraction.endpoints import Connection, allowed_address
+from memories import aliases
+from memories.extraction import reply
+from memories.extraction.calling import remembered
+from memories.extraction.calling.answers import Answer
+from memories.extraction.calling.negotiation import Negotiation
+from memories.extraction.calling.options import MAX_TOKENS, ROOMY_TOKENS, Options, Schema
+from memories.extraction.calling.transport import Transport
+from memories.extraction.endpoints import Connection
 from memories.extraction.findings import ExtractionError
 
-MAX_TOKENS = 4_000
-MAX_WAIT_SECONDS = 300
-HINTS = {
-    401: " Check its key.",
-    403: " Check its key.",
-    404: " Check its URL and the model's name.",
-}
+# Someone waits for a page meanwhile.
+CHECK_SECONDS = 20
+
+__getattr__ = aliases.retired_names(__name__)
 
 
 def complete(
-    connection: Connection, messages: list[Any], schema: dict[str, Any] | None = None
+    connection: Connection,
+    messages: list[Any],
+    schema: Schema | None = None,
+    *,
+    timeout: float | None = None,
 ) -> str:
-    """Asks for structured output, and does without each option that the endpoint turns down."""
-    import openai  # Takes a second and 50 MB, and most web processes never need it.
-
-    request: dict[str, Any] = {
-        "model": connection.model,
-        "messages": messages,
-        "timeout": settings.LLM_TIMEOUT,
-    }
-    if connection.on_behalf_of:
-        request["user"] = connection.on_behalf_of
-    with _http_client(connection) as http:
-        client = openai.OpenAI(
-            base_url=connection.url,
-            api_key=connection.key or "none",
-            max_retries=0,
-            http_client=http,
-        )
-        for options in _options_to_try(schema):
-            try:
-                reply = client.chat.completions.create(**request, **options)
-                return str(reply.choices[0].message.content or "")
-            except openai.APIStatusError as error:
-                if not options or error.status_code not in (400, 422):
-                    raise _explain(error.response) from None
-            except openai.APITimeoutError:
-                raise ExtractionError(
-                    f"The LLM did not answer within {settings.LLM_TIMEOUT:g} seconds."
-                ) from None
-            except openai.APIConnectionError:
-                raise ExtractionError("The LLM could not be reached.") from None
-            except (AttributeError, LookupError, TypeError, ValueError):
-                break
-    raise ExtractionError("The LLM's reply is not a chat completion. Does its URL end in /v1?")
+    """The model's answer, perhaps cut off but never blank. `timeout` covers every request."""
+    transport = Transport(connection, timeout or settings.LLM_TIMEOUT)
+    try:
+        answer = _ask(connection, Negotiation(transport, messages, schema))
+        if answer.is_blank:
+            raise answer.why_blank()
+        if schema and not transport.may_repeat and not answer.is_whole:
+            # Or the caller would find the flaw, and ask again.
+            return reply.whole_part(answer.text)
+    except ExtractionError as error:
+        error.retry = error.retry and transport.may_repeat
+        raise
+    return answer.text
 
 
 def check(connection: Connection) -> None:
-    """Raises ExtractionError unless the endpoint answers."""
-    complete(connection, [{"role": "user", "content": "Reply with the word OK."}])
+    """Raises ExtractionError unless the endpoint answers. What it once refused is tried again."""
+    remembered.forget(connection)
+    question = {"role": "user", "content": "Reply with the word OK."}
+    complete(connection, [question], timeout=min(CHECK_SECONDS, settings.LLM_TIMEOUT))
 
 
-def _options_to_try(schema: dict[str, Any] | None) -> list[dict[str, Any]]:
-    structured: dict[str, Any] = {"max_completion_tokens": MAX_TOKENS}
-    if schema:
-        structured["response_format"] = {
-            "type": "json_schema",
-            "json_schema": {"name": "memories", "strict": True, "schema": schema},
-        }
-    return [structured | {"temperature": 0}, structured, {}]
+def _ask(connection: Connection, negotiation: Negotiation) -> Answer:
+    known = remembered.options_for(connection)
+    answer, options = negotiation.ask(known)
+    if options != known:
+        remembered.keep(connection, options)
+    can_have_more = options.cap_name and not options.is_roomy and negotiation.transport.may_repeat
+    if answer.ran_out and not answer.is_whole and can_have_more:
+        return _ask_with_more_room(connection, negotiation, options, answer)
+    return answer
 
 
-def _http_client(connection: Connection) -> httpx2.Client:
-    if not connection.personal:
-        return httpx2.Client()
+def _ask_with_more_room(
+    connection: Connection, negotiation: Negotiation, options: Options, cut_off: Answer
+) -> Answer:
+    roomy = options.but(cap=ROOMY_TOKENS)
+    # With fewer characters than tokens, the rest went on thinking, which some servers don't show.
+    # Such a model needs room each time. Any other keeps the low cap, which ends a loop early.
+    is_thinker = len(cut_off.without_thinking) < MAX_TOKENS
+    if is_thinker:
+        remembered.keep(connection, roomy)
     try:
-        address = allowed_address(connection.url)
-    except RefusedError as error:
-        raise ExtractionError(str(error), retry=False) from None
-
-    def pin(request: httpx2.Request) -> None:
-        request.extensions["sni_hostname"] = request.url.host
-        request.url = request.url.copy_with(host=address)
-
-    return httpx2.Client(event_hooks={"request": [pin]}, follow_redirects=False)
-
-
-def _explain(response: httpx2.Response) -> ExtractionError:
-    status = response.status_code
-    hint = HINTS.get(status, "")
-    return ExtractionError(
-        f"The LLM answered with status {status}.{hint}",
-        retry=status in (408, 429) or status >= 500,
-        wait=_seconds_to_wait(response),
-    )
-
-
-def _seconds_to_wait(response: httpx2.Response) -> int:
-    asked = response.headers.get("Retry-After", "")
-    if not asked.isdecimal():
-        return 0
-    return min(int(asked), MAX_WAIT_SECONDS)
+        answer, accepted = negotiation.ask(roomy)
+    except ExtractionError:
+        if cut_off.is_blank:
+            raise
+        return cut_off
+    if is_thinker and accepted != roomy:
+        remembered.keep(connection, accepted)
+    if answer.is_blank and not cut_off.is_blank:
+        return cut_off
+    return answer

@@ -13,6 +13,8 @@ from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Namespace, SiteSettings, Source
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+MAX_PORT = 65_535
+OPEN_WEBUI_ROUTES = "/api/memoryhub"
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,11 @@ class Connection:
     key: str = field(default="", repr=False)
     personal: bool = False  # A person typed the URL, so it may not lead into a private network.
     on_behalf_of: str = ""  # For a service's LLM: the id by which that service knows the person.
+    namespace_id: int | None = None  # For a person's own LLM: whose it is.
+
+    @property
+    def is_open_webui(self) -> bool:
+        return self.url.rstrip("/").endswith(OPEN_WEBUI_ROUTES)
 
     @property
     def is_trusted(self) -> bool:
@@ -41,7 +48,9 @@ def _chosen(source: Source) -> Connection | None:
     """The person's own LLM, else the site's, else that of the service the turn came through."""
     own = Endpoint.objects.filter(namespace=source.namespace).first() or Endpoint()
     if own.url:
-        return Connection(own.url, own.model, _key(own), personal=True)
+        return Connection(
+            own.url, own.model, _key(own), personal=True, namespace_id=own.namespace_id
+        )
     site = for_site()
     if not site:
         # The service checks that this person may use the model, so their choice needs no leave
@@ -105,17 +114,29 @@ def set_own(namespace: Namespace, url: str, model: str, key: str | None = None) 
     endpoint.save()
 
 
+def parse_url(url: str) -> httpx2.URL | None:
+    """None unless it is an HTTP URL to which a connection can be tried."""
+    try:
+        parsed = httpx2.URL(url.strip())
+        host = parsed.host.encode("idna")  # As a socket does, which fails on an empty label.
+    except (httpx2.InvalidURL, ValueError):
+        return None
+    if parsed.scheme in DEFAULT_PORTS and host and 0 <= (parsed.port or 0) <= MAX_PORT:
+        return parsed
+    return None
+
+
 def allowed_address(url: str) -> str:
     """The address to connect to for a person's URL.
 
     Connecting to it, not the name, leaves DNS no second answer.
     """
+    parsed = parse_url(url)
+    if not parsed or parsed.userinfo:
+        raise RefusedError("The URL must be like https://host/v1, and hold no password.")
     try:
-        parsed = httpx2.URL(url)
-        if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo:
-            raise RefusedError("The URL must start with http:// or https://, and hold no password.")
         found = socket.getaddrinfo(parsed.host, None, type=socket.SOCK_STREAM)
-    except (httpx2.InvalidURL, OSError, UnicodeError):
+    except OSError:
         raise RefusedError("The URL's host can't be found.") from None
     addresses = {ipaddress.ip_address(info[4][0]) for info in found}
     if not _is_listed(parsed) and not all(_is_public(address) for address in addresses):

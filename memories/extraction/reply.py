@@ -110,6 +110,15 @@ def kind_of_message(reply: str) -> str:
     return ""
 
 
+def whole_part(reply: str) -> str:
+    """A sound reply with what can be saved of a flawed one."""
+    proposals, _ = parse(reply)
+    if not proposals:
+        raise ExtractionError("The LLM did not answer in the format asked for.")
+    memories = [proposal.model_dump(mode="json") for proposal in proposals]
+    return json.dumps({"message": kind_of_message(reply), "memories": memories})
+
+
 def _answer(reply: str) -> str:
     text = THINKING.sub("", reply[:MAX_CHARS])
     if fence := FENCE.search(text):

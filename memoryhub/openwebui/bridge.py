@@ -5,11 +5,12 @@ from typing import Any
 from cryptography.fernet import InvalidToken
 from django.db.models import QuerySet
 
+from memories.extraction.endpoints import OPEN_WEBUI_ROUTES
 from memories.models import Endpoint
 from memoryhub.openwebui.plugin import PLUGINS, require_recent_open_webui
 from memoryhub.openwebui.session import OpenWebUIError, Session
 
-PREFIX = "/api/memoryhub"
+PREFIX = OPEN_WEBUI_ROUTES
 # Of several workers, those that have seen no event since `connect` lack the routes, and say 405.
 TRIES = 30
 

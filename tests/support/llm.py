@@ -1,6 +1,8 @@
 """An OpenAI-compatible server on loopback that says what a test tells it to."""
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler
 
@@ -32,6 +34,18 @@ class Raw:
 
 
 @dataclass
+class Trickle:
+    """The bytes of a response, from its status line on, sent as they come."""
+
+    chunks: Iterator[bytes]
+
+
+def completion(finish_reason="stop", **message):
+    choice = {"message": {"role": "assistant"} | message, "finish_reason": finish_reason}
+    return Raw(body=json.dumps({"choices": [choice]}))
+
+
+@dataclass
 class Request:
     path: str
     headers: dict
@@ -55,8 +69,8 @@ class Request:
 class ScriptedLLM(LoopbackServer):
     """Gives the `script`'s replies in order, then `default`.
 
-    A reply is the assistant's text, a whole message as a dict, a `Raw`, or a function from the
-    `Request` to one.
+    A reply is the assistant's text, a whole message as a dict, a `Raw`, a `Trickle`, or a
+    function from the `Request` to one.
     """
 
     def __init__(self, models=("scripted",)):
@@ -76,7 +90,7 @@ class ScriptedLLM(LoopbackServer):
         self.requests.append(request)
         reply = self.script.pop(0) if self.script else self.default
         reply = reply(request) if callable(reply) else reply
-        if isinstance(reply, Raw):
+        if isinstance(reply, Raw | Trickle):
             return reply
         message = {"role": "assistant"} | (reply if isinstance(reply, dict) else {"content": reply})
         head = {"id": "scripted", "created": 0, "model": request.body.get("model")}
@@ -104,7 +118,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        self._send(self.server.llm.reply_to(Request(self.path, headers, body)))
+        reply = self.server.llm.reply_to(Request(self.path, headers, body))
+        with suppress(ConnectionError):  # The client may have given up.
+            if isinstance(reply, Trickle):
+                self.wfile.writelines(reply.chunks)
+            else:
+                self._send(reply)
 
     def _send(self, reply):
         body = reply.body.encode()

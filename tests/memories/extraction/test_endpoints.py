@@ -19,14 +19,6 @@ def own(db):
         yield scripted
 
 
-@pytest.fixture
-def lent(service):
-    """The models of the service that acts for `guest`."""
-    with ScriptedLLM() as scripted:
-        Endpoint.objects.create(service=service, url=scripted.url, key="service-key")
-        yield scripted
-
-
 def calls(llm):
     return [
         (request.body["model"], request.headers["authorization"].split()[1])

@@ -1,0 +1,82 @@
+"""What an endpoint's error is about. Its words are never passed on: they may quote the person."""
+
+import httpx2
+
+from memories.extraction.findings import ExtractionError
+
+MAX_WAIT_SECONDS = 300
+INVALID_REQUEST = (400, 422)
+HINTS = {
+    401: " Check its key.",
+    402: " Check its credit.",
+    403: " Check its key.",
+    404: " Check its URL and the model's name.",
+    405: " Check its URL. If that is Open WebUI's, restart it.",
+} | dict.fromkeys(INVALID_REQUEST, " Check the model's name and the key.")
+
+FILTERED = ("content filter", "content policy", "content management", "moderation", "flagged")
+TOO_LONG = (
+    "context length",
+    "context size",
+    "context window",
+    "max model len",
+    "max new tokens",
+    "maximum model length",
+    "maximum number of tokens",
+    "prompt is too long",
+)
+OUTPUT = ("max tokens", "max new tokens", "completion", "output tokens")
+# Groq checks the format only once the model has written its reply.
+MISWRITTEN = ("json validate failed",)
+OPTION_NAMES = {
+    "format": ("response format", "json object", "schema", "grammar", "structured output"),
+    "cap_name": ("max tokens", "max completion tokens", "max output tokens"),
+    "temperature": ("temperature",),
+}
+
+
+class InvalidRequestError(ExtractionError):
+    """Another request might be accepted. `option` is the one to blame, if the endpoint says."""
+
+    def __init__(self, message: str, option: str = "", *, is_lasting: bool = True) -> None:
+        super().__init__(message, retry=False)
+        self.option = option
+        self.is_lasting = is_lasting  # Otherwise it is so only with this message.
+
+
+def explain(status: int, text: str, headers: httpx2.Headers) -> ExtractionError:
+    words = text.lower().replace("_", " ")
+    if status in (403, *INVALID_REQUEST) and _mentions(words, FILTERED):
+        return ExtractionError("The LLM's content filter refused this message.", retry=False)
+    message = f"The LLM answered with status {status}.{HINTS.get(status, '')}"
+    if status in INVALID_REQUEST:
+        return _explain_invalid(message, words)
+    is_passing = status in (405, 408, 429) or status >= 500
+    return ExtractionError(message, retry=is_passing, wait=_seconds_to_wait(headers))
+
+
+def _explain_invalid(message: str, words: str) -> ExtractionError:
+    if _mentions(words, MISWRITTEN):
+        return InvalidRequestError(message, "format", is_lasting=False)
+    if _mentions(words, TOO_LONG):
+        message = "This turn is too long for the LLM's context."
+        if _mentions(words, OUTPUT):
+            # vLLM counts the cap in. With none, it allows whatever room is left.
+            return InvalidRequestError(message, "cap_name", is_lasting=False)
+        return ExtractionError(message, retry=False)
+    named = [option for option, names in OPTION_NAMES.items() if _mentions(words, names)]
+    # An error that names several may just be repeating the request.
+    if len(named) == 1:
+        return InvalidRequestError(message, named[0])
+    return InvalidRequestError(message)
+
+
+def _mentions(words: str, phrases: tuple[str, ...]) -> bool:
+    return any(phrase in words for phrase in phrases)
+
+
+def _seconds_to_wait(headers: httpx2.Headers) -> int:
+    asked = headers.get("Retry-After", "")
+    if not asked.isdecimal():
+        return 0
+    return int(min(float(asked), MAX_WAIT_SECONDS))
