@@ -33,6 +33,20 @@ class Places(serializers.DictField):
         return {messages.storable(name): label for name, label in places.items()}
 
 
+class ModelOptions(serializers.DictField):
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        options = super().to_internal_value(data)
+        parts = [*options, *options.values()]
+        are_plain = all(isinstance(part, str | int) for part in parts)
+        are_short = all(len(str(part)) <= limits.MODEL_OPTION_CHARS for part in parts)
+        if len(options) > limits.MODEL_OPTIONS or not (are_plain and are_short):
+            raise serializers.ValidationError(
+                f"Up to {limits.MODEL_OPTIONS} booleans, integers or strings. "
+                f"A name or a value has up to {limits.MODEL_OPTION_CHARS} characters."
+            )
+        return options
+
+
 class RetainSerializer(serializers.Serializer):
     id = serializers.CharField(
         max_length=limits.ID_CHARS, help_text="The caller's own. A repeat changes nothing."
@@ -47,6 +61,10 @@ class RetainSerializer(serializers.Serializer):
     scope = Name(help_text="What is learnt is recalled only in this scope.")
     places = Places()
     model = Name(help_text="The chat's model.")
+    model_options = ModelOptions(
+        required=False,
+        help_text="How the chat ran its model. Open WebUI gets them back with the extraction.",
+    )
 
 
 class SourceSerializer(serializers.Serializer):

@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from dataclasses import dataclass, field
+from typing import Any
 
 import httpx2
 from cryptography.fernet import InvalidToken
@@ -25,6 +26,8 @@ class Connection:
     personal: bool = False  # A person typed the URL, so it may not lead into a private network.
     on_behalf_of: str = ""  # For a service's LLM: the id by which that service knows the person.
     namespace_id: int | None = None  # For a person's own LLM: whose it is.
+    # For the chat's own model: how the chat ran it.
+    model_options: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def is_open_webui(self) -> bool:
@@ -71,7 +74,12 @@ def _lent(source: Source, model: str) -> Connection | None:
     model = model or lent.model or source.model
     if not model:
         return None
-    return Connection(lent.url, model, _key(lent), on_behalf_of=owner.external_id)
+    options = {}
+    if model == source.model:
+        options = source.model_options
+    return Connection(
+        lent.url, model, _key(lent), on_behalf_of=owner.external_id, model_options=options
+    )
 
 
 def _may_repeat_local_only(source: Source) -> bool:

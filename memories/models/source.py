@@ -44,6 +44,7 @@ class Source(models.Model):
     chat_id = models.CharField(max_length=limits.ID_CHARS, blank=True)
     scope = models.CharField(max_length=limits.ID_CHARS, blank=True)
     model = models.CharField(max_length=limits.ID_CHARS, blank=True)
+    model_options = models.JSONField(default=dict, blank=True)
     at = models.DateTimeField(default=timezone.now)
     utc_offset = models.DurationField(default=timedelta)
     messages = models.JSONField(default=list, blank=True)

@@ -30,6 +30,7 @@ def retain(
     scope: str = "",
     places: Mapping[str, str] | None = None,
     model: str = "",
+    model_options: Mapping[str, Any] | None = None,
     channel: Channel = Channel.CHAT,
 ) -> Source:
     """A repeated id changes nothing. With capture off, only the id is kept and nothing is queued.
@@ -47,6 +48,7 @@ def retain(
         "chat_id": chat_id,
         "scope": scope or _scope_kept_apart(namespace, places or {}),
         "model": model,
+        "model_options": model_options or {},
         "at": at,
         "utc_offset": at.utcoffset() or timedelta(),
     }

@@ -16,9 +16,11 @@ class Negotiation:
         self.transport = transport
         self.schema = schema
         connection = transport.connection
-        self.request = {"model": connection.model, "messages": messages}
+        self.request: dict[str, Any] = {"model": connection.model, "messages": messages}
         if connection.on_behalf_of:
             self.request["user"] = connection.on_behalf_of
+        if connection.is_open_webui and connection.model_options:
+            self.request["model_options"] = connection.model_options
 
     def ask(self, options: Options) -> tuple[Answer, Options]:
         """The answer, and the options to start from next time."""
