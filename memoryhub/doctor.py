@@ -99,7 +99,7 @@ def llm() -> str:
         site = endpoints.for_site()
         if not site:
             return "None is set for the whole site, which is fine. MEMORYHUB_LLM_URL sets one."
-        client.check(site)
+        client.check(site, timeout=settings.LLM_TIMEOUT)
     except ExtractionError as error:
         advice = "It is set in the admin pages, or else by MEMORYHUB_LLM_URL."
         raise CommandError(f"{error} {advice}") from error

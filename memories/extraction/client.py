@@ -16,6 +16,7 @@ from memories.extraction.findings import ExtractionError
 
 # Someone waits for a page meanwhile.
 CHECK_SECONDS = 20
+PIPE_ADVICE = "This model is a pipe, so it is asked only once. Settings can name another."
 
 __getattr__ = aliases.retired_names(__name__)
 
@@ -37,16 +38,17 @@ def complete(
             # Or the caller would find the flaw, and ask again.
             return reply.whole_part(answer.text)
     except ExtractionError as error:
-        error.retry = error.retry and transport.may_repeat
-        raise
+        if transport.may_repeat:
+            raise
+        raise ExtractionError(f"{error} {PIPE_ADVICE}", retry=False) from None
     return answer.text
 
 
-def check(connection: Connection) -> None:
+def check(connection: Connection, *, timeout: float | None = None) -> None:
     """Raises ExtractionError unless the endpoint answers. What it once refused is tried again."""
     remembered.forget(connection)
     question = {"role": "user", "content": "Reply with the word OK."}
-    complete(connection, [question], timeout=min(CHECK_SECONDS, settings.LLM_TIMEOUT))
+    complete(connection, [question], timeout=timeout or min(CHECK_SECONDS, settings.LLM_TIMEOUT))
 
 
 def _ask(connection: Connection, negotiation: Negotiation) -> Answer:

@@ -6,6 +6,7 @@ from memories.extraction.findings import ExtractionError
 
 MAX_WAIT_SECONDS = 300
 INVALID_REQUEST = (400, 422)
+TOO_LARGE = 413
 HINTS = {
     401: " Check its key.",
     402: " Check its credit.",
@@ -23,8 +24,13 @@ TOO_LONG = (
     "max new tokens",
     "maximum model length",
     "maximum number of tokens",
+    "maximum prompt length",
+    "model token limit",
     "prompt is too long",
+    "input is too long",
+    "reduce the length of the messages",
 )
+OVERFLOW = "This turn is too long for the LLM's context, which should hold at least 4,096 tokens."
 OUTPUT = ("max tokens", "max new tokens", "completion", "output tokens")
 # Groq checks the format only once the model has written its reply.
 MISWRITTEN = ("json validate failed",)
@@ -51,6 +57,13 @@ def explain(status: int, text: str, headers: httpx2.Headers) -> ExtractionError:
     message = f"The LLM answered with status {status}.{HINTS.get(status, '')}"
     if status in INVALID_REQUEST:
         return _explain_invalid(message, words)
+    if status == TOO_LARGE:
+        # Groq counts the cap against its tokens a minute.
+        message = "The LLM's provider allows no request as large as this turn's."
+        return InvalidRequestError(message, "cap_name", is_lasting=False)
+    if status >= 500 and _mentions(words, TOO_LONG):
+        # In llama.cpp, requests that run together share the context, so a later try may fit.
+        return ExtractionError(OVERFLOW)
     is_passing = status in (405, 408, 429) or status >= 500
     return ExtractionError(message, retry=is_passing, wait=_seconds_to_wait(headers))
 
@@ -59,11 +72,10 @@ def _explain_invalid(message: str, words: str) -> ExtractionError:
     if _mentions(words, MISWRITTEN):
         return InvalidRequestError(message, "format", is_lasting=False)
     if _mentions(words, TOO_LONG):
-        message = "This turn is too long for the LLM's context."
         if _mentions(words, OUTPUT):
             # vLLM counts the cap in. With none, it allows whatever room is left.
-            return InvalidRequestError(message, "cap_name", is_lasting=False)
-        return ExtractionError(message, retry=False)
+            return InvalidRequestError(OVERFLOW, "cap_name", is_lasting=False)
+        return ExtractionError(OVERFLOW, retry=False)
     named = [option for option, names in OPTION_NAMES.items() if _mentions(words, names)]
     # An error that names several may just be repeating the request.
     if len(named) == 1:

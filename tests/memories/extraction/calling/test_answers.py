@@ -39,6 +39,7 @@ def test_the_answer_is_found_wherever_a_server_puts_it(ask, llm, message):
         (error(SAID, 200, code=502), "status 502", True),
         (error(SAID, 200, code=429), "status 429", True),
         (error(SAID, 200, code=402), "Check its credit", False),
+        (error("Context size has been exceeded.", 500), "too long for the LLM's context", True),
         (Raw(body=json.dumps({"error": SAID})), "reported an error", True),
         (Raw(body=json.dumps({"choices": [FAILED_MIDWAY]})), "status 502", True),
         (completion(content=None, refusal=f"I can't help with {SAID}"), "declined", False),

@@ -67,6 +67,10 @@ def test_a_second_turn_costs_one_request(owner, llm):
     [
         (services.vllm(5000), "too long for the LLM's context", 1),
         (error("the request exceeds the available context size"), "too long", 1),
+        (error("This model's maximum prompt length is 2048"), "too long", 1),
+        (error("Input is too long for requested model."), "too long", 1),
+        (error("Please reduce the length of the messages or completion."), "too long", 2),
+        (error("Request too large for model", 413), "no request as large", 2),
         (error(f"Filtered: {SAID}", code="content_filter"), "content filter", 1),
         (error("Your input was flagged", 403, flagged_input=SAID), "content filter", 1),
         (error(f"We don't care for {SAID}"), "status 400", 2),
@@ -126,6 +130,13 @@ def test_a_thinker_in_a_small_context_gets_what_room_there_is(ask, llm):
     llm.default = services.vllm(2000, services.needing(1500, content=None))
     assert ask() == ANSWER
     assert ask() == ANSWER
+    assert sent(llm) == [{"temperature": 0, "response_format": "json_schema"}]
+
+
+def test_a_thinker_whose_provider_refuses_the_higher_cap_gets_none(ask, llm):
+    llm.say(completion("length", content=None), error("Request too large for model", 413))
+    llm.default = ANSWER
+    assert ask() == ask() == ANSWER
     assert sent(llm) == [{"temperature": 0, "response_format": "json_schema"}]
 
 

@@ -57,6 +57,8 @@ def test_the_check_has_a_shorter_limit(db, llm, monkeypatch):
     llm.default = endless(BODY_BEGINS, b"\n")
     with pytest.raises(ExtractionError, match=r"within 0\.3 seconds"):
         client.check(endpoints.for_site())
+    with pytest.raises(ExtractionError, match=r"within 0\.5 seconds"):
+        client.check(endpoints.for_site(), timeout=0.5)
 
 
 @pytest.mark.parametrize("status", [b"200 OK", b"500 Internal Server Error"])
@@ -116,7 +118,9 @@ def test_a_worker_of_open_webui_that_lacks_our_route_is_passed_over(guest, lent,
 def test_a_pipe_is_called_once_however_it_fails(guest, lent, settings, reply):
     settings.LLM_TIMEOUT = 2
     lent.default = reply
-    assert (guest.say(SAID, model="pipe")["status"], len(lent.requests)) == ("failed", 1)
+    source = guest.say(SAID, model="pipe")
+    assert (source["status"], len(lent.requests)) == ("failed", 1)
+    assert "is a pipe" in source["error"]
 
 
 def test_a_pipes_cut_off_reply_keeps_its_whole_facts_without_another_call(guest, lent):
