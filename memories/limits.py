@@ -28,3 +28,4 @@ RECALL_K = 100
 PINNED = 50
 TOPICS = 30  # That a person wants never remembered.
 TOPIC_CHARS = 100
+TOPIC_TRACES = 500  # The quotes and the like that a new topic is looked for in by meaning.

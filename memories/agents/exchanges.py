@@ -13,6 +13,7 @@ from memories.curate import forget
 from memories.language import secrets
 from memories.language.messages import Message
 from memories.models import Channel, Progress, Source
+from memories.retain import screening
 from memories.store import gate
 from memories.store.candidate import Candidate
 
@@ -65,6 +66,8 @@ def _up_to_the_question(said: Sequence[Message]) -> list[Message]:
 
 
 def _keep(caller: Caller, source: Source, summary: str) -> None:
+    if screening.forbids(source.namespace, summary):
+        return
     outdated = source.namespace.memories.filter(evidence__source__chat_id=source.chat_id)
     candidate = Candidate(
         summary,

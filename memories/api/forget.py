@@ -35,7 +35,10 @@ class WipeSerializer(serializers.Serializer):
     also = serializers.MultipleChoiceField(
         choices=forget.EXTRAS,
         required=False,
-        help_text="What else goes with a personal layer: one's own LLM, keys, scopes kept apart.",
+        help_text=(
+            "What else goes with a personal layer: one's own LLM, keys, scopes kept apart, "
+            "topics never to remember."
+        ),
     )
 
     def validate_confirm(self, confirm: bool) -> bool:

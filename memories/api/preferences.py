@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,6 +10,7 @@ from memories.api.base import Name, View
 from memories.curate import preferences
 from memories.extraction import endpoints
 from memories.models import Endpoint, Namespace, Scope
+from memories.retain import topic_list
 
 
 class ScopeSerializer(serializers.ModelSerializer):
@@ -26,13 +28,26 @@ class SettingsSerializer(serializers.ModelSerializer):
         required=False,
         help_text="The names of all the scopes to keep apart.",
     )
+    never_remember = serializers.ListField(
+        child=Name(allow_blank=False, max_length=limits.TOPIC_CHARS),
+        max_length=limits.TOPICS,
+        required=False,
+        help_text="All the topics, in the person's words, on which nothing is learnt from chats.",
+    )
     admins_can_read = serializers.SerializerMethodField(
         help_text="Whether the operator lets admins read your text."
     )
 
     class Meta:
         model = Namespace
-        fields = (*preferences.CHOICES, "scopes", "apart", "admins_can_read")
+        fields = (
+            *preferences.CHOICES,
+            "scopes",
+            "apart",
+            "never_remember",
+            "new_topics",
+            "admins_can_read",
+        )
 
     def get_admins_can_read(self, namespace: Namespace) -> bool:
         return bool(settings.ADMINS_READ_PERSONAL)
@@ -63,9 +78,12 @@ class SettingsView(View):
         return Response(SettingsSerializer(self.caller.personal).data)
 
     @extend_schema(request=SettingsSerializer, responses=SettingsSerializer)
+    @transaction.atomic
     def patch(self, request: Request) -> Response:
         """Changes any of them."""
         choices = self.valid(SettingsSerializer)
+        if "never_remember" in choices:
+            topic_list.replace(self.caller.personal, choices.pop("never_remember"))
         if "apart" in choices:
             preferences.keep_apart(self.caller, choices.pop("apart"))
         namespace = preferences.choose(self.caller, **choices)

@@ -11,6 +11,7 @@ from memories.api import (
     recall,
     reviews,
     sources,
+    topics,
 )
 
 urlpatterns = [
@@ -42,6 +43,8 @@ urlpatterns = [
     path("skipped", reviews.SkippedView.as_view()),
     path("skipped/<int:decision_id>/keep", reviews.KeepSkippedView.as_view()),
     path("settings", preferences.SettingsView.as_view()),
+    path("settings/topics/memories", topics.FoundView.as_view()),
+    path("settings/topics/erase", topics.EraseView.as_view()),
     path("settings/llm", preferences.OwnLLMView.as_view()),
     path("settings/llm/check", preferences.CheckLLMView.as_view()),
     path("imports", imports.ImportsView.as_view()),

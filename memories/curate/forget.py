@@ -25,11 +25,11 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.retain import overruling
+from memories.retain import overruling, topic_list
 from memories.store import history
 
 # What a wipe leaves unless it is asked to remove that too.
-EXTRAS = ("llm", "keys", "scopes")
+EXTRAS = ("llm", "keys", "scopes", "topics")
 
 
 @transaction.atomic
@@ -99,10 +99,12 @@ def wipe(caller: Caller, namespace: Namespace, also: Collection[str] = ()) -> No
     for name, rows in extras_of(namespace).items():
         if name in also:
             rows.delete()
+    if "topics" in also:
+        topic_list.replace(namespace, [])
 
 
 def extras_of(namespace: Namespace) -> dict[str, QuerySet[Any]]:
-    """The rows of each of EXTRAS."""
+    """The rows of those of EXTRAS that have their own."""
     if not (namespace.is_personal and namespace.owner):
         return {}
     return {

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from memories.language import entailment, occasions, onnx_model, probe
+from memories.language import areas, entailment, occasions, onnx_model, probe
 
 
 def models_are_fetched() -> bool:
@@ -16,5 +16,6 @@ def load_models() -> None:
     entailment.load()
     if not settings.EMBEDDER_URL:
         occasions.load()
+        areas.load()
         for name in ("requests", "statements", "frames"):
             probe.load(name)

@@ -32,8 +32,12 @@ class Probe:
         self.votes = np.linalg.solve(regularised, truth - self.prior)
 
     def chances(self, vector: Vector) -> dict[str, float]:
-        scores = self._kernel(vector) @ self.votes + self.prior
-        return dict(zip(self.labels, softmax(SHARPNESS * scores).tolist(), strict=True))
+        chances = softmax(SHARPNESS * self.scores(vector))
+        return dict(zip(self.labels, chances.tolist(), strict=True))
+
+    def scores(self, vector: Vector) -> Vector:
+        """One for each label. They add up to 1, so several labels' scores can be added."""
+        return self._kernel(vector) @ self.votes + self.prior
 
     def _kernel(self, vectors: Vector) -> Vector:
         return np.exp(FALL_OFF * (vectors @ self.examples.T - 1) / (1 - self.baseline))

@@ -11,10 +11,11 @@ from memories import limits
 from memories.access import Caller
 from memories.curate import editing
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
-from memories.models import Memory, Status
+from memories.models import Memory, Outcome, Status
 from memories.recall import lookup, usage
+from memories.retain import screening
 from memories.store import gate
-from memories.store.candidate import Candidate
+from memories.store.candidate import Candidate, Result
 
 CALLER: ContextVar[Caller] = ContextVar("caller")
 SHOWN = ("id", "layer", "content", "title", "kind", "tags", "pinned", "at", "last_said_at")
@@ -44,6 +45,8 @@ def remember(
     caller = CALLER.get()
     if not caller.personal.capture:
         raise ForbiddenError("The user has turned off learning from their chats.")
+    if screening.forbids(caller.personal, content, *tags):
+        return Result(Outcome.REJECTED, screening.WITHHELD).as_json()
     reason = "An assistant saved it by MCP."
     candidate = Candidate(content, kind=kind, tags=list(tags), reason=reason)
     if caller.personal.ask_first:

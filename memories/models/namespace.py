@@ -51,6 +51,12 @@ class Namespace(models.Model):
         blank=True,
         help_text="Topics, in my own words, on which nothing is learnt from my chats.",
     )
+    new_topics = ArrayField(
+        models.CharField(max_length=limits.TOPIC_CHARS),
+        default=list,
+        editable=False,
+        help_text="Those for which I have yet to keep or erase what was already there.",
+    )
 
     objects = NamespaceManager()
 

@@ -6,15 +6,17 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from memories import limits
-from memories.curate import forget, preferences
+from memories.curate import forget, preferences, topics
 from memories.errors import RefusedError
 from memories.extraction import endpoints
 from memories.language.messages import storable
 from memories.models import Namespace
 from memories.pages.base import Page
 from memories.pages.stale import KeepsOthersChanges
+from memories.retain import topic_list
 
 CONFIRMATION = "erase everything"
 
@@ -54,6 +56,18 @@ class ScopesForm(KeepsOthersChanges, forms.Form):
         return [storable(name) for name in self.cleaned_data["apart"]]
 
 
+class TopicForm(forms.Form):
+    topic = forms.CharField(
+        label="Add a topic",
+        max_length=limits.TOPIC_CHARS,
+        widget=forms.TextInput({"placeholder": "my health", "autocomplete": "off", "dir": "auto"}),
+        help_text=(
+            "In your own words, such as “my health” or “anything about my ex”. "
+            f"Up to {limits.TOPICS} topics, of {limits.TOPIC_CHARS} characters each."
+        ),
+    )
+
+
 class OwnLLMForm(KeepsOthersChanges, forms.Form):
     changes_with = {"url": "key"}
 
@@ -83,6 +97,8 @@ class Settings(Page):
         namespace = self.caller.personal
         context = {
             "chats": ChatsForm(instance=namespace),
+            "topics": namespace.never_remember,
+            "topic_form": TopicForm(),
             "scopes": namespace.scopes.order_by("label", "name"),
             "scopes_form": self._scopes_form(),
             "llm": preferences.own_llm(self.caller),
@@ -98,6 +114,8 @@ class Settings(Page):
         # Every form posts here, so that one with an error comes back within the page.
         savers = {
             "chats": self._chats,
+            "topic": self._topic,
+            "no-topic": self._no_topic,
             "scopes": self._scopes,
             "llm": self._llm,
             "no-llm": self._no_llm,
@@ -105,8 +123,8 @@ class Settings(Page):
         save = savers.get(request.POST.get("save", ""))
         if not save:
             raise RefusedError("Nothing was saved. Reload the page and try again.")
-        page_with_errors = save(request)
-        return page_with_errors or self.done("Saved.", to=request.path)
+        other_page = save(request)
+        return other_page or self.done("Saved.", to=request.path)
 
     def _chats(self, request: HttpRequest) -> HttpResponse | None:
         form = ChatsForm(request.POST, instance=copy(self.caller.personal))
@@ -114,6 +132,23 @@ class Settings(Page):
             return self.get(request, chats=form)
         preferences.choose(self.caller, **form.cleaned_data)
         return None
+
+    def _topic(self, request: HttpRequest) -> HttpResponse | None:
+        form = TopicForm(request.POST)
+        if form.is_valid():
+            try:
+                topic_list.add(self.caller.personal, form.cleaned_data["topic"])
+            except RefusedError as error:
+                form.add_error("topic", str(error))
+        if form.errors:
+            return self.get(request, topic_form=form)
+        if topics.has_something_to_offer(self.caller):
+            return self.done("Saved.", to=reverse("topics"))
+        topic_list.settle(self.caller.personal, self.caller.personal.new_topics)
+        return None
+
+    def _no_topic(self, request: HttpRequest) -> None:
+        topic_list.remove(self.caller.personal, request.POST.get("topic", ""))
 
     def _scopes(self, request: HttpRequest) -> None:
         form = self.valid(self._scopes_form(request.POST))

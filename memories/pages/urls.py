@@ -11,6 +11,7 @@ from memories.pages import (
     preferences,
     preview,
     public,
+    topics,
 )
 
 urlpatterns = [
@@ -40,6 +41,7 @@ urlpatterns = [
     path("review/skipped", inbox.Skipped.as_view(), name="skipped"),
     path("review/skipped/<int:decision_id>", inbox.KeepSkipped.as_view(), name="keep-skipped"),
     path("settings", preferences.Settings.as_view(), name="settings"),
+    path("settings/topics", topics.Offer.as_view(), name="topics"),
     path("settings/llm/check", preferences.CheckLLM.as_view(), name="check-llm"),
     path("settings/wipe", preferences.Wipe.as_view(), name="wipe"),
     path("import", imports.ImportsPage.as_view(), name="import"),

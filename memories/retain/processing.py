@@ -14,13 +14,14 @@ from memories.errors import UnavailableError
 from memories.extraction import explicit
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
-from memories.retain import applying, order, overruling
+from memories.retain import applying, order, overruling, screening
 
 logger = logging.getLogger(__name__)
 
 # A turn that keeps killing its worker is given up on, beyond the retries for an LLM.
 SPARE_ATTEMPTS = 3
 UNDER_WAY = (Progress.QUEUED, Progress.RUNNING)
+UNCHECKED = "Its words were dropped, since they could not be checked against “Never remember”."
 
 
 def due() -> QuerySet[Source]:
@@ -51,18 +52,18 @@ def _process(source: Source) -> None:
     source.attempts += 1
     if source.attempts > len(settings.LLM_RETRY_DELAYS) + SPARE_ATTEMPTS:
         cause = "The worker was interrupted each time it tried this turn."
-        _fail(source, ExtractionError(cause, retry=False))
+        _fail_unread(source, ExtractionError(cause, retry=False))
         return
     try:
         _read(source)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The sweep brings this turn back.
     except UnavailableError as error:
-        _fail(source, ExtractionError(str(error)))
+        _fail_unread(source, ExtractionError(str(error)))
     except Exception as error:
         logger.exception("Source %s could not be processed", source.pk)
         cause = f"MemoryHub hit a fault ({type(error).__name__}). The admin's log has more."
-        _fail(source, ExtractionError(cause))
+        _fail_unread(source, ExtractionError(cause))
 
 
 def _read(source: Source) -> None:
@@ -77,14 +78,30 @@ def _read(source: Source) -> None:
         if not _still_stands(source):
             return
         overruling.unsay(order.unfinished_before(source), unsaid)
+        screening.screen(source, findings)
         _update(source, results=applying.apply(source, findings))
-        if must_wait:
-            _put_back(source, due_at=order.clear_at(source) or timezone.now())
-        elif findings.error:
-            _fail(source, findings.error)
+        if must_wait or findings.error:
+            _keep_for_later(source, findings.error)
         else:
-            _update(source, status=Progress.DONE, messages=[], error="")
-            order.release_held_turns(source)
+            _finish(source)
+
+
+def _keep_for_later(source: Source, error: ExtractionError | None) -> None:
+    """What it says on a "Never remember" topic doesn't wait with it."""
+    messages = screening.messages_to_keep(source)
+    if not messages:
+        _finish(source)
+        return
+    _update(source, messages=messages)
+    if error:
+        _fail(source, error)
+    else:
+        _put_back(source, due_at=order.clear_at(source) or timezone.now())
+
+
+def _finish(source: Source) -> None:
+    _update(source, status=Progress.DONE, messages=[], error="")
+    order.release_held_turns(source)
 
 
 def _still_stands(source: Source) -> bool:
@@ -94,6 +111,8 @@ def _still_stands(source: Source) -> bool:
     if source.namespace.erasures != erasures:
         _put_back(source)
         return False
+    # A topic may have been added while the LLM was reading.
+    source.namespace.refresh_from_db(fields=["never_remember"])
     return _update(source, status=Progress.RUNNING)
 
 
@@ -102,13 +121,24 @@ def _put_back(source: Source, **changes: Any) -> None:
     _update(source, status=Progress.QUEUED, attempts=F("attempts") - 1, **changes)
 
 
+def _fail_unread(source: Source, error: ExtractionError) -> None:
+    """A turn that we could not read may be on any topic, so it isn't kept past its last try."""
+    if source.namespace.never_remember and _is_last_try(source, error):
+        _update(source, messages=[])
+        error = ExtractionError(f"{error} {UNCHECKED}", retry=False)
+    _fail(source, error)
+
+
+def _is_last_try(source: Source, error: ExtractionError) -> bool:
+    return not error.retry or source.attempts > len(settings.LLM_RETRY_DELAYS)
+
+
 def _fail(source: Source, error: ExtractionError) -> None:
-    delays = settings.LLM_RETRY_DELAYS
-    if not error.retry or source.attempts > len(delays):
+    if _is_last_try(source, error):
         _update(source, status=Progress.FAILED, error=str(error))
         order.release_held_turns(source)
         return
-    wait = max(delays[source.attempts - 1], error.wait)
+    wait = max(settings.LLM_RETRY_DELAYS[source.attempts - 1], error.wait)
     source.due_at = timezone.now() + timedelta(seconds=wait)
     _update(source, status=Progress.QUEUED, due_at=source.due_at, error=str(error))
     if source.channel == Channel.IMPORT:

@@ -13,8 +13,8 @@ from memories import jobs
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
 from memories.language import messages
-from memories.models import Channel, Namespace, Progress, Scope, Source, Status
-from memories.retain import order
+from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
+from memories.retain import order, screening
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
@@ -75,6 +75,8 @@ def note(
     namespace = caller.personal
     if not namespace.capture:
         raise ForbiddenError("This person has turned off learning from their chats.")
+    if screening.forbids(namespace, content):
+        return Result(Outcome.REJECTED, screening.WITHHELD)
     scope = _scope_kept_apart(namespace, places or {})
     source = namespace.sources.create(
         external_id=f"{id_prefix}{uuid4()}", chat_id=chat_id, scope=scope, status=Progress.DONE

@@ -183,6 +183,7 @@ PAGES = {
     "review": for_everyone("/review"),
     "skipped": for_everyone("/review/skipped"),
     "settings": for_everyone("/settings"),
+    "topics": for_everyone("/settings/topics"),
     "password": for_everyone("/settings/password"),
     "import": for_everyone("/import"),
     "import-report": imports,
