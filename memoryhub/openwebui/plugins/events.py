@@ -1,31 +1,38 @@
 """
 title: MemoryHub events
 description: Tells MemoryHub what was deleted, and lends it people's models to read their messages.
-version: 1.1.0
+version: 1.2.0
 required_open_webui_version: 0.11.2
 """
 
 import asyncio
 import hmac
+import json
 import logging
 import re
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from copy import deepcopy
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
 from fastapi import Depends, HTTPException, Request
+from fastapi.responses import Response, StreamingResponse
 from fastapi.routing import APIRoute
 from open_webui.internal.db import get_async_db_context
 from open_webui.models.chats import Chat, Chats
+from open_webui.models.config import Config
 from open_webui.models.functions import Functions
 from open_webui.models.memories import Memories
+from open_webui.models.models import Models
 from open_webui.models.tools import Tools as InstalledTools
 from open_webui.models.users import Users
 from open_webui.utils.auth import get_admin_user
 from open_webui.utils.chat import generate_chat_completion
+from open_webui.utils.misc import merge_model_params
 from open_webui.utils.models import get_all_models
+from open_webui.utils.payload import apply_params_to_form_data
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
@@ -37,6 +44,32 @@ PREFIX = "/api/memoryhub"
 TOOLS_ID = "memoryhub_tools"
 PASSED_ON = ("model", "messages", "response_format", "temperature", "max_completion_tokens")
 OLLAMA_OPTIONS = {"temperature": "temperature", "max_completion_tokens": "num_predict"}
+# Ollama loads a model anew when one of its runner's options differs from the last request's.
+RUNNER_OPTIONS = (
+    "num_ctx",
+    "num_batch",
+    "num_gpu",
+    "main_gpu",
+    "num_thread",
+    "use_mmap",
+    "use_mlock",
+)
+CHAT_OPTIONS = (*RUNNER_OPTIONS, "keep_alive", "think")
+# These are meant for a chat's answers, and would cut ours short or change its shape.
+REPLY_PARAMS = (
+    "max_tokens",
+    "max_completion_tokens",
+    "num_predict",
+    "stop",
+    "format",
+    "response_format",
+)
+# With less, Ollama would cut MemoryHub's instructions off, and say nothing.
+MIN_CONTEXT = 4096
+TASK = "memory_extraction"
+# Kinds of model that run someone's code, or may pick a model that does.
+PROGRAMS = ("pipe", "pipeline", "arena")
+ONCE_HEADER = "X-MemoryHub-Once"
 DELAYS = (0, 2, 10, 60, 300, 900, 3600)
 IDS_AT_ONCE = 500
 TEXTS_AT_ONCE = 50
@@ -191,15 +224,20 @@ class Event:
         user = await Users.get_user_by_id(str(form.get("user")))
         if not user or user.role not in ("user", "admin"):
             raise HTTPException(403, "This person can't use any model.")
-        if not request.app.state.MODELS:
+        model_id = str(form.get("model"))
+        if model_id not in request.app.state.MODELS:
             await get_all_models(request, user=user)
-        payload = completion_payload(form, request.app.state.MODELS.get(form.get("model"), {}))
-        try:
-            return await generate_chat_completion(request, payload, user, bypass_system_prompt=True)
-        except Exception as error:
-            if str(error) == "Model not found":
-                raise HTTPException(404, "There is no such model for this person.") from None
-            raise
+        models = request.app.state.MODELS
+        model = models.get(model_id, {})
+        payload = completion_payload(form, model, await admins_params(model_id))
+        if not is_a_program(model, models):
+            return await generate(request, payload, user)
+        # The header goes ahead, so that MemoryHub has it even if no answer ever follows.
+        return StreamingResponse(
+            late_answer(request, payload, user),
+            headers={ONCE_HEADER: "true", "X-Accel-Buffering": "no"},
+            media_type="application/json",
+        )
 
     async def _check(self) -> Json:
         """A round trip to MemoryHub, whether a filter makes the same one, and our versions."""
@@ -295,13 +333,64 @@ def is_typed_by(owner: str, message: Json) -> bool:
     return message.get("role") == "user" and author == owner and not is_internal
 
 
-def completion_payload(form: Json, model: Json) -> Json:
-    payload = {name: form[name] for name in PASSED_ON if name in form} | {"stream": False}
-    if model.get("owned_by") == "ollama":
-        payload["options"] = {
-            option: payload.pop(name) for name, option in OLLAMA_OPTIONS.items() if name in payload
-        }
+async def admins_params(model_id: str) -> Json:
+    """The defaults and the model's own. `generate_chat_completion` knows only the latter."""
+    params = deepcopy(await Config.get("models.default_params", {}) or {})
+    if stored := await Models.get_model_by_id(model_id):
+        params = merge_model_params(params, stored.params.model_dump())
+    custom = without(REPLY_PARAMS, params.get("custom_params") or {})
+    return without(REPLY_PARAMS, params) | {"custom_params": custom}
+
+
+def without(names: tuple[str, ...], params: Json) -> Json:
+    return {name: value for name, value in params.items() if name not in names}
+
+
+def completion_payload(form: Json, model: Json, params: Json | None = None) -> Json:
+    payload = {name: form[name] for name in PASSED_ON if name in form}
+    payload |= {"stream": False, "metadata": {"task": TASK}}
+    if model.get("owned_by") != "ollama":
+        return apply_params_to_form_data(payload, model, params)
+    chats = form.get("model_options") or {}
+    payload["options"] = {name: chats[name] for name in CHAT_OPTIONS if name in chats} | {
+        option: payload.pop(name) for name, option in OLLAMA_OPTIONS.items() if name in payload
+    }
+    payload = apply_params_to_form_data(payload, model, params)
+    context = payload["options"].get("num_ctx")
+    if isinstance(context, int) and 0 < context < MIN_CONTEXT:
+        payload["options"]["num_ctx"] = MIN_CONTEXT
     return payload
+
+
+def is_a_program(model: Json, models: Any) -> bool:
+    base_id = (model.get("info") or {}).get("base_model_id") or ""
+    return any(each.get(kind) for each in (model, models.get(base_id, {})) for kind in PROGRAMS)
+
+
+async def generate(request: Request, payload: Json, user: Any) -> Any:
+    try:
+        return await generate_chat_completion(request, payload, user, bypass_system_prompt=True)
+    except Exception as error:
+        if str(error) == "Model not found":
+            raise HTTPException(404, "There is no such model for this person.") from None
+        raise
+
+
+async def late_answer(request: Request, payload: Json, user: Any) -> AsyncIterator[bytes | str]:
+    """The status has been sent by then, so a failure goes into the body."""
+    yield "\n"  # Compression holds the headers back until the body begins.
+    try:
+        answer = await generate(request, payload, user)
+    except Exception as error:
+        log.warning("A model failed to read a message (%s)", type(error).__name__)
+        answer = {"error": {"code": getattr(error, "status_code", 500)}}
+    if isinstance(answer, StreamingResponse):
+        async for chunk in answer.body_iterator:
+            yield chunk
+    elif isinstance(answer, Response):
+        yield json.dumps({"error": {"code": answer.status_code}})
+    else:
+        yield json.dumps(answer, default=str)
 
 
 async def valves_of(function_id: str) -> Json:

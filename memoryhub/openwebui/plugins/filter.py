@@ -1,7 +1,7 @@
 """
 title: MemoryHub
 description: Recalls what matters before each answer, and learns from each message after it.
-version: 1.1.0
+version: 1.2.0
 required_open_webui_version: 0.11.2
 """
 
@@ -38,6 +38,18 @@ EXTRACTION_OPENING = '{"said_on"'
 UNSAVED_CHATS = ("temporary:", "local:", "channel:")
 MESSAGES_SENT = 21
 NAME_CHARS = 255
+# Ollama loads a model anew when one of its runner's options differs from the last request's.
+RUNNER_OPTIONS = (
+    "num_ctx",
+    "num_batch",
+    "num_gpu",
+    "main_gpu",
+    "num_thread",
+    "use_mmap",
+    "use_mlock",
+)
+OLLAMA_OPTIONS = (*RUNNER_OPTIONS, "keep_alive", "think")
+OPTION_CHARS = 50
 RETAIN_SECONDS = 600
 RETRY_SECONDS = 3
 STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12
@@ -237,6 +249,7 @@ class Filter:
         answers_of(request)[metadata.get("message_id")] = answer
         if own_words := since_anyone_else_spoke(said, person, chat, metadata):
             answer.turn = where | turn(own_words, user, metadata)
+            answer.turn["model_options"] = ollama_options(body)
             self._begin(answer)
         await self._recall(answer, said, where)
 
@@ -444,6 +457,16 @@ def whereabouts(body: Json, metadata: Json, model: Json, folders: list[Any]) -> 
         labels[f"model:{model_id}"] = f"Model: {model.get('name') or model_id}"
     places = {name[:NAME_CHARS]: label[:NAME_CHARS] for name, label in labels.items()}
     return {"chat_id": metadata.get("chat_id") or "", "model": model_id, "places": places}
+
+
+def ollama_options(body: Json) -> Json:
+    """The admin's, the model's, the person's and the chat's, which Open WebUI has merged by now."""
+    return {
+        name: value
+        for name, value in within(body, "options").items()
+        if name in OLLAMA_OPTIONS and isinstance(value, str | int)
+        if len(str(value)) <= OPTION_CHARS
+    }
 
 
 def calls_tools(metadata: Json, model: Json) -> bool:
