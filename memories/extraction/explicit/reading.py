@@ -1,0 +1,89 @@
+"""Decides what each command in a message asks of us, if anything."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from memories import limits
+from memories.extraction.explicit import commands, to_forget, to_remember, to_withhold
+from memories.extraction.explicit.asks import Ask, Kind
+from memories.extraction.explicit.commands import Command
+from memories.extraction.explicit.place import Place
+from memories.extraction.turn import CODE_OR_REPLY, QUOTATION, Turn
+from memories.language import cues, people, sentences
+
+
+def in_turn(turn: Turn) -> list[Ask]:
+    said = sentences.split(QUOTATION.sub("…", CODE_OR_REPLY.sub("", turn.text)))
+    exchange = [message["content"] for message in turn.source.messages[-3:-1]]
+    return [ask for place in _places(said, exchange) for ask in _own_asks(place, turn)]
+
+
+def in_sentence(sentence: str) -> list[Ask]:
+    return [ask for place in _places([sentence]) for ask in _asks(place)]
+
+
+def announces_a_secret(message: str) -> bool:
+    """Whether they ask us not to keep what they are about to say."""
+    return any(map(to_withhold.looks_ahead, _places(sentences.split(message))))
+
+
+def _places(said: Sequence[str], exchange: Sequence[str] = ()) -> Iterator[Place]:
+    found = (
+        Place(command, said[:index], said[index + 1 :], exchange)
+        for index, sentence in enumerate(said)
+        for command in commands.in_sentence(sentence)
+        if command.has("private") or _is_addressed_to_us(command)
+    )
+    return islice(found, limits.BATCH_ITEMS)
+
+
+def _is_addressed_to_us(command: Command) -> bool:
+    """Unlike "remember Rome?", or a tale such as "waiters forget that I am coeliac"."""
+    if command.quote.endswith(("?", "？")) and not command.has("please"):
+        return command.withholds
+    if command.firm or not command.object or (command.withholds and command.has("this")):
+        return True
+    follows_someone = bool(people.mentioned(" ".join(command.before.split()[-1:])))
+    follows_a_clause = sentences.is_first_person(command.before) or command.has("filler")
+    return follows_a_clause and not follows_someone
+
+
+def _own_asks(place: Place, turn: Turn) -> list[Ask]:
+    """In a text that they hand over, or in a game, a request is not theirs.
+
+    A wish for secrecy counts wherever it stands, since a mistake about that costs little.
+    """
+    asks = list(_asks(place))
+    frame = _frame(place, turn)
+    if not frame:
+        return asks
+    is_bare_task = "hands_over" not in cues.roles_in(frame) and not turn.is_role_play
+    if is_bare_task:
+        return [replace(ask, sure=False) for ask in asks]
+    return [ask for ask in asks if ask.kind in (Kind.WITHHOLD, Kind.ASIDE)]
+
+
+def _frame(place: Place, turn: Turn) -> str:
+    """The words before the command, if any, that open a story, a translation or the like."""
+    before = [*place.earlier, place.command.sentence.partition(place.command.quote)[0].strip()]
+    if not any(before):
+        return ""
+    own = " ".join(turn.sentences)
+    is_own = [sentence in own for sentence in [*place.earlier, place.command.sentence]]
+    return next((text for text, stands in zip(before, is_own, strict=True) if not stands), "")
+
+
+def _asks(place: Place) -> Iterator[Ask]:
+    command = place.command
+    if command.withholds:
+        return to_withhold.asks(place)
+    if command.has("take") and not command.has("away"):
+        return iter(())
+    if not command.has("forget", "delete", "take"):
+        return to_remember.asks(place)
+    if not command.has("not"):
+        return to_forget.asks(place)
+    if command.has("forget"):
+        return to_remember.asks(place)
+    return iter(())

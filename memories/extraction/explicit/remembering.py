@@ -1,0 +1,57 @@
+"""Makes sure that what the person asks to have remembered is among a turn's findings."""
+
+from memories import limits
+from memories.extraction.explicit import commands, forgetting, place
+from memories.extraction.explicit.asks import Ask
+from memories.extraction.findings import Findings
+from memories.extraction.turn import Turn
+from memories.language import details, sentences, words
+from memories.models import Status
+from memories.store.candidate import Candidate
+
+ASKED = "You asked for it to be remembered."
+LEFT_OUT = "…"  # Where `Turn.sentences` had a quotation.
+
+
+def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
+    statement = _with_quotations(ask.statement, turn) or _pointed_at(ask, turn)
+    if not words.stems(statement):
+        return
+    covering = [
+        candidate
+        for candidate in findings.candidates
+        if candidate.status == Status.ACTIVE and words.overlap(candidate.quote, statement)
+    ]
+    for candidate in covering:
+        candidate.automatic = False
+        candidate.reason = ASKED
+    kept = " ".join(candidate.content for candidate in covering)
+    if covering and not details.missing_numbers(statement, kept):
+        return
+    content = statement[:1].upper() + statement[1 : limits.CONTENT_CHARS]
+    kind = next(iter(turn.source.namespace.policy.in_force.allowed_kinds), "")
+    quote = ask.quote.replace(ask.statement, statement, 1)
+    if not ask.statement:
+        quote = f"{ask.quote} {statement}"
+    findings.candidates.append(Candidate(content, kind=kind, quote=quote, reason=ASKED))
+
+
+def _with_quotations(statement: str, turn: Turn) -> str:
+    """In 'Remember that my motto is "…"', the quotation is the point."""
+    opening, left_out, _ = statement.partition(LEFT_OUT)
+    if not left_out or statement in turn.text or not opening:
+        return statement
+    _, found, rest = turn.text.partition(opening)
+    return f"{found}{rest}".partition("\n")[0].strip() or statement
+
+
+def _pointed_at(ask: Ask, turn: Turn) -> str:
+    """Whatever follows the request, pasted or not. Failing that, the fact they just told us."""
+    following = turn.text.partition(ask.quote)[2].lstrip(f"{commands.EDGES}\n.!")
+    if following and not sentences.is_question(following):
+        return following
+    previous = forgetting.previous_message(turn)
+    is_one_fact = len(sentences.split(previous)) == 1 and place.is_fact(previous)
+    if is_one_fact and not commands.in_sentence(previous):
+        return previous
+    return ""
