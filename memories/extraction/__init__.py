@@ -1,6 +1,7 @@
 """Draws candidate memories from the latest user message of a turn, with an LLM or without."""
 
 from memories.extraction import dates, endpoints, explicit, llm, plain
+from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
 from memories.models import Source, Status
@@ -11,11 +12,14 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
     if not source.messages:
         return Findings()
     turn = Turn(source)
+    requests = explicit.find(turn)
+    if explicit.withholds(requests, turn):
+        return _complete(turn, Findings(), requests)
     try:
         findings = _draw(turn, connection or endpoints.for_source(source))
     except ExtractionError as error:
         findings = Findings(error=error)
-    return _complete(turn, findings)
+    return _complete(turn, findings, requests)
 
 
 def requests_of(source: Source) -> Findings:
@@ -23,9 +27,11 @@ def requests_of(source: Source) -> Findings:
     return _complete(Turn(source), Findings())
 
 
-def _complete(turn: Turn, findings: Findings) -> Findings:
+def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None) -> Findings:
     source = turn.source
-    explicit.honour(explicit.find(turn), turn, findings)
+    if requests is None:
+        requests = explicit.find(turn)
+    explicit.honour(requests, turn, findings)
     for candidate in findings.candidates:
         candidate.content = dates.resolve(candidate.content, source.local_time.date())
         candidate.at = source.at

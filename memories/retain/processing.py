@@ -68,7 +68,7 @@ def _process(source: Source) -> None:
 
 def _read(source: Source) -> None:
     """Behind a turn that backs off, only what is asked for outright is done. The rest waits."""
-    must_wait = order.clear_at(source) and not explicit.only_asks_to_remember(source)
+    must_wait = order.clear_at(source) and not explicit.need_not_wait(source)
     if must_wait:
         findings = extraction.requests_of(source)
     else:
