@@ -24,7 +24,7 @@ from memories.models import (
     Source,
 )
 from memories.search import indexing
-from memories.store import ancestry, conflicts, returning, seconding
+from memories.store import ancestry, conflicts, returning, rewording, seconding
 from policies.models import Layer
 
 
@@ -39,8 +39,21 @@ def erase_sources(sources: QuerySet[Source]) -> None:
     orphans = _resting_only_on(sources)
     take_back(orphans)
     erase(orphans.filter(namespace__in=sources.values("namespace")), with_parts=False)
+    take_back_wordings(sources)
     _drop_context(sources)
     bury(sources)
+
+
+def take_back_wordings(sources: QuerySet[Source]) -> None:
+    """A memory that outlives these sources loses the words that they alone gave it."""
+    touched = Evidence.objects.filter(source__in=sources).values("memory")
+    gone_back = set()
+    for memory in list(rewording.reworded(Memory.objects.filter(pk__in=touched))):
+        memory.refresh_from_db()  # Another's going back may have changed it.
+        if rewording.strike(memory, rewording.said_only_in(memory, sources)):
+            gone_back.add(memory.pk)
+    if wholes := ancestry.with_wholes(gone_back) - gone_back:
+        erase(Memory.objects.filter(pk__in=wholes), with_parts=False)
 
 
 def _resting_only_on(sources: QuerySet[Source]) -> QuerySet[Memory]:
@@ -70,7 +83,7 @@ def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
     doomed = ancestry.with_wholes(doomed)
     _drop_shared_quotes(doomed)
     for namespace_id, contents in _wordings(doomed).items():
-        _drop_rewordings(namespace_id, contents)
+        _drop_rewordings(namespace_id, contents, doomed)
         _drop_notes(namespace_id, contents)
     _stop_their_turns(doomed)
     take_back(Memory.objects.filter(suggested_from__in=doomed))
@@ -106,7 +119,7 @@ def _drop_shared_quotes(doomed: set[UUID]) -> None:
         for other in quoted.filter(source__in=sources).exclude(memory__in=doomed)
         if any(words.overlap(other.quote, quote) for quote in erased[other.source_id, other.at])
     ]
-    Evidence.objects.filter(pk__in=shared).update(quote="", fingerprint="")
+    Evidence.objects.filter(pk__in=shared).update(quote="")
     Review.objects.filter(source__in=sources).update(note="")
 
 
@@ -119,11 +132,22 @@ def _wordings(doomed: set[UUID]) -> dict[int, set[str]]:
     return wordings
 
 
-def _drop_rewordings(namespace_id: int, contents: set[str]) -> None:
+def _drop_rewordings(namespace_id: int, contents: set[str], doomed: set[UUID]) -> None:
     """The same words may once have been taken for a repeat of another memory, and kept there."""
     fingerprints = {indexing.fingerprint(content) for content in contents}
     quotes = Evidence.objects.filter(memory__namespace=namespace_id).exclude(fingerprint="")
+    # Words that are now another memory's text are that one's own.
+    quotes = quotes.exclude(fingerprint=F("memory__fingerprint")).exclude(memory__in=doomed)
     quotes.filter(fingerprint__in=fingerprints).update(quote="", fingerprint="")
+    others = Memory.objects.filter(namespace=namespace_id).exclude(pk__in=doomed)
+    past = Revision.objects.filter(memory__in=rewording.reworded(others))
+    holders = {
+        memory_id
+        for memory_id, content in past.values_list("memory", "content")
+        if indexing.fingerprint(content) in fingerprints
+    }
+    for memory in others.filter(pk__in=holders):
+        rewording.strike(memory, fingerprints - {memory.fingerprint})
     skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
     for decision in skipped.exclude(candidate={}):
         if indexing.fingerprint(decision.candidate["content"]) in fingerprints:

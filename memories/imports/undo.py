@@ -17,6 +17,7 @@ from memories.models import (
     Descent,
     Evidence,
     Import,
+    ImportRow,
     Link,
     Memory,
     Namespace,
@@ -26,7 +27,16 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.store import ancestry, arrivals, conflicts, history, lifecycle, moves, returning
+from memories.store import (
+    ancestry,
+    arrivals,
+    conflicts,
+    history,
+    lifecycle,
+    moves,
+    returning,
+    rewording,
+)
 
 
 @transaction.atomic
@@ -56,7 +66,10 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     if target == caller.personal:  # What it shared without asking.
         erasure.take_back(Memory.objects.filter(arrivals__job=job, arrivals__made=True))
     _erase(caller, job, _unwanted(job, target))
-    Source.objects.filter(pk__in=source_ids).delete()
+    _pass_on_wordings(job)
+    sources = Source.objects.filter(pk__in=source_ids)
+    erasure.take_back_wordings(sources)
+    sources.delete()
     job.rows.all().delete()
     job.arrivals.all().delete()
     job.repeated_turns.clear()
@@ -122,7 +135,7 @@ def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
     # Deleting is no claim, and being repeated counts through its source.
     changes = Revision.objects.filter(
         memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
-    ).exclude(action__in=["created", "confirmed", "trashed"])
+    ).exclude(action__in=["created", "confirmed", rewording.ACTION, "trashed"])
     said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
         source__imported_by=job
     )
@@ -147,6 +160,16 @@ def _pass_on_memories(job: Import, made: QuerySet[Memory]) -> set[UUID]:
             evidence.filter(source__imported_by=job).update(source=admitting.source_of(heir.job))
     Arrival.objects.filter(pk__in=[heir.pk for heir in heirs]).update(made=True, changes={})
     return {heir.memory_id for heir in heirs}
+
+
+def _pass_on_wordings(job: Import) -> None:
+    """Words that another import held too stay, as that one's."""
+    brought = rewording.reworded(Memory.objects.filter(arrivals__job=job))
+    rows = ImportRow.objects.filter(memory__in=brought).exclude(job=job)
+    for row in rows.select_related("job"):
+        said = Evidence.objects.filter(memory=row.memory_id, fingerprint=row.key)
+        if not said.filter(source__imported_by=row.job).exists():
+            said.filter(source__imported_by=job).update(source=admitting.source_of(row.job))
 
 
 def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:

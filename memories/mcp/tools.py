@@ -48,7 +48,7 @@ def remember(
     if screening.forbids(caller.personal, content, *tags):
         return Result(Outcome.REJECTED, screening.WITHHELD).as_json()
     reason = "An assistant saved it by MCP."
-    candidate = Candidate(content, kind=kind, tags=list(tags), reason=reason)
+    candidate = Candidate(content, kind=kind, tags=list(tags), reason=reason, relayed=True)
     if caller.personal.ask_first:
         candidate.status = Status.PENDING
     [result] = gate.admit(caller, caller.personal, [candidate])

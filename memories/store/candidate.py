@@ -30,6 +30,7 @@ class Candidate:
     reason: str = ""  # How it came to be a candidate. Never holds its text.
     last_said_at: datetime | None = None  # If later than `at`.
     exported: bool = False  # It is read back from an export, so it has been judged before.
+    relayed: bool = False  # An assistant wrote it, with the person's key.
 
 
 @dataclass(frozen=True)

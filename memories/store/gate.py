@@ -10,12 +10,14 @@ from django.utils import timezone
 
 from memories.access import Caller, Right
 from memories.errors import RefusedError
+from memories.language import words
 from memories.models import (
     ACCEPTED,
     LIVE,
     WAITING,
     Channel,
     Decision,
+    Descent,
     Evidence,
     Link,
     Memory,
@@ -28,11 +30,13 @@ from memories.search import finding, indexing
 from memories.store import (
     arrivals,
     compare,
+    conflicts,
     history,
     lifecycle,
     moves,
     relations,
     repeats,
+    rewording,
     seconding,
     wording,
 )
@@ -46,6 +50,8 @@ if TYPE_CHECKING:
 NEIGHBOURS = 10
 PLAIN_KIND = {Layer.PERSONAL.value: "fact", Layer.PUBLIC.value: "claim"}
 OVERTAKEN = "A moderator has added the same words as an entry."
+REWORDED = "The later words are now its text."
+BESIDE = "It rewords a memory that it may not change."
 
 
 def admit(
@@ -173,8 +179,8 @@ class Gate:
             verdict = _whatever_the_policy(verdict, scores)
         if verdict.action == "skip":
             result = Result(Outcome.SKIPPED, verdict.reason)
-            words = _words(memory, candidate.quote)
-            return self._log(result, scores=asdict(scores), memory=closest, candidate=words)
+            kept = _words(memory, candidate.quote)
+            return self._log(result, scores=asdict(scores), memory=closest, candidate=kept)
         if verdict.action == "store":
             result = self._store(candidate, memory, f"{candidate.reason} {verdict.reason}".strip())
             self.links += relations.relate(memory, candidate, neighbours, policy)
@@ -262,14 +268,47 @@ class Gate:
         if is_suggestion and existing.status == Status.PENDING and draft.author != existing.author:
             seconding.second(existing, draft, self.channel, self.source)
             return result
+        quotes = self._quotes_from_this_source(existing)
+        is_read_again = any(quote and words.overlap(quote, candidate.quote) for quote in quotes)
+        rewords = rewording.is_due(existing, draft) and not (candidate.quote and is_read_again)
+        if rewords and not rewording.is_allowed(existing, draft, by_owner=self._by_hand(candidate)):
+            if rewording.may_correct(existing, draft):
+                return self._store_beside(candidate, draft, existing)
+            rewords = False
         # A turn that is processed again, after a failure, is still one source.
-        if not (self.source and existing.evidence.filter(source=self.source).exists()):
+        if rewords or not quotes:
             self._add_evidence(existing, draft, candidate.quote)
         # Even a tag must not reach the public layer unseen.
         if not is_suggestion:
             repeats.confirm(
-                existing, draft, self.actor, automatic=candidate.automatic, job_id=self.job_id
+                existing,
+                draft,
+                self.actor,
+                automatic=candidate.automatic,
+                job_id=self.job_id,
+                rewords=rewords,
             )
+        if rewords:
+            self.fingerprints.add(existing.fingerprint)
+            return replace(result, reason=f"{reason} {REWORDED}")
+        return result
+
+    def _quotes_from_this_source(self, memory: Memory) -> list[str]:
+        if not self.source:
+            return []
+        return list(memory.evidence.filter(source=self.source).values_list("quote", flat=True))
+
+    def _by_hand(self, candidate: Candidate) -> bool:
+        return self.channel in (Channel.PAGE, Channel.API) and not candidate.relayed
+
+    def _store_beside(self, candidate: Candidate, draft: Memory, existing: Memory) -> Result:
+        """It may be a correction, so it is kept, but it gets no further than the other may."""
+        draft.local_only |= existing.local_only
+        if existing.status != Status.ACTIVE:
+            draft.status = Status.PENDING
+        result = self._store(candidate, draft, f"{candidate.reason} {BESIDE}".strip())
+        if draft.status == Status.PENDING and draft.scope == existing.scope:
+            conflicts.flag(draft, existing, proposal=Descent.SUPERSEDED)
         return result
 
     def _add_evidence(self, memory: Memory, draft: Memory, quote: str) -> None:
@@ -282,6 +321,7 @@ class Gate:
         if draft.fingerprint != memory.fingerprint:
             # The model that found the two alike can be wrong, so the other words are kept.
             evidence.quote = evidence.quote or draft.content
+        if draft is not memory:
             evidence.fingerprint = draft.fingerprint
 
     def _log(self, result: Result, **details: Any) -> Result:

@@ -4,14 +4,20 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from memories.models import WAITING, Memory, Status
-from memories.store import arrivals, conflicts, history, lifecycle, moves, wording
+from memories.store import arrivals, conflicts, history, lifecycle, moves, rewording, wording
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 
 def confirm(
-    existing: Memory, repeat: Memory, actor: "User | None", *, automatic: bool, job_id: UUID | None
+    existing: Memory,
+    repeat: Memory,
+    actor: "User | None",
+    *,
+    automatic: bool,
+    job_id: UUID | None,
+    rewords: bool = False,
 ) -> None:
     """`repeat` is unsaved. `job_id` names the import that brought it."""
     settings = _settings(existing, repeat, automatic=automatic)
@@ -22,7 +28,11 @@ def confirm(
         if is_accepted:
             changes["status"] = Status.ACTIVE
         arrivals.record_changes(job_id, existing, history.differences(existing, changes))
-    history.save(existing, "confirmed", actor, **settings)
+    if rewords:
+        later_words = rewording.changes(existing, repeat)
+        history.save(existing, rewording.ACTION, actor, **settings, **later_words)
+    else:
+        history.save(existing, "confirmed", actor, **settings)
     if last_said_at != existing.last_said_at:
         # No revision: its new source tells of this, and an open editor stays valid.
         existing.last_said_at = last_said_at
@@ -30,6 +40,8 @@ def confirm(
         conflicts.reorder(existing)
     if is_accepted:
         lifecycle.move([existing], moves.CONFIRM, actor)
+    if rewords:
+        conflicts.look_for(existing.namespace, [existing.pk])
 
 
 def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str, Any]:

@@ -96,7 +96,10 @@ class Memory:
     occasions: list = field(default_factory=list)
     earlier: list = field(default_factory=list)  # Its past statuses.
     since: datetime = field(default_factory=now)  # When it got its status.
+    past: list = field(default_factory=list)  # Its earlier texts, in order.
+    typed_in: set = field(default_factory=set)  # The texts that were given to it by editing.
     reworded_at: datetime = LONG_AGO
+    was_said_in_other_words: bool = False  # Which then became its text.
     changed: bool = False  # By hand, since it came.
     touched: bool = False  # Handled in a way that may or may not count as a change.
     parts: list = field(default_factory=list)
@@ -141,11 +144,27 @@ class Memory:
     def reword(self, text):
         """What was known of its old words says nothing about the new ones."""
         if text != self.text:
-            self.text = text
-            self.wordings.add(text)
+            self.take_words(text)
+            self.typed_in.add(text)
             self.reworded_at = now()
             self.changed = True
             self.layer.conflicts = [pair for pair in self.layer.conflicts if self not in pair]
+
+    def take_words(self, text):
+        self.past.append(self.text)
+        self.text = text
+        self.wordings.add(text)
+
+    def lose_words(self, texts):
+        """Those that came with a repeat, or before one. Tells whether its text has gone back."""
+        lost = set(texts) - self.typed_in
+        left = [text for text in [*self.past, self.text] if text not in lost]
+        if not left or not self.was_said_in_other_words:
+            return False
+        was = self.text
+        *self.past, self.text = left
+        self.wordings -= lost
+        return self.text != was
 
     def back(self, backer):
         """Each counts once: its author as they first suggested it, and others as they last did."""
@@ -306,6 +325,8 @@ class Layer:
 
     def _erase_its_words(self, memory):
         self.erased |= memory.words
+        for other in self.memories:
+            other.lose_words(memory.wordings - {other.text})
         self._overrule_waiting_turns(memory)
         origins = [occasion.origin for occasion in memory.occasions]
         for turn in self.turns:
@@ -327,13 +348,24 @@ class Layer:
     def unsay(self, origins):
         """Drops what these turns or imports said, and returns the memories that rest on nothing."""
         unsupported = []
-        for memory in self.memories:
+        for memory in list(self.memories):
             dropped = [occasion for occasion in memory.occasions if occasion.origin in origins]
             memory.occasions = [o for o in memory.occasions if o.origin not in origins]
             self.erased |= statements.sentences_in(*(occasion.words for occasion in dropped))
             if dropped and not memory.occasions:
                 unsupported.append(memory)
+            elif dropped:
+                self._take_back_words(memory, {occasion.words for occasion in dropped})
         return unsupported
+
+    def _take_back_words(self, memory, texts):
+        if not memory.lose_words(texts - {occasion.words for occasion in memory.occasions}):
+            return
+        twin = self.twin(memory.text, memory.scope, besides=[memory])
+        if twin and memory.status in LIVE:
+            self.replace(memory, twin)
+        wholes = [whole for whole in self.memories if memory in whole.parts + whole.former_parts]
+        self.erase(wholes, with_parts=False)
 
     def forget_turns(self, turns):
         self.erase(self.unsay(turns), with_parts=False)

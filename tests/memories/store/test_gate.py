@@ -19,6 +19,7 @@ def test_a_rewording_adds_its_tags_and_source(owner):
     ]
     assert first["id"] == again["id"] == reworded["id"]
     memory = owner.memory(first["id"])
+    assert memory["content"] == "Otters are an animal I like"
     assert memory["tags"] == ["animals", "otters", "likes"]
     assert sorted(source["quote"] for source in memory["sources"]) == [
         "",

@@ -32,9 +32,10 @@ def test_a_memory_is_dated_when_it_was_last_said(owner, say_again):
     oslo = owner.add(OSLO, at=JANUARY)["id"]
     owner.add(GHENT, at=MARCH)
     say_again(owner)
-    assert f"[2026-06-10] {OSLO}" in block(owner)
+    text = owner.memory(oslo)["content"]
+    assert f"[2026-06-10] {text}" in block(owner)
     assert [owner.memory(oslo)[name] for name in ("at", "last_said_at")] == [JANUARY, JUNE]
-    assert questions(owner) == [("conflict", OSLO, GHENT)]
+    assert questions(owner) == [("conflict", text, GHENT)]
 
 
 def test_an_older_repeat_does_not_move_the_date_back(owner):
@@ -92,16 +93,19 @@ def test_a_rewording_on_the_page_changes_nothing_until_the_person_chooses(owner)
         lambda person: person.browser.post("/memories/new", {"content": REWORDED, "kind": "fact"}),
         lambda person: person.add(REWORDED),
         lambda person: bring(person, REWORDED),
+        lambda person: person.add(REWORDED, at=JANUARY),
     ],
-    ids=["page", "API", "import"],
+    ids=["page", "API", "import", "older"],
 )
 def test_erased_words_do_not_stay_as_another_memorys_source(owner, first_time):
     owner.add(OBOE)
     first_time(owner)
-    owner.browser.post("/memories/new", {"content": REWORDED, "kind": "fact", "both": ""})
-    erase(owner, Memory.objects.get(content=REWORDED).pk)
-    assert owner.contents() == [OBOE]
-    assert "User plays" not in everything() + exported(owner).decode()
+    [text] = owner.contents()
+    [other] = {OBOE, REWORDED} - {text}
+    owner.browser.post("/memories/new", {"content": other, "kind": "fact", "both": ""})
+    erase(owner, Memory.objects.get(content=other).pk)
+    assert owner.contents() == [text]
+    assert other not in everything() + exported(owner).decode()
 
 
 def test_an_end_that_had_passed_before_it_was_last_said_is_not_taken(owner):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.sequences import statements
 from tests.sequences.invariants import ANSWERED, KEPT, require
-from tests.sequences.model import CURRENT, Occasion
+from tests.sequences.model import CURRENT, LIVE, Occasion
 
 ACTS = []
 
@@ -68,7 +68,8 @@ def said(scene, layer, result, occasion, status="active", **fields):
         layer.twin(text).move("rejected")  # A moderator has got there first.
     if not layer.find(result["id"]):
         memory = layer.add(result["id"], text, status=status, occasions=[occasion], **fields)
-        if status == "active":
+        _stand_beside_its_rewording(scene, memory)
+        if memory.status == "active":
             layer.expect_question(memory)
     else:
         memory = layer.find(result["id"])
@@ -77,9 +78,37 @@ def said(scene, layer, result, occasion, status="active", **fields):
     return memory
 
 
+def _stand_beside_its_rewording(scene, memory):
+    """Words that may not become a memory's text are kept beside it, and go no further than it."""
+    layer = memory.layer
+    meaning = statements.meaning(memory.text)
+    others = [m for m in layer.having(*LIVE) if m is not memory]
+    same = [other for other in others if statements.meaning(other.text) == meaning]
+    if layer.is_public or not same or memory.occasions[0].origin is None:
+        return
+    if any(other.local_only for other in same):
+        memory.local_only = scene.shown(memory)["local_only"]
+    if any(other.status != "active" for other in same):
+        scene.allow(memory, "pending")
+    if memory.status == "pending":
+        memory.outdates += same
+
+
+def _take_later_words(memory, occasion, status):
+    is_personal = not memory.layer.is_public and "draft" not in (memory.status, status)
+    if not is_personal or occasion.words == memory.text or occasion.at < memory.date:
+        return
+    is_waiting = status == "pending" and memory.status != "pending"
+    is_protected = memory.pinned and occasion.origin is not None
+    require(not (is_waiting or is_protected), KEPT, f"“{occasion.words}” was taken for {memory}")
+    memory.take_words(occasion.words)
+    memory.was_said_in_other_words = True
+
+
 def _said_again(scene, memory, occasion: Occasion, status, **fields):
     is_the_same = statements.meaning(occasion.words) == statements.meaning(memory.text)
     require(is_the_same, KEPT, f"“{occasion.words}” was taken for {memory}")
+    _take_later_words(memory, occasion, status)
     memory.occasions.append(occasion)
     memory.tags |= fields.get("tags", frozenset())
     memory.pinned |= fields.get("pinned", False)
@@ -114,6 +143,9 @@ def _settle_replacement(scene, new, old):
     if statements.adds_a_detail(new.text, old.text):
         if scene.shown(old)["status"] == "merged" and not old.pinned:
             layer.absorb(new, old)
+    elif statements.meaning(new.text) == statements.meaning(old.text):
+        if scene.shown(old)["status"] == "replaced" and not old.pinned:
+            layer.replace(old, new)
     elif statements.are_rivals(new.text, old.text):
         layer.know_conflict(new, old)
         layer.newcomers = [entry for entry in layer.newcomers if entry[0] is not new]
