@@ -3,18 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
-import regex
+from memories import aliases, limits
+from memories.language import injected, secrets
 
-from memories import limits
-from memories.language import secrets
-
-TAG = "memoryhub"  # Of the block that recall gives a model.
-# Blocks that a program put into a message: our own, Open WebUI's, and a model's reasoning.
-NOT_SAID = regex.compile(
-    rf"<({TAG}|memory_context|attached_files|think|thinking|details)\b[^>]{{0,200}}>"
-    r".*?(?:</\1>|\Z)",
-    regex.DOTALL,
-)
+__getattr__ = aliases.retired_names(__name__)
 
 
 class Message(TypedDict):
@@ -59,7 +51,7 @@ def masked(messages: Iterable[Message]) -> list[Message]:
 
 
 def text_of(content: Any) -> str:
-    text = NOT_SAID.sub("", "\n".join(_texts(content))).strip()
+    text = injected.removed("\n".join(_texts(content))).strip()
     if len(text) > limits.MESSAGE_CHARS:
         half = limits.MESSAGE_CHARS // 2
         text = f"{text[:half]}\n…\n{text[-half:]}"

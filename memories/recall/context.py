@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import regex
 from django.utils import timezone
 
-from memories.language.messages import TAG
+from memories.language.injected import TAG
 from memories.models import Memory
 from policies.models import Layer
 
