@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from memories.language import areas, entailment, occasions, onnx_model, probe
+from memories.language import areas, entailment, occasions, onnx_model, probe, secrets
 
 
 def models_are_fetched() -> bool:
@@ -13,6 +13,7 @@ def models_are_fetched() -> bool:
 
 
 def load_models() -> None:
+    secrets.load()
     entailment.load()
     if not settings.EMBEDDER_URL:
         occasions.load()
