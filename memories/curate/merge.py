@@ -29,6 +29,7 @@ def merge(
             kind or first.kind,
             at=max(part.at for part in parts),
             last_said_at=max(part.last_said_at for part in parts),
+            utc_offset=max(parts, key=lambda part: part.last_said_at).utc_offset,
             scope=first.scope,
             expires_at=earliest_end(parts),
             status=status_of(parts),

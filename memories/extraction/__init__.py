@@ -35,6 +35,7 @@ def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None)
     for candidate in findings.candidates:
         candidate.content = dates.resolve(candidate.content, source.local_time.date())
         candidate.at = source.at
+        candidate.utc_offset = source.utc_offset
         candidate.last_said_at = source.said_at
         candidate.scope = source.scope
         kept_unasked = candidate.automatic and candidate.status == Status.ACTIVE

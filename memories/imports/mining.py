@@ -1,6 +1,9 @@
 """Queues the turns of imported chats, which are then processed like live ones."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
 
 from memories.imports.chats import Chat
 from memories.language import messages
@@ -36,6 +39,7 @@ def _turns(job: Import, chat: Chat) -> Iterator[Source]:
         start = max(number - job.namespace.context_messages, 0)
         window = chat.messages[start : number + 1]
         places = (f"folder:{chat.folder_id}", f"model:{said.model}")
+        at = said.at or job.created_at
         yield Source(
             namespace=job.namespace,
             imported_by=job,
@@ -44,6 +48,8 @@ def _turns(job: Import, chat: Chat) -> Iterator[Source]:
             chat_id=chat.id,
             scope=next((place for place in places if place in apart), ""),
             model=said.model,
-            at=said.at or job.created_at,
+            at=at,
+            # An export doesn't say where the person was, and the site's zone is the best guess.
+            utc_offset=timezone.localtime(at).utcoffset() or timedelta(),
             messages=[messages.Message(role=one.role, content=one.content) for one in window],
         )

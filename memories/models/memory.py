@@ -1,6 +1,6 @@
 import uuid
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import UTC, date, datetime
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
@@ -64,6 +64,9 @@ class Memory(models.Model):
         default=timezone.now,
         editable=False,
         help_text="When it was last said or edited. Never in the future, whatever `at` claims.",
+    )
+    utc_offset = models.DurationField(
+        null=True, editable=False, help_text="The speaker's, when it was last said, if known."
     )
     held_until = models.DateTimeField(
         null=True, editable=False, help_text="When it was replaced, or ended."
@@ -134,6 +137,16 @@ class Memory(models.Model):
     @property
     def layer(self) -> str:
         return self.namespace.layer
+
+    @property
+    def last_said_on(self) -> date:
+        return self.day_of(self.last_said_at)
+
+    def day_of(self, moment: datetime) -> date:
+        """On the speaker's calendar or, failing that, the site's."""
+        if self.utc_offset is None:
+            return timezone.localdate(moment, timezone.get_default_timezone())
+        return (moment.astimezone(UTC) + self.utc_offset).date()
 
     @property
     def is_protected(self) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import regex
-from django.utils import timezone
 
 from memories.language.injected import TAG
 from memories.models import Memory
@@ -50,6 +49,5 @@ def _render(memories: Sequence[Memory]) -> str:
 
 
 def _line(number: int, memory: Memory) -> str:
-    said_at = memory.last_said_at.astimezone(timezone.get_default_timezone())
     text = MARKUP.sub("&lt;", " ".join(memory.content.split()))
-    return f"{number}. [{said_at:%Y-%m-%d}] {text}"
+    return f"{number}. [{memory.last_said_on}] {text}"

@@ -43,9 +43,10 @@ def _term(namespace_id: int, word: str) -> int:
 
 
 def keywords(memory: Memory) -> list[str]:
-    month = words.stems(f"{memory.at:%B}")[0]
-    day = memory.at.day
-    year = memory.at.year
+    said_on = memory.day_of(memory.at)
+    month = words.stems(f"{said_on:%B}")[0]
+    day = said_on.day
+    year = said_on.year
     return [
         *with_pairs(words.stems(memory.content)[:MAX_WORDS]),
         *words.ideographs(memory.content)[:MAX_WORDS],

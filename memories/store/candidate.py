@@ -1,7 +1,7 @@
 """What goes into the gate, and what comes out."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -30,6 +30,13 @@ class Candidate:
     reason: str = ""  # How it came to be a candidate. Never holds its text.
     last_said_at: datetime | None = None  # If later than `at`.
     exported: bool = False  # It is read back from an export, so it has been judged before.
+    utc_offset: timedelta | None = None  # The speaker's.
+
+    def __post_init__(self) -> None:
+        # Programs and databases give times in UTC wherever the speaker is, so that says nothing.
+        if self.utc_offset is None and self.at and self.at.utcoffset():
+            self.utc_offset = self.at.utcoffset()
+
     relayed: bool = False  # An assistant wrote it, with the person's key.
 
 

@@ -147,6 +147,7 @@ class Gate:
                 expires_at=candidate.expires_at,
                 at=at,
                 last_said_at=min(candidate.last_said_at or at, now),
+                utc_offset=candidate.utc_offset,
                 hand_edited=self.channel == Channel.PAGE,
                 suggested_from=candidate.suggested_from,
             )

@@ -36,7 +36,9 @@ def confirm(
     if last_said_at != existing.last_said_at:
         # No revision: its new source tells of this, and an open editor stays valid.
         existing.last_said_at = last_said_at
-        existing.save(update_fields=["last_said_at"])
+        if repeat.utc_offset is not None:
+            existing.utc_offset = repeat.utc_offset
+        existing.save(update_fields=["last_said_at", "utc_offset"])
         conflicts.reorder(existing)
     if is_accepted:
         lifecycle.move([existing], moves.CONFIRM, actor)
