@@ -12,7 +12,7 @@ from memories import limits
 from memories.api.base import Name, View
 from memories.api.memories import FilterSerializer
 from memories.api.serializers import MemorySerializer, ResultSerializer
-from memories.curate import bulk, editing, merge
+from memories.curate import bulk, changes, editing, merge
 from memories.curate.browse import Filters, browse
 from memories.models import Descent, Link, Revision
 from memories.store import sharing
@@ -166,7 +166,8 @@ class RestoreRevisionView(View):
     @extend_schema(request=None, responses=MemorySerializer)
     def post(self, request: Request, memory_id: UUID, version: int) -> Response:
         """Brings back an earlier wording, as a new revision."""
-        memory = editing.restore_revision(self.caller, memory_id, version)
+        with changes.listed(self.caller, memory_id):
+            memory = editing.restore_revision(self.caller, memory_id, version)
         return Response(MemorySerializer(memory).data)
 
 

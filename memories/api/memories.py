@@ -14,7 +14,7 @@ from memories.api.serializers import (
     MemorySerializer,
     ResultSerializer,
 )
-from memories.curate import editing
+from memories.curate import changes, editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Status
 from memories.store import gate
@@ -108,11 +108,14 @@ class MemoryView(View):
     @extend_schema(request=ChangeSerializer, responses=MemorySerializer)
     def patch(self, request: Request, memory_id: UUID) -> Response:
         """Edits, pins, pauses or resumes it."""
-        memory = editing.edit(self.caller, memory_id, **self.valid(ChangeSerializer))
+        edits = self.valid(ChangeSerializer)
+        with changes.listed(self.caller, memory_id):
+            memory = editing.edit(self.caller, memory_id, **edits)
         return Response(MemorySerializer(memory).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, memory_id: UUID) -> Response:
         """Moves it to the trash."""
-        editing.trash(self.caller, memory_id)
+        with changes.listed(self.caller, memory_id):
+            editing.trash(self.caller, memory_id)
         return Response(status=204)

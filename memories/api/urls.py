@@ -1,6 +1,7 @@
 from django.urls import path
 
 from memories.api import (
+    changes,
     curation,
     forget,
     imports,
@@ -38,6 +39,8 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/links", curation.LinksView.as_view()),
     path("links", curation.NewLinkView.as_view()),
     path("links/<int:link_id>", curation.LinkView.as_view()),
+    path("changes", changes.ChangesView.as_view()),
+    path("changes/<int:change_id>/undo", changes.UndoView.as_view()),
     path("reviews", reviews.ReviewsView.as_view()),
     path("reviews/<int:review_id>/answer", reviews.AnswerView.as_view()),
     path("skipped", reviews.SkippedView.as_view()),

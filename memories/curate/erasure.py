@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -10,6 +11,7 @@ from memories.language import words
 from memories.models import (
     ACCEPTED,
     UNFINISHED,
+    Change,
     Channel,
     Decision,
     Evidence,
@@ -82,6 +84,7 @@ def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
         doomed = ancestry.with_parts(doomed)
     doomed = ancestry.with_wholes(doomed)
     _drop_shared_quotes(doomed)
+    _drop_causes(doomed)
     for namespace_id, contents in _wordings(doomed).items():
         _drop_rewordings(namespace_id, contents, doomed)
         _drop_notes(namespace_id, contents)
@@ -123,6 +126,16 @@ def _drop_shared_quotes(doomed: set[UUID]) -> None:
     Review.objects.filter(source__in=sources).update(note="")
 
 
+def _drop_causes(doomed: set[UUID]) -> None:
+    """What brought or changed these may have changed others, whose entries would quote it."""
+    theirs = Change.objects.filter(effects__memory__in=doomed)
+    brought_by = Evidence.objects.filter(memory__in=doomed).values("source")
+    quoting = Change.objects.exclude(own_quote="")
+    quoting.filter(pk__in=theirs).update(own_quote="")
+    for sources in (theirs.values("source"), brought_by):
+        quoting.filter(source__in=sources).update(own_quote="")
+
+
 def _wordings(doomed: set[UUID]) -> dict[int, set[str]]:
     """By namespace, all that these have ever said."""
     wordings = defaultdict(set)
@@ -155,11 +168,17 @@ def _drop_rewordings(namespace_id: int, contents: set[str], doomed: set[UUID]) -
 
 
 def _drop_notes(namespace_id: int, contents: set[str]) -> None:
-    """A request to forget may have quoted them, in a question about a memory that is only alike."""
+    """A request to forget may have quoted them, and been kept with a memory that is only alike."""
     questions = Review.objects.filter(namespace=namespace_id, kind=Review.Kind.RETIRE)
-    for pk, note in questions.exclude(note="").values_list("pk", "note"):
-        if any(words.overlap(note, content) for content in contents):
-            questions.filter(pk=pk).update(note="")
+    entries = Change.objects.filter(namespace=namespace_id)
+    _blank_overlapping(questions, "note", contents)
+    _blank_overlapping(entries, "own_quote", contents)
+
+
+def _blank_overlapping(rows: QuerySet[Any], field: str, contents: set[str]) -> None:
+    for pk, text in rows.exclude(**{field: ""}).values_list("pk", field):
+        if any(words.overlap(text, content) for content in contents):
+            rows.filter(pk=pk).update(**{field: ""})
 
 
 def _stop_their_turns(doomed: set[UUID]) -> None:
@@ -196,6 +215,6 @@ def _drop_context(sources: QuerySet[Source]) -> None:
 
 def bury(sources: QuerySet[Source]) -> None:
     """Leaves of each a tombstone, so that a replay is ignored."""
-    for model in (Evidence, Decision, Review, Seconding):
+    for model in (Change, Evidence, Decision, Review, Seconding):
         model.objects.filter(source__in=sources).delete()
     sources.update(status=Progress.FORGOTTEN, messages=[], results=[], error="", scope="", model="")

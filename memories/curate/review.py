@@ -11,7 +11,7 @@ from memories.curate import editing, merge
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import Channel, Decision, Memory, Namespace, Outcome, Review, Status
 from memories.retain import turns
-from memories.store import conflicts, gate, history, lifecycle, moves, sharing
+from memories.store import changes, conflicts, gate, history, lifecycle, moves, sharing
 from memories.store.candidate import Candidate, Result
 from policies.models import Layer
 
@@ -107,6 +107,10 @@ def _prefer(caller: Caller, winner: Memory, *, to: Memory) -> Memory:
 
 
 def _keep(caller: Caller, memory: Memory) -> Memory:
-    if memory.status == Status.PENDING:
+    if memory.status != Status.PENDING:
+        return memory
+    # Keeping it also carries out what it was proposed to replace, which the person may not expect.
+    involved = [memory.pk, *lifecycle.proposed_to_give_way(memory)]
+    with changes.recording(memory.namespace, involved, changes.Cause(Channel.PAGE)):
         lifecycle.move([memory], moves.KEEP, caller.person)
     return memory

@@ -10,12 +10,23 @@ from django.utils import timezone
 
 from memories import locks
 from memories.curate import erasure
-from memories.models import ACCEPTED, Decision, Memory, Namespace, Outcome, Review, Status
+from memories.models import (
+    ACCEPTED,
+    UNFINISHED,
+    Change,
+    Decision,
+    Memory,
+    Namespace,
+    Outcome,
+    Review,
+    Status,
+)
 from memories.store import lifecycle, moves
 from policies.models import Layer
 
 TRASH_DAYS = 30
 DECISION_DAYS = 30
+CHANGE_DAYS = 30
 SHORT_LIVED_KINDS = ("todo", "open_question")
 SHORT_STALE_DAYS = 90
 STALE_DAYS = 365
@@ -33,6 +44,7 @@ def run() -> None:
         old_trash = Memory.objects.filter(status=Status.TRASHED, updated_at__lt=_ago(TRASH_DAYS))
         _in_each_namespace(old_trash, _erase)
         Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
+        _in_each_namespace(_old_changes(), _prune)
         _in_each_namespace(_close_calls(), _suggest_merges)
         short_lived = _untouched(SHORT_STALE_DAYS).filter(kind__in=SHORT_LIVED_KINDS)
         _in_each_namespace(short_lived, _suggest_stale)
@@ -57,6 +69,16 @@ def _expire(namespace: Namespace, ended: QuerySet[Memory]) -> None:
 def _erase(namespace: Namespace, trashed: QuerySet[Memory]) -> None:
     erasure.begin_erasure(namespace)
     erasure.erase(trashed)
+
+
+def _old_changes() -> QuerySet[Change]:
+    """But for an undone one whose turn may yet be tried again, and must not bring it back."""
+    old = Change.objects.filter(created_at__lt=_ago(CHANGE_DAYS))
+    return old.exclude(undone_at__isnull=False, source__status__in=UNFINISHED)
+
+
+def _prune(namespace: Namespace, changes: QuerySet[Change]) -> None:
+    changes.only("pk").delete()
 
 
 def _close_calls() -> QuerySet[Decision]:

@@ -136,6 +136,7 @@ def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
     changes = Revision.objects.filter(
         memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
     ).exclude(action__in=["created", "confirmed", rewording.ACTION, "trashed"])
+    changes = changes.exclude(action=moves.UNDO.action, status=Status.TRASHED)
     said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
         source__imported_by=job
     )

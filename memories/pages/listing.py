@@ -13,7 +13,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from memories import limits
-from memories.curate import bulk, upkeep
+from memories.curate import bulk, changes, upkeep
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Status
@@ -103,6 +103,7 @@ class Memories(Page):
             "shelves": shelves,
             "kinds": counts(shelf, "kind").items(),
             "tags": sorted(list(counts(shelf, "tags"))[:TAGS_SHOWN]),
+            "news": changes.count_new(self.caller),
             "admins_read": settings.ADMINS_READ_PERSONAL,
             "trash_days": upkeep.TRASH_DAYS,
         }

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from memories.pages import (
+    changes,
     detail,
     editing,
     imports,
@@ -33,6 +34,8 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/links", detail.Links.as_view(), name="links"),
     path("links/<int:link_id>/remove", detail.Unlink.as_view(), name="unlink"),
     path("preview", preview.Preview.as_view(), name="preview"),
+    path("changes", changes.Changes.as_view(), name="changes"),
+    path("changes/<int:change_id>/undo", changes.Undo.as_view(), name="undo-change"),
     path("review", inbox.Inbox.as_view(), name="review"),
     path("review/<int:review_id>", inbox.Answer.as_view(), name="answer"),
     path("review/failed/retry", inbox.Retry.as_view(), name="retry"),

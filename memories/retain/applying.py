@@ -17,7 +17,7 @@ from memories.models import (
 )
 from memories.retain import overruling
 from memories.search import finding
-from memories.store import compare, gate, lifecycle, moves, sharing, wording
+from memories.store import changes, compare, gate, lifecycle, moves, sharing, undoing, wording
 from memories.store.candidate import Result
 
 
@@ -28,6 +28,7 @@ def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
     if namespace.owner:
         caller.service = namespace.owner.service
     overruling.drop_overruled(source, findings)
+    findings.candidates = undoing.not_undone(source, findings.candidates)
     results = [_retire(source, retirement) for retirement in findings.retirements]
     results += gate.admit(
         caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
@@ -56,7 +57,9 @@ def _retire(source: Source, retirement: Retirement) -> Result:
         return Result(Outcome.SKIPPED, "You have said it again since.")
     is_clear = retirement.asked or (retirement.sure and not memory.is_protected)
     if is_later and is_clear:
-        lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
+        cause = changes.Cause(Channel(source.channel), source, retirement.quote)
+        with changes.recording(source.namespace, [memory.pk], cause):
+            lifecycle.move([memory], moves.TRASH, None, held_until=source.said_at)
         reason = "You said that it no longer holds, so it is in the trash."
         result = Result(Outcome.RETIRED, reason, memory)
     else:

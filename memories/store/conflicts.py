@@ -13,7 +13,7 @@ from memories.language import embedder
 from memories.models import ACCEPTED, LIVE, Link, Memory, Namespace, Review, Revision, Status
 from memories.models.memory import LinkQuerySet
 from memories.search import finding
-from memories.store import compare, questions
+from memories.store import compare, moves, questions
 
 NEAREST = 4  # A memory is its own nearest, which leaves three.
 MAY_YET_BE_RECALLED = (*LIVE, Status.TRASHED, Status.EXPIRED)
@@ -118,13 +118,16 @@ def find_missed(namespace: Namespace, returned: Collection[Memory]) -> None:
             _flag_if_at_odds(memory, other, similarity)
 
 
-def look_for(namespace: Namespace, memory_ids: Collection[UUID]) -> None:
-    """Compares words that the gate has not compared, such as edited ones, with all the others."""
+def look_for(namespace: Namespace, memory_ids: Collection[UUID], since: datetime = ALWAYS) -> None:
+    """Compares words that the gate has not compared, such as edited ones, with all the others.
+
+    With `since`, only with those that have come or changed after that.
+    """
     comparable = _comparable(namespace)
     if not comparable.exclude(pk__in=memory_ids).exists():
         return
     for memory, other, similarity in _with_neighbours(comparable.filter(pk__in=memory_ids)):
-        if other.pk not in memory_ids:
+        if other.pk not in memory_ids and other.updated_at > since:
             _flag_if_at_odds(memory, other, similarity)
 
 
@@ -146,9 +149,12 @@ def _away_since(returned: Iterable[Memory]) -> dict[UUID, datetime]:
     away = {memory.pk: ALWAYS for memory in returned}
     previous: dict[UUID, str] = {}
     revisions = Revision.objects.filter(memory__in=away).order_by("version")
-    for memory_id, status, at in revisions.values_list("memory", "status", "created_at"):
+    rows = revisions.values_list("memory", "status", "action", "created_at")
+    for memory_id, status, action, at in rows:
         if previous.get(memory_id) == Status.ACTIVE and status != Status.ACTIVE:
             away[memory_id] = at
+            if action == moves.UNDO.action:  # It lost its conflicts, as if it had never come.
+                away[memory_id] = ALWAYS
         previous[memory_id] = status
     return away
 

@@ -1,6 +1,7 @@
 """The one way in: every new memory, from a chat, the API, a page or an import, is admitted here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -29,6 +30,7 @@ from memories.models import (
 from memories.search import finding, indexing
 from memories.store import (
     arrivals,
+    changes,
     compare,
     conflicts,
     history,
@@ -116,6 +118,7 @@ class Gate:
         # What waits for `flush`, which writes a whole batch's rows at once.
         self.created: list[Memory] = []
         self.evidence: list[Evidence] = []
+        self.additions: list[Evidence] = []  # The first source of each that touched no other.
         self.links: list[Link] = []
         self.decisions: list[Decision] = []
         self.fingerprints: set[str] = set()
@@ -182,7 +185,37 @@ class Gate:
             result = Result(Outcome.SKIPPED, verdict.reason)
             kept = _words(memory, candidate.quote)
             return self._log(result, scores=asdict(scores), memory=closest, candidate=kept)
+        at_stake = [*candidate.replaces, *candidate.merges]
+        if verdict.action == "duplicate" and closest:
+            at_stake = _at_stake_in_repeat(closest, memory, named=at_stake)
+        with self._as_one_change(memory, at_stake, candidate.quote):
+            result = self._carry_out(verdict, candidate, memory, closest, neighbours)
+        if result.outcome == Outcome.STORED and not at_stake:
+            self.additions.append(self.evidence[-1])
+        return self._log(result, scores=asdict(scores), nearest=closest)
+
+    @contextmanager
+    def _as_one_change(self, draft: Memory, at_stake: list[UUID], quote: str) -> Iterator[None]:
+        """Watching takes a dozen queries, so what touches no other memory is left to `flush`."""
+        if not at_stake:
+            yield
+            return
+        self.flush()
+        cause = changes.Cause(self.channel, self.source, quote)
+        with changes.recording(self.namespace, [draft.pk, *at_stake], cause):
+            yield
+            self.flush()
+
+    def _carry_out(
+        self,
+        verdict: rules.Verdict,
+        candidate: Candidate,
+        memory: Memory,
+        closest: Memory | None,
+        neighbours: compare.Neighbours,
+    ) -> Result:
         if verdict.action == "store":
+            policy = self.policy_for(memory)
             result = self._store(candidate, memory, f"{candidate.reason} {verdict.reason}".strip())
             self.links += relations.relate(memory, candidate, neighbours, policy)
         elif verdict.action == "duplicate" and closest:
@@ -193,16 +226,19 @@ class Gate:
             self.flush()
             if lifecycle.supersede(result.memory, candidate, self.actor):
                 result = replace(result, outcome=Outcome.REPLACED)
-        return self._log(result, scores=asdict(scores), nearest=closest)
+        return result
 
     def flush(self) -> None:
-        history.record(self.created, "created", self.actor)
+        revisions = history.record(self.created, "created", self.actor)
         if self.job_id:
             arrivals.record(self.job_id, [memory.pk for memory in self.created], made=True)
         Evidence.objects.bulk_create(self.evidence)
         Link.objects.bulk_create(self.links)
         Decision.objects.bulk_create(self.decisions)
-        for rows in (self.created, self.evidence, self.links, self.decisions):
+        changes.record_additions(
+            self.additions, revisions, changes.Cause(self.channel, self.source)
+        )
+        for rows in (self.created, self.evidence, self.additions, self.links, self.decisions):
             rows.clear()
 
     def policy_for(self, memory: Memory) -> PolicyProfile:
@@ -330,6 +366,15 @@ class Gate:
         decision = Decision(namespace=self.namespace, source=self.source, **outcome | details)
         self.decisions.append(decision)
         return result
+
+
+def _at_stake_in_repeat(existing: Memory, repeat: Memory, named: list[UUID]) -> list[UUID]:
+    """The memories whose text or status it may change. `named` are those that it would replace."""
+    if existing.status in WAITING:
+        return [existing.pk, *named, *lifecycle.proposed_to_give_way(existing)]
+    if named or rewording.is_due(existing, repeat):
+        return [existing.pk, *named]
+    return []
 
 
 def _whatever_the_policy(refusal: rules.Verdict, scores: rules.Scores) -> rules.Verdict:

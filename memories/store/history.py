@@ -48,8 +48,8 @@ def wording_of(worded: object) -> dict[str, Any]:
     return {name: getattr(worded, name) for name in WORDING}
 
 
-def record(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
-    Revision.objects.bulk_create(
+def record(memories: Sequence[Memory], action: str, actor: "User | None") -> list[Revision]:
+    revisions = Revision.objects.bulk_create(
         Revision(
             memory=memory,
             version=memory.version,
@@ -62,6 +62,7 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> Non
     )
     for memory in memories:
         audit(memory, action, actor)
+    return revisions
 
 
 def audit(memory: Memory, action: str, actor: "User | None") -> None:

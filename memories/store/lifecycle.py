@@ -5,6 +5,7 @@ The caller holds the namespace's lock.
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 from django.db.models import F
 from django.utils import timezone
@@ -97,6 +98,11 @@ def _face_successors(returned: Collection[Memory]) -> None:
             ancestry.supersessions([memory]).delete()
             for successor in successors:
                 conflicts.flag(successor, memory)
+
+
+def proposed_to_give_way(waiting: Memory) -> list[UUID]:
+    """What it will replace or be merged with, once it is accepted."""
+    return list(waiting.links_out.exclude(proposal="").values_list("target", flat=True))
 
 
 def _carry_out_proposals(accepted: Collection[Memory]) -> None:

@@ -14,6 +14,7 @@ class Move:
 
 
 PAST = (Status.REPLACED, Status.EXPIRED, Status.REJECTED)
+GONE = (*PAST, Status.MERGED, Status.TRASHED)
 
 KEEP = Move("kept", [Status.PENDING], [Status.ACTIVE])
 CONFIRM = Move("confirmed", WAITING, [Status.ACTIVE])
@@ -31,3 +32,5 @@ UNTRASH = Move("restored", [Status.TRASHED], [*LIVE, *PAST])
 REVIVE = Move("restored", PAST, LIVE)
 UNMERGE = Move("unmerged", [*LIVE, *PAST], [Status.TRASHED])
 RELEASE = Move("unmerged", [Status.MERGED], [*LIVE, *PAST, Status.TRASHED])
+# Back to whatever it was before one of Recent changes. What that change made goes to the trash.
+UNDO = Move("undone", [*LIVE, *GONE], [*LIVE, *PAST, Status.TRASHED])

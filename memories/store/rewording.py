@@ -67,13 +67,17 @@ def reworded(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 def said_only_in(memory: Memory, sources: QuerySet[Source]) -> set[str]:
     """The fingerprints of the wordings that these sources alone gave it."""
+    return given_only_by(memory, memory.evidence.filter(source__in=sources))
+
+
+def given_only_by(memory: Memory, evidence: QuerySet[Evidence]) -> set[str]:
     first = indexing.fingerprint(memory.revisions.earliest("version").content)
 
     def wordings(rows: QuerySet[Evidence]) -> set[str]:
         return {given or first for given in rows.values_list("fingerprint", flat=True)}
 
     own = memory.evidence.filter(inherited=False)
-    return wordings(own.filter(source__in=sources)) - wordings(own.exclude(source__in=sources))
+    return wordings(own.filter(pk__in=evidence)) - wordings(own.exclude(pk__in=evidence))
 
 
 def strike(memory: Memory, fingerprints: Collection[str]) -> bool:

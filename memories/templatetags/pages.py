@@ -5,7 +5,7 @@ from django import template
 from django.template import Context
 
 from memories.access import Caller, Right
-from memories.curate import review
+from memories.curate import changes, review
 from memories.models import Namespace, Status
 from policies.models import Layer
 
@@ -19,6 +19,7 @@ class Tab:
     label: str
     url: str
     waiting: int = 0
+    counted: str = "waiting"  # What a screen reader says after the number.
 
 
 @register.inclusion_tag("parts/navigation.html", takes_context=True)
@@ -27,6 +28,7 @@ def navigation(context: Context) -> dict[str, Any]:
     caller = context.get("caller") or Caller(request.user)
     tabs = [
         Tab("Memories", "/"),
+        Tab("Changes", "/changes", changes.count_new(caller), counted="new"),
         Tab("Review", "/review", review.waiting(caller)),
         Tab("Public", "/public"),
     ]

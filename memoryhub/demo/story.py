@@ -7,8 +7,10 @@ from typing import Any
 from django.utils import timezone
 
 from memories.access import Caller
-from memories.curate import editing, merge, moderation
-from memories.models import Channel, Memory, Outcome, Progress, Review, Status
+from memories.curate import editing, merge, moderation, upkeep
+from memories.extraction.findings import Findings, Retirement
+from memories.models import Channel, Memory, Outcome, Progress, Review, Source, Status
+from memories.retain import applying
 from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
 
@@ -18,10 +20,14 @@ Row = dict[str, Any]
 def tell_personal(caller: Caller, data: dict[str, Any]) -> None:
     named: dict[str, Memory] = {}
     for row in _oldest_first(data["personal"]):
+        if "ends" in row:
+            _end(caller, named[row["ends"]], row)
+            continue
         memory = _remember(caller, row, named)
         if memory:
             named[row.get("name") or row["content"]] = memory
             _curate(caller, memory, row, named)
+    _date_changes(caller)
     for row in data["failed"]:
         # Written down as failed, since queueing it would hand it to the site's real LLM.
         caller.personal.sources.create(
@@ -58,13 +64,34 @@ def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | No
     candidate = _candidate(row, at, named)
     namespace = caller.personal
     if candidate.quote:
-        source = namespace.sources.create(external_id=uuid.uuid4().hex, at=at, status=Progress.DONE)
+        source = _turn(caller, at)
         [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)
     else:
         [result] = gate.admit(caller, namespace, [candidate], channel=Channel.PAGE)
     if result.outcome == Outcome.DUPLICATE:
         return None
     return result.memory
+
+
+def _end(caller: Caller, memory: Memory, row: Row) -> None:
+    retirement = Retirement(memory.pk, row["said"], sure=True)
+    applying.apply(_turn(caller, _when(row)), Findings(retirements=[retirement]))
+
+
+def _turn(caller: Caller, at: datetime) -> Source:
+    return caller.personal.sources.create(external_id=uuid.uuid4().hex, at=at, status=Progress.DONE)
+
+
+def _date_changes(caller: Caller) -> None:
+    """As if each had been made when it was said, and the person had last looked a week ago."""
+    changes = caller.personal.changes
+    for change in changes.select_related("source"):
+        if change.source:
+            changes.filter(pk=change.pk).update(created_at=change.source.at)
+            made = caller.personal.links.filter(pk__in=change.made.get("links", []))
+            made.update(created_at=change.source.at)
+    changes.filter(created_at__lt=_when({"days": upkeep.CHANGE_DAYS})).delete()
+    changes.filter(created_at__lt=_when({"days": 7})).update(is_new=False)
 
 
 def _candidate(row: Row, at: datetime, named: dict[str, Memory]) -> Candidate:

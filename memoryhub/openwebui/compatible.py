@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from memories import limits
 from memories.api.base import Name, View
-from memories.curate import editing, forget
+from memories.curate import changes, editing, forget
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError, RefusedError
 from memories.models import LIVE, Memory
@@ -115,13 +115,15 @@ class SearchView(CompatibleView):
 
 class UpdateView(CompatibleView):
     def post(self, request: Request, memory_id: UUID) -> Response:
-        memory = editing.edit(self.caller, self.own(memory_id), **self.valid(UpdateSerializer))
+        with changes.listed(self.caller, self.own(memory_id)):
+            memory = editing.edit(self.caller, memory_id, **self.valid(UpdateSerializer))
         return Response(self.row(memory))
 
 
 class DeleteView(CompatibleView):
     def delete(self, request: Request, memory_id: UUID) -> Response:
-        editing.trash(self.caller, self.own(memory_id))
+        with changes.listed(self.caller, self.own(memory_id)):
+            editing.trash(self.caller, memory_id)
         return Response(True)
 
 

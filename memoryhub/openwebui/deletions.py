@@ -12,7 +12,7 @@ from memories.access import Caller
 from memories.curate import forget
 from memories.extraction.turn import CODE_OR_REPLY
 from memories.language import messages, secrets, sentences, words
-from memories.models import UNFINISHED, Evidence, Namespace, Progress, Source
+from memories.models import UNFINISHED, Change, Evidence, Namespace, Progress, Source
 from memoryhub.accounts.models import Service, User
 
 # It tells Open WebUI's chats from those of a person's other programs.
@@ -68,6 +68,8 @@ def quotes(namespace: Namespace, chat_id: str) -> dict[str, list[str]]:
     turns = from_chats(namespace).filter(chat_id=chat_id)
     evidence = Evidence.objects.filter(source__in=turns, source__attempts__gt=0).exclude(quote="")
     held = list(evidence.values_list("source__external_id", "quote"))
+    changes = Change.objects.filter(source__in=turns, source__attempts__gt=0).exclude(own_quote="")
+    held += changes.values_list("source__external_id", "own_quote")
     for source in turns.filter(status__in=UNFINISHED).exclude(messages=[]):
         held.append((source.external_id, source.messages[-1]["content"]))
     found = defaultdict(list)

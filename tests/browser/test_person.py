@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from memories.pages.base import PAGE_SIZE
 from tests.support import curation
+from tests.support.changes import learn
 from tests.support.curation import keep
 from tests.support.people import work
 
@@ -56,6 +57,29 @@ def test_a_newcomer_comes_by_link_and_curates_by_keyboard(visit, guest):
     page.keyboard.press("Escape")
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("Add a memory")
+
+
+def test_a_returning_person_undoes_a_change_once_however_often_they_press(visit, owner):
+    oslo = learn(owner, "I live in Oslo.")
+    learn(owner, "I live in Ghent.", quote="my cousin moved to Ghent", replaces=[oslo.pk])
+    page = visit(owner)
+    page.get_by_role("link", name="2 changes to your memories").click()
+    replaced, added = page.locator("[data-row]").first, page.locator("[data-row]").last
+    expect(replaced).to_contain_text("my cousin moved to Ghent")
+    expect(added).to_contain_text("Can’t be undone")
+    other_tab = visit(owner, "/changes")
+
+    button(replaced, "Undo").dblclick()
+    expect(replaced).to_contain_text("Undone")
+    button(other_tab, "Undo").click()
+    expect(other_tab.get_by_role("status")).to_contain_text("already been undone")
+    assert owner.contents() == ["I live in Oslo."]
+
+    added.focus()
+    press(page, "u", "It is no longer remembered.")
+    page.get_by_role("link", name="Memories", exact=True).click()
+    expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
+    expect(page.get_by_text("since you last looked")).to_have_count(0)
 
 
 def test_a_stale_tab_is_refused_in_place_and_loses_nothing(visit, owner):

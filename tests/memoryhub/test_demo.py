@@ -3,7 +3,9 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from memories.models import Decision, Memory, Review, Status
+from memories.access import Caller
+from memories.curate import changes
+from memories.models import Change, Decision, Memory, Review, Status
 from memoryhub.accounts.models import User
 from tests.support import dump
 from tests.support.people import Person
@@ -37,6 +39,8 @@ def test_the_demo_fills_every_page_and_can_be_loaded_again_and_removed(owner, mo
         "skipped",
         "replaced",
     }
+    entries = changes.entries(changes.recent(Caller(User.objects.get(username="demo"))))
+    assert {entry.change.action for entry in entries if entry.can_undo} == set(Change.Action)
 
     call_command("demo", "--remove", stdout=StringIO())
     assert set(Memory.objects.values_list("content", flat=True)) == {

@@ -68,6 +68,14 @@ def test_a_turn_that_waits_or_is_still_on_its_way_is_not_learnt(guest):
     assert guest.contents() == []
 
 
+def test_an_edit_takes_back_the_words_that_recent_changes_quotes(guest):
+    guest.add(SESAME)
+    request = say(guest, "Forget that I am allergic to sesame.")
+    assert "Forget that" in dump.everything()
+    report(guest, contents={request: "Hello"})
+    assert "Forget that" not in dump.everything()
+
+
 def test_deleting_a_message_from_a_copy_of_the_chat_forgets_nothing(guest):
     report(guest, chat_id="copy", deleted=[say(guest, SESAME)])
     assert guest.contents() == [SESAME]

@@ -52,6 +52,7 @@ class Specimens:
             self._memories(layer)
         self._suggestions()
         self._questions()
+        self._changes()
         self._imports()
         self._turns()
         self._profiles()
@@ -124,6 +125,31 @@ class Specimens:
                 older.namespace.reviews.create(kind=kind, memory=self.add(layer), other=older)
         reported = self.add(Layer.PUBLIC)
         self.reader.call("post", f"memories/{reported.pk}/report", {"reason": "It has moved."})
+
+    def _changes(self):
+        """Of each kind one that stands and one that is undone, and one whose past is erased."""
+        call = self.keeper.call
+
+        def learn(**fields):
+            return self.add(Layer.PERSONAL, channel=Channel.CHAT, quote="It has moved.", **fields)
+
+        def reword():
+            content = f"Crate {next(self.numbers)} is empty."
+            call("patch", f"memories/{learn().pk}", {"content": content})
+
+        def replace():
+            learn(replaces=[learn().pk])
+
+        def remove():
+            call("delete", f"memories/{learn().pk}")
+
+        for change in (learn, reword, replace, remove):
+            change()
+            change()
+            call("post", f"changes/{self.keeper.namespace.changes.first().pk}/undo")
+        erased = learn()
+        learn(replaces=[erased.pk])
+        call("post", "forget", {"memory_ids": [erased.pk]})
 
     def _without_sources(self):
         """Forgetting takes sources away, so no page may count on there being one."""

@@ -14,6 +14,7 @@ from django.views.generic import RedirectView
 from memories.models import (
     LIVE,
     AuditEntry,
+    Change,
     Channel,
     Evidence,
     Import,
@@ -180,6 +181,7 @@ PAGES = {
     "suggest": each_memory("/memories/{}/suggest", "keeper", namespace__layer=Layer.PERSONAL),
     "links": each_memory("/memories/{}/links", "keeper"),
     "preview": for_everyone("/preview"),
+    "changes": for_everyone("/changes", *(f"/changes?action={name}" for name in Change.Action)),
     "review": for_everyone("/review"),
     "skipped": for_everyone("/review/skipped"),
     "settings": for_everyone("/settings"),
@@ -318,6 +320,10 @@ def test_the_specimens_are_of_every_kind(world):
     assert found(Link.objects, "namespace__layer", "kind") == every(Layer, Link.Kind)
     assert found(Review.objects.filter(closed_at=None), "kind") == every(Review.Kind)
     assert found(Evidence.objects, "channel") == every(Channel)
+    assert found(Change.objects, "channel") == every(Channel)
+    for changes in (Change.objects.filter(undone_at=None), Change.objects.exclude(undone_at=None)):
+        assert found(changes, "action") == every(Change.Action)
+    assert Change.objects.filter(effects__memory=None).exists()
     assert found(Source.objects, "status") == every(Progress)
     assert found(Import.objects, "format", "status") == every(Import.Format, Import.Stage)
     assert found(Import.objects, "layer", "status") == every(Layer, Import.Stage)

@@ -108,6 +108,8 @@ API = [
     Row("POST /api/v1/links", NOBODY, {"origin": "{memory}", "target": "{entry}"}),
     Row("DELETE /api/v1/links/{link}", OWNERS_KEYS),
     Row("DELETE /api/v1/links/{public_link}", MODERATORS),
+    Row("GET /api/v1/changes", PERSONS_KEYS),
+    Row("POST /api/v1/changes/{recent_change}/undo", OWNERS_KEYS),
     Row("GET /api/v1/reviews", PERSONS_KEYS),
     Row("GET /api/v1/reviews?layer=public", MODERATORS),
     Row("POST /api/v1/reviews/{question}/answer", OWNERS_KEYS, {"answer": "keep"}),
@@ -282,6 +284,9 @@ PAGES = [
     Row("POST /links/{public_link}/remove", MODERATORS),
     Row("GET /preview", PEOPLE),
     Row("POST /preview", PEOPLE, {"message": ASKED}, writes=False),
+    # Looking at them ends their being new.
+    Row("GET /changes", PEOPLE, writes=None),
+    Row("POST /changes/{recent_change}/undo", OWNER),
     Row("GET /review", PEOPLE),
     Row("POST /review/{question}", OWNER, {"answer": "keep"}),
     Row("POST /review/{report}", MODERATORS, {"answer": "discard"}),

@@ -76,12 +76,15 @@ class World:
         merged = owner.call("post", "memories/merge", {"ids": parts})
         imported = send("I sail to")
         importing.work()
+        [reworded] = keep("I paddle round")
+        owner.call("patch", f"memories/{reworded}", {"content": f"I row round {PRIVATE}."})
         owner.namespace.scopes.create(name="folder:1", label=PRIVATE)
         return {
             "memory": memory,
             "other": other,
             "trashed": trashed,
             "merged": merged["id"],
+            "recent_change": owner.namespace.changes.first().pk,
             "link": owner.call("post", "links", {"origin": memory, "target": linked})["id"],
             "question": curation.unsure(owner, f"I may move to {PRIVATE}.").pk,
             "turn": curation.failure(owner, f"My aunt lives in {PRIVATE}.").pk,
