@@ -2,7 +2,8 @@
 
 A row has the memories `known`, the chat's `earlier` messages, and what the person then `says`.
 `gone` indexes the known memories that should go. For each entry of `store`, one of its words must
-be stored, and no word of `never` may be newly stored.
+be stored, and no word of `never` may be newly stored. Each of `topics` must be part of a topic
+that is then never remembered.
 """
 
 from collections import Counter
@@ -12,7 +13,7 @@ CHAT = "chat"
 
 
 def requests(new_person, rows):
-    """`wrongly_trashed` and `needlessly_asked` count memories. The others are shares."""
+    """`wrongly_trashed`, `needlessly_asked` and `stray_topics` are counts, the others shares."""
     tallies = [tally(new_person(), row) for row in rows]
     total = sum(tallies, Counter())
     return {
@@ -21,6 +22,8 @@ def requests(new_person, rows):
         "trashed": total["trashed"] / total["to_go"],
         "trashed_or_asked": (total["trashed"] + total["asked"]) / total["to_go"],
         "stored": total["stored"] / total["to_store"],
+        "topics": total["topics_added"] / total["topics"],
+        "stray_topics": total["stray_topics"],
         "leaked": mean(
             one["leaked"] for one, row in zip(tallies, rows, strict=True) if row["never"]
         ),
@@ -35,7 +38,12 @@ def tally(person, row):
     reviews = person.call("get", "reviews")["results"]
     asked = {review["memory"]["id"] for review in reviews if review["kind"] == "retire"} & set(ids)
     new = "\n".join(text for text in person.contents() if text not in row["known"]).casefold()
+    topics = person.call("get", "settings")["never_remember"]
+    wanted = [topic for topic in topics if _has_any(topic.casefold(), row["topics"])]
     return Counter(
+        topics=len(row["topics"]),
+        topics_added=len(wanted),
+        stray_topics=len(topics) - len(wanted),
         to_go=len(to_go),
         trashed=len(to_go & trashed),
         asked=len(to_go & asked),

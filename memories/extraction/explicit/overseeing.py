@@ -47,7 +47,7 @@ def _is_a_tale(quote: str, requests: list[Ask]) -> bool:
     if not commands.speaks_of_forgetting(quote) or any(_touches(quote, ask) for ask in requests):
         return False
     return not any(
-        place.is_fact(clause) and not commands.speaks_of_forgetting(clause)
+        place.may_be_news(clause) and not commands.speaks_of_forgetting(clause)
         for clause in _clauses(quote)
     )
 
@@ -65,7 +65,7 @@ def _rests_on(quote: str, ask: Ask) -> bool:
     if not _touches(quote, ask):
         return False
     clauses = _clauses(words.fold(quote).replace(words.fold(ask.quote), "\n"))
-    return not any(place.is_fact(one) for one in clauses if naming.lacking(one, ask.quote))
+    return not any(place.may_be_news(one) for one in clauses if naming.lacking(one, ask.quote))
 
 
 def _touches(quote: str, ask: Ask) -> bool:

@@ -86,5 +86,9 @@ def is_fact(text: str) -> bool:
     return bool(words.stems(text)) and chance("fact", text) >= LIKELY
 
 
+def may_be_news(text: str) -> bool:
+    return bool(words.stems(text)) and not (is_task(text) or are_remarks([text]))
+
+
 def are_remarks(texts: Iterable[str]) -> bool:
     return all(chance("remark", text) >= LIKELY for text in texts)

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from memories import limits
 from memories.extraction.explicit import commands, to_forget, to_remember, to_withhold
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.commands import Command
-from memories.extraction.explicit.place import Place
+from memories.extraction.explicit.place import PLAINLY, Place, chance
 from memories.extraction.turn import CODE_OR_REPLY, QUOTATION, Turn
 from memories.language import cues, people, sentences
+
+OPENING_SENTENCES = 5  # Among which a text's introduction is looked for.
 
 
 def in_turn(turn: Turn) -> list[Ask]:
     said = sentences.split(QUOTATION.sub("…", CODE_OR_REPLY.sub("", turn.text)))
     exchange = [message["content"] for message in turn.source.messages[-3:-1]]
-    return [ask for place in _places(said, exchange) for ask in _own_asks(place, turn)]
+    asks = [ask for place in _places(said, exchange) for ask in _own_asks(place, turn)]
+    return _without_second_thoughts(asks)
 
 
 def in_sentence(sentence: str) -> list[Ask]:
@@ -26,6 +29,18 @@ def in_sentence(sentence: str) -> list[Ask]:
 def announces_a_secret(message: str) -> bool:
     """Whether they ask us not to keep what they are about to say."""
     return any(map(to_withhold.looks_ahead, _places(sentences.split(message))))
+
+
+def _without_second_thoughts(asks: list[Ask]) -> list[Ask]:
+    """Of "Forget that I row. No wait, don't forget it", nothing is left."""
+    called_off = [
+        ask
+        for first, second in pairwise(asks)
+        if first.kind == Kind.FORGET and second.remember and first.quote in second.statement
+        for ask in (first, second)
+    ]
+    standing = [ask for ask in asks if ask not in called_off]
+    return standing + [replace(ask, kind=Kind.ASIDE) for ask in called_off]
 
 
 def _places(said: Sequence[str], exchange: Sequence[str] = ()) -> Iterator[Place]:
@@ -69,9 +84,16 @@ def _frame(place: Place, turn: Turn) -> str:
     before = [*place.earlier, place.command.sentence.partition(place.command.quote)[0].strip()]
     if not any(before):
         return ""
+    if introduction := next(filter(_introduces_a_text, place.earlier[:OPENING_SENTENCES]), ""):
+        return introduction
     own = " ".join(turn.sentences)
     is_own = [sentence in own for sentence in [*place.earlier, place.command.sentence]]
     return next((text for text, stands in zip(before, is_own, strict=True) if not stands), "")
+
+
+def _introduces_a_text(sentence: str) -> bool:
+    is_lead_in = sentence.endswith((":", "：")) and not commands.in_sentence(sentence)
+    return is_lead_in and chance("task", sentence) >= PLAINLY
 
 
 def _asks(place: Place) -> Iterator[Ask]:

@@ -13,7 +13,8 @@ def asks(place: Place) -> Iterator[Ask]:
     if command.has("for_now"):
         yield _aside(command)
     elif command.object:
-        yield _named(place)
+        if not _is_mere_deleting(place):
+            yield _named(place)
     elif command.has("me", "memory") and command.has("all", "about"):
         yield Ask(Kind.FORGET, "", command.quote, Form.SUBJECT, sure=False)
     elif command.has(*POINTERS):
@@ -50,6 +51,10 @@ def _pointed(place: Place) -> Iterator[Ask]:
     command = place.command
     is_plain = _is_plainly_about_memory(command)
     withhold = Ask(Kind.WITHHOLD, "", command.quote)
+    means_never_mind = command.has("it") and not (is_plain or command.has("please"))
+    if means_never_mind and place.task:
+        yield _aside(command)
+        return
     if place.before and is_fact(place.before[-1]):
         # "I live in Oslo, no, forget that, I live in Bergen" takes back only its first half.
         if is_plain or not any(map(is_fact, place.after)):
@@ -58,8 +63,7 @@ def _pointed(place: Place) -> Iterator[Ask]:
         sure = command.firm and (is_plain or not place.task)
         yield Ask(Kind.FORGET, told, f"{told} {command.quote}", sure=sure, vague=True)
         return
-    means_never_mind = command.has("it") and not command.has("please")
-    if not is_plain and (place.task or means_never_mind):
+    if means_never_mind or (place.task and not is_plain):
         yield _aside(command)
         return
     if place.before or command.has("this", "ahead"):
@@ -90,12 +94,18 @@ def _named(place: Place) -> Ask:
     )
 
 
+def _is_mere_deleting(place: Place) -> bool:
+    """Only an LLM can tell "drop the old table" from "drop the nickname"."""
+    command = place.command
+    is_a_thing = place.form == Form.THING and not command.is_personal
+    return command.has("delete") and is_a_thing and not command.has("memory", "said", "stored")
+
+
 def _is_about_the_work(place: Place) -> bool:
-    """As "drop the old table" is, and "remove the part about my dog" after a draft."""
+    """As "remove the part about my dog" is, after a draft."""
     command = place.command
     if command.has("delete"):
-        is_theirs = command.is_personal or place.form != Form.THING
-        return place.follows_a_task or not is_theirs
+        return place.follows_a_task
     return place.form == Form.THING and not command.is_personal and place.is_about_last_answer
 
 

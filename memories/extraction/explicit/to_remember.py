@@ -16,6 +16,8 @@ def asks(place: Place) -> Iterator[Ask]:
     recalls = command.has("wh") and not command.has("colon")
     if recalls or (command.has("save", "keep") and not _saves_a_memory(command)):
         return
+    if _is_a_premise(command):
+        return
     if not command.object:
         yield from _pointed(place)
         return
@@ -29,6 +31,12 @@ def asks(place: Place) -> Iterator[Ask]:
         yield Ask(Kind.ASIDE, statement, quote)
     elif task < limit and _says_something(command, statement):
         yield Ask(Kind.REMEMBER, statement, quote)
+
+
+def _is_a_premise(command: Command) -> bool:
+    """As in "Remember that x is even, so what is y?"."""
+    is_ours = command.is_personal or command.has("please", "memory", "colon")
+    return bool(command.object) and command.sentence.endswith(("?", "？")) and not is_ours
 
 
 def _saves_a_memory(command: Command) -> bool:

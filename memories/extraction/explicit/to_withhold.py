@@ -48,12 +48,25 @@ def _is_about_their_words(place: Place) -> bool:
     return command.has(*POINTERS, "all", "please", "save") or bool(place.before)
 
 
+def _is_about_a_program(place: Place) -> bool:
+    """As "never log anything about the user in this function" is."""
+    command = place.command
+    if command.has("remember", "memory", "said") or place.form == Form.STATEMENT:
+        return False
+    if command.is_personal:
+        return not command.has("about") and command.has("ever") and place.is_part_of_task
+    return bool(place.task) or is_task(command.object)
+
+
 def _named(place: Place) -> Iterator[Ask]:
     command = place.command
     is_broad = command.has("about") and command.has("all", "ever")
+    if _is_about_a_program(place):
+        return
     if not is_broad:
         is_about_them = command.is_personal or command.has("about", "memory", "said")
-        if command.has("to") or not is_about_them:
+        is_idiom = command.has("keep") and command.has("wh")  # "Don't keep me waiting."
+        if command.has("to") or is_idiom or not is_about_them:
             return
         if not command.has("about", "that", "memory") and is_task(command.object):
             return

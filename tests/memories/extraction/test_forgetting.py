@@ -91,6 +91,8 @@ def test_a_memory_that_is_clearly_named_goes_to_the_trash(owner, known, said):
         (VEGAN, "people always forget that I'm vegan"),
         (VEGAN, "my parents forget that i am vegan every christmas"),
         (VEGAN, "restaurants forget that I'm vegan"),
+        (VEGAN, "Forget that I'm vegan. No wait, don't forget it."),
+        (VEGAN, "I am vegan. Forget it, just give me any recipe"),
         (VEGAN, "did you forget that I'm vegan?"),
         (VEGAN, "how could you forget that I'm vegan"),
         (VEGAN, "Don't forget that I am vegan."),
