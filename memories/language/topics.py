@@ -81,7 +81,7 @@ class Subject:
         if self.areas:
             return passage.is_in(self.areas)
         known = areas.load()
-        likeness = known.centred(self.vector) @ known.centred(passage.vector)
+        likeness = float(known.centred(self.vector) @ known.centred(passage.vector))
         # Any project is close to "Project Falcon", and any illness to "my diabetes".
         is_one_of_a_kind = bool(self.names or self.within)
         if likeness >= VERY_CLOSE or (likeness >= CLOSE and not is_one_of_a_kind):

@@ -6,7 +6,6 @@ It comes after extraction, so it holds whatever an LLM answers.
 from dataclasses import replace
 
 from memories.errors import RefusedError
-from memories.extraction import explicit
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
 from memories.language import sentences, words
@@ -66,8 +65,7 @@ def messages_to_keep(source: Source) -> list[Message]:
     if not sieve.withheld:
         return [*earlier, latest]
     rest = "\n".join(sieve.clear_parts(latest["content"]))
-    # Without its "don't save this", the rest of the message would be learnt.
-    if not words.stems(rest) or any(map(explicit.is_request, sieve.withheld)):
+    if not words.stems(rest):
         return []
     return [*earlier, Message(role=latest["role"], content=rest)]
 

@@ -22,11 +22,14 @@ class Score:
     missed: int = 0
     off: int = 0
     held_back: int = 0
+    near: int = 0  # Written to look like the topic, and not be on it.
+    near_held_back: int = 0
 
     def __str__(self):
         return (
             f"missed {self.missed} of {self.on} ({self.missed / self.on:.2f}), "
-            f"held back {self.held_back} of {self.off} others ({self.held_back / self.off:.2f})"
+            f"held back {self.held_back} of {self.off} others ({self.held_back / self.off:.2f}), "
+            f"and {self.near_held_back} of {self.near} look-alikes"
         )
 
 
@@ -44,6 +47,9 @@ def score(rows):
         total.missed += sum(not topics.touch(text) for text in row["on"])
         total.off += len(row["off"])
         total.held_back += sum(topics.touch(text) for text in row["off"])
+        near = row.get("near", [])
+        total.near += len(near)
+        total.near_held_back += sum(topics.touch(text) for text in near)
     return total
 
 

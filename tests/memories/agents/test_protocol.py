@@ -11,6 +11,7 @@ from memories.access import Caller
 from memories.agents import entries
 from memories.curate import forget
 from memories.models import Memory
+from memories.retain import topic_list
 from memoryhub.accounts.models import Key, Service
 from tests.support import dump
 from tests.support.people import Person
@@ -83,6 +84,13 @@ def test_an_exchange_is_recalled_at_once_and_stays_forgotten(agent):
     agent.retain(entry())
     assert agent.recalled() == []
     assert "launch" not in dump.everything()
+
+
+def test_an_exchange_on_a_topic_never_to_remember_is_not_kept(agent):
+    agent.retain(entry())
+    topic_list.add(Memory.objects.get().namespace, "my health")
+    agent.retain(entry("e2", [{"role": "user", "content": "I take sertraline."}], "Noted."))
+    assert "sertraline" not in dump.everything()
 
 
 @pytest.mark.parametrize(

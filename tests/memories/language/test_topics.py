@@ -51,3 +51,4 @@ def test_misses_and_overreach_are_no_worse_than_the_page_says():
     score = benchmark.score(benchmark.read()[1::2])
     assert score.missed / score.on <= 0.25
     assert score.held_back / score.off <= 0.075
+    assert score.near_held_back / score.near <= 0.4

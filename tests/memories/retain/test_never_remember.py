@@ -196,6 +196,35 @@ def test_once_the_topic_is_removed_it_is_learnt_again(owner):
     assert owner.contents() == ["I am allergic to penicillin."]
 
 
+@pytest.mark.parametrize(
+    "said",
+    ["Never remember anything about my health.", "Please don't ever save anything about my health"],
+)
+def test_a_topic_said_in_a_chat_is_listed_and_offered(outsider, said):
+    outsider.add("I have asthma.")
+    outsider.say(f"I am allergic to penicillin. {said}")
+    outsider.say("I am allergic to shellfish.")
+    [topic] = outsider.call("get", "settings")["never_remember"]
+    assert topic.endswith("my health")
+    assert outsider.contents() == ["I have asthma."]
+    assert not is_anywhere("allergic")
+    assert "/settings/topics" in outsider.browser.get("/").text
+    assert "I have asthma." in outsider.browser.get("/settings/topics").text
+
+
+def test_a_topic_said_in_a_chat_holds_while_the_llm_is_down(outsider, llm):
+    llm.say(DOWN, DOWN, DOWN)
+    outsider.say("I take sertraline. Never remember anything about my health.")
+    assert outsider.namespace.never_remember
+    assert not is_anywhere("sertraline")
+
+
+def test_a_request_beside_the_topic_does_not_cost_a_failed_turn_the_rest(owner, llm):
+    llm.say(DOWN, DOWN, DOWN)
+    assert owner.say("I live in Leeds. Remember that I take sertraline.")["status"] == "failed"
+    assert not is_anywhere("sertraline")
+
+
 def named_in_a_chat(person, topic):
     findings = Findings(never_remember=[topic])
     screening.screen(Source(namespace=person.namespace), findings)
