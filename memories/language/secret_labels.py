@@ -105,8 +105,7 @@ def _is_secret(lead: Match, value: Match) -> bool:
     if lead["pin"]:
         return is_joined and word.strip("\"'!?)").isdigit() and 3 <= len(word) <= 10
     if lead["token"] or lead["key"]:
-        is_a_setting = bool(lead["assigns"]) and lead[0].isupper()
-        if is_joined and (lead["token"] or is_a_setting) and _is_a_token(lead, value):
+        if is_joined and _is_a_token(lead, value):
             return True
         return _is_a_key(word.strip("\"'`“”!?)"))
     if not is_joined:
@@ -124,7 +123,10 @@ def _is_assigned(lead: Match) -> bool:
 def _is_a_token(lead: Match, value: Match) -> bool:
     if len(value[0]) < 8:
         return False
-    return _has_digit(value[0]) or bool(value["quoted"] and lead["token"])
+    is_a_setting = bool(lead["assigns"]) and lead[0].isupper()  # As in STRIPE_KEY=.
+    if lead["key"]:
+        return is_a_setting and _has_digit(value[0])
+    return _has_digit(value[0]) or bool(value["quoted"]) or (is_a_setting and value[0].isalpha())
 
 
 def _is_a_key(word: str) -> bool:
@@ -156,8 +158,8 @@ def _has_digit(word: str) -> bool:
 def _is_a_last_word(lead: Match, value: Match) -> bool:
     """As in "my password is sunflower"."""
     word = value[0].rstrip("!")
-    # The particles of Japanese and Korean open any statement about a password.
-    if value["unspaced"] and "是" not in lead[0]:
+    # Without spaces, a long run is a clause, and a particle opens any remark about a password.
+    if value["unspaced"] and (len(word) > 6 or "是" not in lead[0]):
         return False
     rest = value.string[value.end() :]
     ends_the_clause = not rest.strip(" .。") or rest.startswith((". ", ", ", "; ", "\n", " and "))
@@ -202,8 +204,9 @@ def _clause(following: str) -> list[str]:
 def _is_a_remark(lead: Match, found: list[str]) -> bool:
     """As in "my passphrase is in the safe"."""
     plain = [word.strip(".,;!?").casefold() for word in found]
-    if plain[0] in ("correct", "right"):  # As in "correct horse battery staple".
-        return len(plain) < 4 or any(map(_is_a_function_word, plain))
+    # A remark of this length would have some grammar.
+    if len(plain) >= 4 and not any(map(_is_a_function_word, plain)):
+        return False
     if _is_a_state(plain[0]) or _is_a_state(plain[-1]) or plain[0].endswith("ly"):
         return True
     if not lead["phrase"]:
