@@ -205,7 +205,7 @@ def _is_a_remark(lead: Match, found: list[str]) -> bool:
     """As in "my passphrase is in the safe"."""
     plain = [word.strip(".,;!?").casefold() for word in found]
     # A remark of this length would have some grammar.
-    if len(plain) >= 4 and not any(map(_is_a_function_word, plain)):
+    if len(plain) >= 4 and all(word.isalpha() and _is_a_content_word(word) for word in plain):
         return False
     if _is_a_state(plain[0]) or _is_a_state(plain[-1]) or plain[0].endswith("ly"):
         return True

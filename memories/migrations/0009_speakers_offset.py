@@ -1,7 +1,7 @@
 from django.db import migrations, models
 
 # Where one transaction spans several migrations, a table with checks pending can't be altered.
-RUN_PENDING_CHECKS = ["SET CONSTRAINTS ALL IMMEDIATE", "SET CONSTRAINTS ALL DEFERRED"]
+RUN_PENDING_CHECKS = ("SET CONSTRAINTS ALL IMMEDIATE", "SET CONSTRAINTS ALL DEFERRED")
 
 # Zero is also what a source holds when its offset was not known.
 FROM_THE_LATEST_TURN = """

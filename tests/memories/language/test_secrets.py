@@ -58,6 +58,7 @@ def test_a_secret_is_masked_once(text, masked):
         "我的密码是什么",
         "密钥是用来加密数据的",
         "The key is consistency",
+        "Our API key is rotated every 90 days",
         "The primary key is customer_id2",
         "My SSH key is ~/.ssh/id_ed25519",
         "The Jira key is PLATFORM-20481",
