@@ -1,67 +1,121 @@
 """Extraction with no LLM.
 
-Keeps, word for word, the clauses in which a person says something lasting of themselves.
+Keeps, word for word, the clauses in which a person says something lasting of themselves. Both the
+clause and the passage around it must read so. What is in doubt is let go, and nobody is asked.
 """
 
-import regex
+from dataclasses import dataclass
 
-from memories.extraction import explicit
+from memories import aliases
+from memories.extraction import explicit, pasted
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
-from memories.language import embedder, probe, secrets, sentences, words
-from memories.models import Status
+from memories.language import clauses, embedder, lessons, probe, secrets, sentences, words
+from memories.language.clauses import Clause
+from memories.language.reader import Chances
 from memories.store.candidate import Candidate
 
-SURE_CHANCE = 0.65
-POSSIBLE_CHANCE = 0.45
+SURE_CHANCE = 0.5
+ALSO_CHANCE = 0.35  # For the other statements of a message that has a sure one, or answers.
+GOES_ON_CHANCE = 0.25  # For the rest of a sentence whose start is kept.
+ANSWER_CHANCE = 0.6
 MAX_CLAUSE_CHARS = 300
-SHORT_ANSWER_WORDS = 8
+MAX_CLAUSES = 200
+MAX_STATEMENTS = 20
+FEW_SENTENCES = 2
+SHORT_ANSWER_WORDS = 25
+WHOLE_PASSAGE_CHARS = 500  # About as much as the embedder reads.
 
-# Where a statement gives way to another, or to a request.
-CLAUSE_BREAK = regex.compile(
-    r",? (?:and|but) (?=(?:i|my|we)\b)"
-    r"|[,;] (?=(?:so|what|how|which|where|can|could|would|should|is|are|do|any|please)\b)"
-    r"|，(?=[帮请])|(?:, |，)(?=[^,，]*[?？]$)",
-    regex.IGNORECASE,
-)
-FILLER = regex.compile(
-    r"^(?:(?:anyway|btw|by the way|fyi|also|oh|well|ok|okay|so|honestly)\b[,:]?\s+)+", regex.I
-)
-STANDING_ORDER = regex.compile(
-    r"^(?:please )?(?:(?P<lasts>from now on|going forward|in future)|always|never)\b",
-    regex.IGNORECASE,
-)
-CONDITION = regex.compile(
-    r"^(?:if|unless|wenn|falls|si|если)\b|^(?:如果|假如|要是|もし)", regex.IGNORECASE
-)
-ABOUT_YOU = regex.compile(r"\byour?\b", regex.IGNORECASE)
+
+@dataclass(frozen=True)
+class Reading:
+    clause: Clause
+    lasting: float  # Going by the clause alone.
+    belief: float  # With the passage around it.
 
 
 def extract(turn: Turn) -> Findings:
-    statements = [clause for clause in _clauses(turn) if _could_be_kept(clause)]
-    found = [_judge(turn, statement, statement) for statement in statements]
-    if not any(found):
-        found = [_short_answer(turn)]
-    return Findings([candidate for candidate in found if candidate])
+    readings = _read(turn.own_text)
+    is_answer = _answer_chance(turn) >= ANSWER_CHANCE
+    if is_answer and not any(map(_stands_alone, readings)):
+        found = [_candidate(_with_question(turn), turn.text)]
+    elif is_answer or any(reading.belief >= SURE_CHANCE for reading in readings):
+        statements = _statements(turn.own_text, readings)[:MAX_STATEMENTS]
+        found = [_candidate(statement, statement) for statement in statements]
+    else:
+        return Findings()
+    if turn.is_role_play or turn.was_introduced:
+        return Findings()
+    return Findings(found)
 
 
 def belief(turn: Turn, quote: str) -> float:
     """How likely it is that these words of the message are the speaker's own lasting statement."""
-    own = set(words.stems(" ".join(turn.sentences)))
     quoted = set(words.stems(quote))
-    if turn.is_role_play or not quoted:
+    if not quoted or turn.is_pasted(quote) or turn.is_role_play or turn.was_introduced:
         return 0
-    [vector] = embedder.current().queries([quote])
-    lasting = 1 - probe.load("statements").chances(vector)["passing"]
-    return lasting * len(quoted & own) / len(quoted)
+    best = _answer_chance(turn)
+    for reading in _read(turn.own_text, having=quoted):
+        best = max(best, reading.belief)
+    return best * len(quoted & set(words.stems(turn.own_text))) / len(quoted)
 
 
-def _clauses(turn: Turn) -> list[str]:
-    clauses = []
-    for sentence in turn.sentences:
-        if not explicit.is_request(sentence):
-            clauses += [FILLER.sub("", clause) for clause in CLAUSE_BREAK.split(sentence)]
-    return clauses
+def _read(text: str, having: set[str] | None = None) -> list[Reading]:
+    """The clauses that could be kept; or only those which are mostly, or most of, these stems."""
+    parts = sentences.split(text)
+    asked_for = [explicit.is_request(sentence) for sentence in parts]
+    found = [clause for clause in clauses.split(text) if _could_be_kept(clause.text)]
+    if having:
+        found = [clause for clause in found if _overlaps(clause.text, having)]
+    else:
+        found = [clause for clause in found if not asked_for[clause.sentence]]
+    if len(found) > MAX_CLAUSES:
+        personal = [clause for clause in found if sentences.is_first_person(clause.text)]
+        found = personal[: MAX_CLAUSES // 2] + personal[MAX_CLAUSES // 2 :][-MAX_CLAUSES // 2 :]
+
+    readings = []
+    passages: dict[str, Chances] = {}
+    alone = lessons.of_clauses().read([clause.gist for clause in found])
+    for clause, chances in zip(found, alone, strict=True):
+        lasting = chances["lasting"]
+        if lasting < GOES_ON_CHANCE:
+            readings.append(Reading(clause, lasting, belief=lasting / 2))
+            continue
+        passage = _passage(text, parts, clause.sentence)
+        if passage not in passages:
+            [passages[passage]] = lessons.of_messages().read([passage])
+        readings.append(Reading(clause, lasting, _weigh(clause, lasting, passages[passage])))
+    return readings
+
+
+def _weigh(clause: Clause, lasting: float, passage: Chances) -> float:
+    """A fact said in passing leaves a message mostly a request, so that counts little against it.
+
+    But with no "I", only the passage can show whom the clause is about.
+    """
+    own = passage["telling"] + passage["asking"]
+    if sentences.is_first_person(clause.text):
+        return lasting * own * passage["telling"] ** 0.25
+    return lasting * own * passage["telling"] ** 0.5
+
+
+def _passage(text: str, parts: list[str], number: int) -> str:
+    """Of a long text, a sentence with those that can show whose it is."""
+    if len(text) <= WHOLE_PASSAGE_CHARS and pasted.GAP in parts:
+        return " ".join(parts)
+    if len(text) <= WHOLE_PASSAGE_CHARS:
+        return text.strip()
+    last = len(parts) - 1
+    wanted = {number, last}
+    # Someone else's story says "I" throughout, and is not where the message ends.
+    if number < last and sum(map(sentences.is_first_person, parts)) > FEW_SENTENCES:
+        wanted |= {0, max(number - 1, 0), number + 1}
+    return " ".join(parts[index] for index in sorted(wanted))
+
+
+def _overlaps(clause: str, stems: set[str]) -> bool:
+    own = set(words.stems(clause))
+    return 2 * len(own & stems) >= min(len(own), len(stems))
 
 
 def _could_be_kept(clause: str) -> bool:
@@ -70,47 +124,80 @@ def _could_be_kept(clause: str) -> bool:
         and bool(words.stems(clause))
         and secrets.MASK not in clause
         and not sentences.is_question(clause)
-        and not CONDITION.search(clause)
     )
 
 
-def _short_answer(turn: Turn) -> Candidate | None:
-    """With the assistant's question about the person, if this message is a short answer to one."""
+def _statements(text: str, readings: list[Reading]) -> list[str]:
+    found = []
+    for run in _runs(text, readings):
+        statement = text[run[0].clause.start : run[-1].clause.end].rstrip(":：")
+        if max(reading.belief for reading in run) >= ALSO_CHANCE and pasted.GAP not in statement:
+            found.append(statement)
+    return list(dict.fromkeys(found))
+
+
+def _runs(text: str, readings: list[Reading]) -> list[list[Reading]]:
+    """Joins each clause to the one before it, if it only adds to that."""
+    runs: list[list[Reading]] = []
+    for reading in readings:
+        if reading.lasting < GOES_ON_CHANCE:
+            continue
+        if runs and _goes_on(text, runs[-1], reading):
+            runs[-1].append(reading)
+        else:
+            runs.append([reading])
+    return runs
+
+
+def _goes_on(text: str, run: list[Reading], reading: Reading) -> bool:
+    clause = reading.clause
+    last = run[-1].clause
+    is_next = text[last.end : clause.start].strip(" ,;，；、،-–—") in ("", "and", "but")
+    if not is_next or clause.end - run[0].clause.start > MAX_CLAUSE_CHARS:
+        return False
+    has_subject = sentences.is_first_person(clause.text)
+    if clause.sentence != last.sentence:
+        return not has_subject and reading.belief >= SURE_CHANCE
+    return not (has_subject and any(sentences.is_first_person(one.clause.text) for one in run))
+
+
+def _answer_chance(turn: Turn) -> float:
+    """That the message is a short and lasting answer to the assistant's question."""
+    is_short = len(turn.text.split()) <= SHORT_ANSWER_WORDS and _could_be_kept(turn.text)
+    if not is_short or not sentences.closing_question(turn.previous):
+        return 0
+    if turn.own_text != turn.text or any(map(explicit.is_request, turn.sentences)):
+        return 0
+    return lessons.of_answers().chance("lasting", _with_question(turn))
+
+
+def _with_question(turn: Turn) -> str:
+    """Without what led up to it, as in "Since you are a nurse, …", which the person never said."""
     question = sentences.closing_question(turn.previous)
-    is_short = len(turn.text.split()) <= SHORT_ANSWER_WORDS
-    if is_short and turn.sentences and _could_be_kept(turn.text) and ABOUT_YOU.search(question):
-        return _judge(turn, f"{question} {turn.text}", turn.text)
-    return None
+    asking = (clause for clause in clauses.split(question) if sentences.is_question(clause.gist))
+    first = next(asking, None)
+    if first and sentences.is_question(first.text.rstrip("?？")):
+        question = question[first.start :]
+    return f"{question} {turn.text}"
 
 
-def _judge(turn: Turn, statement: str, quote: str) -> Candidate | None:
+def _stands_alone(reading: Reading) -> bool:
+    """As "I'm a baker" does, which needs no question before it."""
+    opening = " ".join(reading.clause.text.split()[:2])
+    return reading.lasting >= SURE_CHANCE and sentences.is_first_person(opening)
+
+
+def _candidate(statement: str, quote: str) -> Candidate:
     [vector] = embedder.current().queries([statement])
-    chances = probe.load("statements").chances(vector)
-    lasting = 1 - chances.pop("passing")
-    order = STANDING_ORDER.search(quote)
-    if order and order["lasts"]:
-        lasting = 1
-        chances["preference"] = 1
-    is_answer = statement != quote
-    about_speaker = sentences.is_first_person(quote) or bool(order) or is_answer
-    if lasting < POSSIBLE_CHANCE:
-        return None
-    # Without an "I" it may be about anything, so it must be plainly lasting even to be worth a
-    # question.
-    if lasting < SURE_CHANCE and not about_speaker:
-        return None
-
-    if lasting >= SURE_CHANCE and about_speaker and not turn.is_role_play:
-        status = Status.ACTIVE
-        reason = "It reads as something lasting about you."
-    else:
-        status = Status.PENDING
-        reason = "It may be something lasting about you."
+    kinds = probe.load("statements").chances(vector)
+    del kinds["passing"]
     return Candidate(
         statement[0].upper() + statement[1:],
-        kind=max(chances, key=lambda kind: chances[kind]),
+        kind=max(kinds, key=lambda kind: kinds[kind]),
         quote=quote,
-        status=status,
         automatic=True,
-        reason=reason,
+        reason="It reads as something lasting about you.",
     )
+
+
+__getattr__ = aliases.retired_names(__name__)

@@ -2,29 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
-import regex
-
-from memories.language import embedder, probe, sentences
+from memories import aliases
+from memories.extraction import pasted
+from memories.language import clauses, lessons, sentences, words
 from memories.models import Source
 
-MAX_SENTENCES = 40
-UNREAL_CHANCE = 0.6
-
-CODE_OR_REPLY = regex.compile(r"```.*?(?:```|\Z)|^\s*>[^\n]*", regex.DOTALL | regex.MULTILINE)
-# Several words in quotation marks are someone's text; one or two are a name.
-QUOTATION = regex.compile(r'"[^"\n]{25,}"|“[^”]{25,}”|«[^»]{25,}»|「[^」]{8,}」')
-LEAD_IN = regex.compile(r"^[^:：]{4,200}(?=:\s|：|:$)")
-ROLE_PLAY = regex.compile(
-    r"\b(?:role[- ]?play\w*|pretend|in character|act as|let['’]s play|(?:dungeon|game) master"
-    r"|rollenspiel|(?:you|i['’]ll|i will) (?:play|be) the|you(?:['’]re| are) the \w+,? and i)\b"
-    r"|\ba game[.:!]|扮演",
-    regex.IGNORECASE,
-)
-SARCASM = regex.compile(
-    r"^(?:oh,? (?:sure|right|yeah)|yeah,? (?:right|sure)|sure),? (?:and|because|like)\b", regex.I
-)
+OPENING_CLAUSES = 40  # In which a story, a puzzle or a game is looked for.
+GAME_CHANCE = 0.5
+WAITING_CHANCE = 0.6
+WAITING_CHARS = 250
+PASTED_SHARE = 0.7
 
 
 @dataclass
@@ -44,25 +32,49 @@ class Turn:
         return ""
 
     @cached_property
-    def sentences(self) -> list[str]:
-        """Up to the first that opens a translation, a puzzle, a game or the like.
+    def own_text(self) -> str:
+        """Up to the clause that opens a translation, a puzzle, a game or the like.
 
-        Code and quotations are left out.
+        Code, quotations and pasted text are left out.
         """
-        own_words = QUOTATION.sub("…", CODE_OR_REPLY.sub("", self.text))
-        found = sentences.split(own_words)
-        return list(takewhile(lambda sentence: not is_unreal(sentence), found))
+        typed = self._parts.typed
+        opening = clauses.split(typed)[:OPENING_CLAUSES]
+        suspects = [clause for clause in opening if not pasted.is_handed_its_text(typed, clause)]
+        if unreal := pasted.first_unreal(typed, suspects):
+            return typed[: unreal.start]
+        return typed
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """Those of `own_text`."""
+        return [one for one in sentences.split(self.own_text) if one != pasted.GAP]
 
     @cached_property
     def is_role_play(self) -> bool:
         """Whether they set up a game that may still be going on."""
-        said = (message["content"] for message in self.source.messages if message["role"] == "user")
-        return any(ROLE_PLAY.search(text) for text in said)
+        said = [message["content"] for message in self.source.messages if message["role"] == "user"]
+        return any(one["game"] >= GAME_CHANCE for one in lessons.of_messages().read(said))
+
+    @cached_property
+    def was_introduced(self) -> bool:
+        """Whether the assistant had just asked for a text to work on."""
+        if not 0 < len(self.previous) <= WAITING_CHARS:
+            return False
+        return lessons.of_answers().chance("waiting", self.previous) >= WAITING_CHANCE
+
+    def is_pasted(self, quote: str) -> bool:
+        """Whether these words lie in a fence, a quotation, or a text that follows its introduction.
+
+        The quote may be copied loosely. In doubt, as when it has words from both sides, it is not.
+        """
+        quoted = set(words.stems(quote))
+        inside = quoted & set(words.stems(self._parts.pasted))
+        outside = quoted & set(words.stems(f"{self._parts.typed}\n{self._parts.unsure}"))
+        return outside < inside and len(inside) >= PASTED_SHARE * len(quoted)
+
+    @cached_property
+    def _parts(self) -> pasted.Parts:
+        return pasted.part(self.text)
 
 
-def is_unreal(sentence: str) -> bool:
-    if SARCASM.search(sentence):
-        return True
-    vectors = embedder.current().queries([sentence, *LEAD_IN.findall(sentence)])
-    frames = probe.load("frames")
-    return max(frames.chances(vector)["unreal"] for vector in vectors) >= UNREAL_CHANCE
+__getattr__ = aliases.retired_names(__name__)

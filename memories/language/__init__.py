@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from memories.language import areas, entailment, occasions, onnx_model, probe, secrets
+from memories.language import areas, entailment, lessons, occasions, onnx_model, probe, secrets
 
 
 def models_are_fetched() -> bool:
@@ -18,5 +18,8 @@ def load_models() -> None:
     if not settings.EMBEDDER_URL:
         occasions.load()
         areas.load()
-        for name in ("requests", "statements", "frames"):
+        for name in ("requests", "statements"):
             probe.load(name)
+        lessons.of_messages()
+        lessons.of_clauses()
+        lessons.of_answers()

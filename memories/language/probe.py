@@ -22,9 +22,7 @@ class Probe:
     def __init__(self, groups: Mapping[str, Vector]) -> None:
         self.labels = list(groups)
         self.examples = np.concatenate(list(groups.values()))
-        centre = self.examples.mean(axis=0)
-        # The cosine of two unrelated texts, which is near 0 for some embedders and 0.8 for others.
-        self.baseline = float(centre @ centre)
+        self.baseline = baseline_of(self.examples)
         sizes = [len(group) for group in groups.values()]
         truth = np.repeat(np.eye(len(groups)), sizes, axis=0)
         self.prior = truth.mean(axis=0)
@@ -40,7 +38,17 @@ class Probe:
         return self._kernel(vector) @ self.votes + self.prior
 
     def _kernel(self, vectors: Vector) -> Vector:
-        return np.exp(FALL_OFF * (vectors @ self.examples.T - 1) / (1 - self.baseline))
+        return likeness(vectors, self.examples, self.baseline)
+
+
+def baseline_of(vectors: Vector) -> float:
+    """The cosine of two unrelated texts, which is near 0 for some embedders and 0.8 for others."""
+    centre = vectors.mean(axis=0)
+    return float(centre @ centre)
+
+
+def likeness(vectors: Vector, others: Vector, baseline: float) -> Vector:
+    return np.exp(FALL_OFF * (vectors @ others.T - 1) / (1 - baseline))
 
 
 def load(name: str) -> Probe:

@@ -8,16 +8,24 @@ BOUNDARY = regex.compile(
     r"|(?<=[。！？])|\n+"
 )
 FIRST_PERSON = regex.compile(
-    r"\b(?:i|im|ive|my|mine|me|myself|we|our|ours|ich|mein\w{0,2}|mir|mich|wir|unser\w{0,2}"
-    r"|yo|mis?|soy|tengo|vivo|estoy|trabajo|nuestr[oa]s?|je|j(?=['’])|mon|ma|mes|moi|nous|notre"
-    r"|eu|meus?|minhas?|sou|tenho|moro|io|mi[oa]|sono|ik|mijn"
-    r"|я|меня|мне|мо[йяиёею]\w{0,2}|мы|наш\w{0,3})\b"
-    r"|我|私|僕|うち|저는|나는",
+    # Not a part of a name, an address or code, as in Socket.io, my_list or a[i].
+    r"(?<!\b(?-i:War|Part|Phase|Type|Chapter|Volume) (?=(?-i:I)\b(?!['’])))"
+    r"(?<![\w@/\\\[$-]|\w\.(?=(?-i:\p{Ll})))(?:"
+    r"(?:i|im|ive|my|mine|me|myself|we|our|ours|ich|mein(?:e[mnrs]?)?|mir|mich|wir|unser\w{0,2}"
+    r"|soy(?! (?:sauce|milk|beans?|protein))|tengo|vivo|estoy|trabajo|nuestr[oa]s?|je|j(?=['’])"
+    r"|moi|nous|notre|meus?|minhas?|sou|tenho|moro|sono|ik|mijn"
+    r"|я|меня|мне|мо(?:й|я|и|ё|е|ю|его|ей|ему|ем|ём|их|им|ими)|мы|наш(?:[аеиу]\w{0,2})?)"
+    # These are also abbreviations and names: the EU, an MA, Mon to Fri, Mia.
+    r"|(?<!\b(?:the|an?|in|on|from|every|to|of) |\d ?)"
+    r"(?-i:[Ee]u|[Ii]o|[Yy]o|[Mm](?:on|a|es|is?|io)|mia)"
+    r"(?= (?!(?:to|and|or|is|at|through|thru)\b)\p{L})"
+    r")(?![\w/\\\]=(@]|\.(?-i:\p{Ll})|-\w| [=<])"
+    r"|我(?!国)|私(?![立有服])|僕|うち|저는|나는",
     regex.IGNORECASE,
 )
 QUESTION = regex.compile(
     r"[?？]\W*$|^\W*(?:what|whats|who|where|why|how|which"
-    r"|(?:when|do|does|did|can|could|would|should|will|is|are|am|have)"
+    r"|(?:when|do|does|did|can|could|would|should|shall|will|is|are|am|have)"
     r" (?:i|you|we|it|there|my|is|do|does|did))\b",
     regex.IGNORECASE,
 )

@@ -9,7 +9,8 @@ from memories.extraction.explicit import commands, to_forget, to_remember, to_wi
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.commands import Command
 from memories.extraction.explicit.place import PLAINLY, Place, chance
-from memories.extraction.turn import CODE_OR_REPLY, QUOTATION, Turn
+from memories.extraction.pasted import CODE_OR_REPLY, QUOTATION
+from memories.extraction.turn import Turn
 from memories.language import cues, people, sentences
 
 OPENING_SENTENCES = 5  # Among which a text's introduction is looked for.

@@ -1,0 +1,85 @@
+"""A probe that goes by a text's phrasing as well as by its meaning.
+
+It learns from thousands of examples, which takes seconds, so what it learnt is kept on disk.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import numpy as np
+from django.conf import settings
+from filelock import FileLock
+
+from memories.language import embedder, examples, phrasing, probe
+from memories.language.onnx_model import Vector
+
+RIDGE = 0.3
+
+Chances = dict[str, float]
+
+
+class Reader:
+    """Kernel ridge regression, on the sum of a kernel for meaning and one for phrasing."""
+
+    def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
+        self.labels = list(groups)
+        [self.examples] = examples.embedded([_all_of(groups)], embedder.current().queries)
+        self.baseline = probe.baseline_of(self.examples)
+        sizes = [len(group) for group in groups.values()]
+        truth = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
+        self.prior = truth.mean(axis=0)
+        path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{_digest(groups)}.npz"
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                votes, weights = self._fit(_all_of(groups), truth - self.prior)
+                draft = path.with_suffix(".new.npz")
+                np.savez(draft, votes=votes, weights=weights)
+                draft.rename(path)
+        with np.load(path) as learnt:
+            self.votes = learnt["votes"]  # For each example.
+            self.weights = learnt["weights"]  # For each trait of phrasing.
+
+    def read(self, texts: Sequence[str]) -> list[Chances]:
+        distinct = list(dict.fromkeys(texts))
+        vectors = embedder.current().queries(distinct)
+        found = dict(zip(distinct, map(self._chances, distinct, vectors), strict=True))
+        return [found[text] for text in texts]
+
+    def chance(self, label: str, text: str) -> float:
+        return self.read([text])[0][label]
+
+    def _chances(self, text: str, vector: Vector) -> Chances:
+        slots = phrasing.slots(text)
+        by_phrasing = self.weights[slots].sum(axis=0) * len(slots) ** -0.5
+        by_meaning = probe.likeness(vector, self.examples, self.baseline) @ self.votes
+        chances = probe.softmax(probe.SHARPNESS * (self.prior + by_meaning + by_phrasing))
+        return dict(zip(self.labels, chances.tolist(), strict=True))
+
+    def _fit(self, texts: list[str], truth: Vector) -> tuple[Vector, Vector]:
+        from scipy import sparse  # It is slow to import, and needed only this once.
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        traits = sparse.lil_array((len(texts), phrasing.SLOTS), dtype=np.float32)
+        for row, slots in enumerate(map(phrasing.slots, texts)):
+            traits[row, slots] = len(slots) ** -0.5
+        traits = traits.tocsr()
+        meanings = probe.likeness(self.examples, self.examples, self.baseline)
+
+        def times_kernel(votes: Vector) -> Vector:
+            return meanings @ votes + traits @ (traits.T @ votes) + RIDGE * votes
+
+        kernel = LinearOperator(meanings.shape, times_kernel, dtype=np.float32)
+        votes = np.column_stack([cg(kernel, column, rtol=1e-4)[0] for column in truth.T])
+        return votes, traits.T @ votes
+
+
+def _all_of(groups: Mapping[str, Sequence[str]]) -> list[str]:
+    return list(chain.from_iterable(groups.values()))
+
+
+def _digest(groups: Mapping[str, Sequence[str]]) -> str:
+    # A sample's traits stand for the code that makes them.
+    sample = [phrasing.slots(text) for text in _all_of(groups)[::20]]
+    recipe = (groups, sample, RIDGE, probe.FALL_OFF)
+    return hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
