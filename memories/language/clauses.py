@@ -10,6 +10,8 @@ import regex
 from memories.language import secrets, sentences
 
 BREAK = regex.compile(
+    # A run of spaces is tried once, from its start.
+    r"(?!(?<=\s)\s)(?:"
     r"[,;](?<!(?:now on|going forward|in future),)\s+(?:(?:and|but)\s+)?"
     r"|[，；،]\s*|(?<=[がでど])、|\s+[-–—]+\s+|—|(?<=:)\s+|(?<=：)"
     r"|\s+(?:and|but|because|cos|coz|cuz|bc)\s+(?=(?:i|im|ive|my|we|our)\b)"
@@ -18,7 +20,8 @@ BREAK = regex.compile(
     r"|\s+(?=so\s(?!much|many|far|long)"
     r"|(?<!\b(?:what|how|which|where|when|why)\s(?:\w+\s){0,2})"
     r"(?:can|could|should|do) (?:i|you|u)\b"
-    r"|whats\b|what['’]s\b|(?:what|how|which|where|when|why) (?:\w+ )?(?:do|should|can|would) i\b)",
+    r"|whats\b|what['’]s\b|(?:what|how|which|where|when|why) (?:\w+ )?(?:do|should|can|would) i\b)"
+    r")",
     regex.IGNORECASE,
 )
 FILLER = regex.compile(

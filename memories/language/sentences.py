@@ -24,7 +24,7 @@ FIRST_PERSON = regex.compile(
     regex.IGNORECASE,
 )
 QUESTION = regex.compile(
-    r"[?？]\W*$|^\W*(?:what|whats|who|where|why|how|which"
+    r"[?？][^\w?？]*+$|^\W*(?:what|whats|who|where|why|how|which"
     r"|(?:when|do|does|did|can|could|would|should|shall|will|is|are|am|have)"
     r" (?:i|you|we|it|there|my|is|do|does|did))\b",
     regex.IGNORECASE,
