@@ -37,6 +37,7 @@ SETTINGS = (
     "expires_at",
     "at",
     "last_said_at",
+    "utc_offset",
     "held_until",
     "hand_edited",
     "merged_into_id",

@@ -72,7 +72,7 @@ def _of_effect(change: Change, effect: Any) -> str:
     differences = history.differences(
         memory, history.wording_of(after) | typed(effect.settings_after)
     )
-    if differences.keys() == {"last_said_at"}:
+    if differences.keys() - {"utc_offset"} == {"last_said_at"}:
         return SAID_AGAIN
     if differences:
         return CHANGED

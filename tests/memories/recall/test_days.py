@@ -5,6 +5,7 @@ from django.db import connection
 
 from memories.curate import merge
 from memories.models import Memory
+from tests.support.changes import latest, undo
 
 BEES = "Remember that I keep bees."
 EVENING = "2026-03-02T19:30:00-07:00"
@@ -32,6 +33,13 @@ def test_a_repeat_is_dated_where_it_was_said(owner):
     owner.say(BEES, at=EVENING)
     owner.say(BEES, at="2026-04-10T06:00:00+09:00")
     assert dated_line(owner) == "1. [2026-04-10] I keep bees."
+
+
+def test_undoing_a_rewording_brings_back_the_earlier_day(owner):
+    owner.say("Remember that I am allergic to sesame.", at=EVENING)
+    owner.say("Remember that I have a sesame allergy.", at="2026-04-10T06:00:00+09:00")
+    undo(owner, latest(owner))
+    assert "[2026-03-02] I am allergic to sesame." in owner.recall("sesame allergy")["context"]
 
 
 def test_a_merge_keeps_the_day_of_its_latest_part(owner):
