@@ -20,7 +20,7 @@ class Scores:
     automatic: bool = False  # Drawn from a chat without being asked for.
     identical: bool = False
     similarity: float = 0.0
-    entailment: float = 0.0  # The lower of the chances that each follows from the other.
+    entailment: float = 0.0  # The chance that each follows from the other.
     # It replaces or contradicts a memory, or a number, a name or a tense differs.
     corrects: bool = False
     novelty: float = 1.0

@@ -2,7 +2,7 @@
 
 import regex
 
-from memories.language.words import fold, stems
+from memories.language.words import fold, stem, stems
 
 NUMBER = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*")
 PADDING = regex.compile(r"^0+(?=\d)|(?<=[1-9]\d{0,2}(?:[.,]\d{3})*)[.,](?=\d{3}(?!\d))")
@@ -12,8 +12,15 @@ GERMAN = regex.compile(
 # A capital inside a sentence. Short acronyms such as TV are as often spelt out.
 NAME = regex.compile(r"(?<=[^\s.!?:]\s+)\p{Lu}(?:\p{Ll}[\p{L}]*|\p{Lu}{2,})")
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
-NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTS.split())}
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth"
+NUMBER_WORDS = {word: str(value) for value, word in enumerate(f"{_COUNTS} {_TEENS}".split())}
+NUMBER_WORDS |= {word: f"{value}0" for value, word in enumerate(_TENS.split(), start=2)}
+NUMBER_WORDS |= {word: str(value) for value, word in enumerate(_PLACES.split(), start=1)}
 NUMBER_WORDS |= {"none": "0", "once": "1", "twice": "2"}
+_MONTHS = "january february march april august september october november december"
+MONTHS = {month[:length]: stem(month) for month in _MONTHS.split() for length in (3, 4)}
 
 
 def numbers(text: str) -> set[str]:
@@ -31,7 +38,8 @@ def missing_numbers(statement: str, source: str) -> set[str]:
 
 
 def missing_names(statement: str, source: str) -> set[str]:
-    return names(statement) - set(stems(source))
+    said = stems(source)
+    return names(statement) - set(said) - {MONTHS.get(word) for word in said}
 
 
 def differ(first: str, second: str) -> bool:

@@ -23,6 +23,10 @@ class Judgement(NamedTuple):
 
 def judge(premise: str, hypothesis: str) -> Judgement:
     premise, hypothesis = speaker.by_name(premise[: READ_CHARS * 2], hypothesis[: READ_CHARS * 2])
+    return judge_as_written(premise, hypothesis)
+
+
+def judge_as_written(premise: str, hypothesis: str) -> Judgement:
     model = load()
     [chances] = model([(premise, hypothesis)])
     return Judgement(*chances.tolist())

@@ -3,52 +3,78 @@
 The models can't know that these are one person, so they are given one form.
 """
 
+from collections.abc import Mapping
+
 import regex
 
+from memories import aliases
 
-def _rules(table: dict[str, str]) -> list[tuple[regex.Pattern[str], str]]:
-    return [
-        (regex.compile(pattern, regex.IGNORECASE), replacement)
-        for pattern, replacement in table.items()
-    ]
+__getattr__ = aliases.retired_names(__name__)
 
-
-USER = r"^(?:the )?user"
-FIRST_PERSON = _rules(
-    {
-        r"(?:^|\bthe )user['’]s\b": "my",
-        rf"{USER} is\b": "I am",
-        rf"{USER} was\b": "I was",
-        rf"{USER} has\b": "I have",
-        rf"{USER} does": "I do",
-        rf"{USER} (\w+[^s])s\b": r"I \1",
-        rf"{USER}\b": "I",
-        r"\bthe user\b": "me",
-        r"^(?:der|die) (?:be)?nutzer(?:in)?\b": "Ich",
-        r"\bde[smnr] (?:be)?nutzer(?:in|s)?\b": "mir",
-        r"^(?:el|la) usuari[oa]\b": "Yo",
-        r"^[oa] usuári[oa]\b": "Eu",
-        r"^l['’]utilisat(?:eur|rice)\b": "Je",
-        r"^пользователь\b": "Я",
-        r"\bу пользователя\b": "у меня",
-        r"^用户": "我",
-    }
+# What LLMs call the speaker at the start of a statement, in languages other than English.
+OPENINGS = {
+    **dict.fromkeys(["der nutzer", "der benutzer", "die nutzerin", "die benutzerin"], "Ich"),
+    **dict.fromkeys(["el usuario", "la usuaria"], "Yo"),
+    **dict.fromkeys(["o usuário", "a usuária"], "Eu"),
+    **dict.fromkeys(["l'utilisateur", "l'utilisatrice", "l’utilisateur", "l’utilisatrice"], "Je"),
+    **dict.fromkeys(["user's", "user’s"], "my"),
+    "пользователь": "Я",
+}
+MENTIONS = {
+    **dict.fromkeys(["the user's", "the user’s"], "my"),
+    "the user": "me",
+    "у пользователя": "у меня",
+}
+ENGLISH_OPENING = regex.compile(r"^(?:the )?user\b(?!['’]s\b)(?: (\w+))?", regex.IGNORECASE)
+OTHER_MENTION = regex.compile(
+    r"^\L<openings>\b|\b\L<mentions>\b|\b(?P<german>de[smnr] (?:be)?nutzer(?:in|s)?)\b",
+    regex.IGNORECASE,
+    openings=OPENINGS,
+    mentions=MENTIONS,
 )
-THIRD_PERSON = _rules(
-    {
-        r"\bi(?: am|['’]m)\b": "User is",
-        r"\bi(?: have|['’]ve)\b": "User has",
-        r"\bi['’]d\b": "User would",
-        r"\bi['’]ll\b": "User will",
-        r"\bmy\b": "User's",
-        r"\b(?:i|me|the user)\b": "User",
-    }
+AFTER_I = {"is": "am", "was": "was", "has": "have", "doesn": "don", "always": "always"}
+
+PHRASE = regex.compile(
+    r"(?:i (?:am|have)|the user)\b|\w+(?:['’](?:m|ve|d|ll)\b)?", regex.IGNORECASE
 )
+AS_USER = {
+    **dict.fromkeys(["i", "me", "the user"], "User"),
+    **dict.fromkeys(["i am", "i'm", "im"], "User is"),
+    **dict.fromkeys(["i have", "i've", "ive"], "User has"),
+    "i'd": "User would",
+    "i'll": "User will",
+    "my": "User's",
+}
+AS_WRITTEN = {
+    "i": "I",
+    "i am": "I am",
+    "i have": "I have",
+    "im": "I'm",
+    "ive": "I've",
+    "cant": "can't",
+    "dont": "don't",
+    "our": "my",
+}
+# In a statement about "User", these are the speaker too.
+THEY = {"their": "my", "them": "me", "themselves": "myself"}
 NAMES = ("Alex", "Robin", "Morgan")
 
 
 def as_i(text: str) -> str:
-    return _rewrite(text, FIRST_PERSON)
+    if text.startswith("用户"):
+        text = "我" + text.removeprefix("用户")
+    return OTHER_MENTION.sub(_own_word, ENGLISH_OPENING.sub(_i_with_verb, text))
+
+
+def as_sentence(text: str) -> str:
+    """In the first person and tidily typed, so that two statements differ only in what they say."""
+    said = as_i(text)
+    if said != text:
+        said = _swap(said, THEY)
+    said = _swap(said, AS_WRITTEN)
+    if said[-1:].isalnum():
+        said += "."
+    return said[:1].upper() + said[1:]
 
 
 def by_name(*texts: str) -> list[str]:
@@ -57,7 +83,40 @@ def by_name(*texts: str) -> list[str]:
     The entailment model learnt from such sentences.
     """
     name = _unused_name(" ".join(texts))
-    return [regex.sub(r"\bUser\b", name, _rewrite(text, THIRD_PERSON)) for text in texts]
+    forms = {said: form.replace("User", name) for said, form in AS_USER.items()}
+    return [_swap(text, forms | {"User": name}) for text in texts]
+
+
+def _i_with_verb(opening: regex.Match[str]) -> str:
+    verb = opening[1]
+    if not verb:
+        return "I"
+    return f"I {AFTER_I.get(verb.lower()) or _without_s(verb)}"
+
+
+def _without_s(verb: str) -> str:
+    if verb.endswith("ies") and len(verb) > len("dies"):
+        return verb.removesuffix("ies") + "y"
+    if verb.endswith(("ches", "shes", "sses", "xes", "oes")):
+        return verb.removesuffix("es")
+    if verb.endswith("ss"):
+        return verb
+    return verb.removesuffix("s")
+
+
+def _own_word(mention: regex.Match[str]) -> str:
+    said = mention[0].lower()
+    if mention["german"]:
+        return "mir"
+    return OPENINGS.get(said) or MENTIONS.get(said) or mention[0]
+
+
+def _swap(text: str, forms: Mapping[str, str]) -> str:
+    def form_of(found: regex.Match[str]) -> str:
+        said = found[0]
+        return forms.get(said) or forms.get(said.lower().replace("’", "'"), said)
+
+    return PHRASE.sub(form_of, text)
 
 
 def _unused_name(text: str) -> str:
@@ -65,9 +124,3 @@ def _unused_name(text: str) -> str:
         if name.lower() not in text.lower():
             return name
     return "User"
-
-
-def _rewrite(text: str, rules: list[tuple[regex.Pattern[str], str]]) -> str:
-    for pattern, replacement in rules:
-        text = pattern.sub(replacement, text)
-    return text

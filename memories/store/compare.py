@@ -1,12 +1,13 @@
 """Measures a new memory against its neighbours: the scores that the policy judges."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import regex
 
-from memories.language import details, entailment, sentences, tense, words
-from memories.models import Memory
+from memories.language import contrast, details, entailment, sentences, speaker, tense, words
+from memories.models import Memory, Status
 from policies import rules
 from policies.rules import LIKELY, Scores
 
@@ -14,20 +15,24 @@ Neighbours = Sequence[tuple[Memory, float]]
 
 # Entailment costs twice an embedding, so it is asked only about neighbours that could be the same
 # statement.
-REWORDING_SIMILARITY = 0.45
+REWORDING_SIMILARITY = 0.3
 # Two long statements that say the same also share many of their words.
 LONG_WORDS = 6
 LONG_OVERLAP = 0.35
 CLOSE_SIMILARITY = 0.75
 # The model learnt only English. In other languages it counts only if this sure of a close pair.
 FOREIGN_CERTAINTY = 0.85
+# How sure it must be of a sentence with another verb, and of one that adds a number or a name.
+SYNONYM_CERTAINTY = 0.95
+DETAIL_CERTAINTY = 0.9
+NEVER = math.inf
 CONFLICT_SIMILARITY = 0.45
 # Two employers or two cities make sentences less alike, though they are about the one thing.
 SAME_SUBJECT_SIMILARITY = 0.3
 CONFLICT_CHANCE = 0.9
 
 CHANGE = regex.compile(
-    r"\b(?:now|anymore|actually|instead|stopped|quit|left|sold|moved|changed|switched|back"
+    r"\b(?:now|anymore|actually|instead|stopped|quit|left(?!-)|sold|moved|changed|switched|back"
     r"|returned|ended|finished|cancell?ed|former(?:ly)?|used to|g[ai]ven? up"
     r"|jetzt|früher|war(?:en)?|ge\w{3,}(?:t|en)(?=\W*$)"
     r"|ya|ahora|antes|era|maintenant|étai[st]|теперь|раньше|был\w?)\b"
@@ -73,7 +78,7 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
         if (
             similarity >= floor
             and _signals_change(other.content, memory.content)
-            and entailment.judge(other.content, memory.content).contradiction >= CONFLICT_CHANCE
+            and _contradicts(other.content, memory.content)
         ):
             return other
     return None
@@ -91,15 +96,33 @@ def _scores(memory: Memory, other: Memory, similarity: float, automatic: bool) -
     both_long = min(len(new_stems), len(old_stems)) >= LONG_WORDS
     if similarity < REWORDING_SIMILARITY or (both_long and shared_words < LONG_OVERLAP):
         return scores
-    if not _can_judge(old, new):
-        # It may be a correction, and is kept.
-        return replace(scores, corrects=True)
+    needed = _certainty_needed(old, new, similarity, may_add_a_detail=_may_reword(memory))
+    sameness, differs = _judge(old, new, similarity, needed)
+    return replace(
+        scores, entailment=sameness, corrects=differs and similarity >= CONFLICT_SIMILARITY
+    )
 
-    both_ways, contradiction = _judge_both_ways(old, new)
-    is_certain = both_ways >= FOREIGN_CERTAINTY and similarity >= CLOSE_SIMILARITY
-    if not sentences.look_english(new, old) and not is_certain:
-        return replace(scores, corrects=True)
-    return replace(scores, entailment=both_ways, corrects=contradiction >= LIKELY)
+
+def _judge(old: str, new: str, similarity: float, needed: float) -> tuple[float, bool]:
+    """The chance that each follows from the other, and whether the new one may be a correction."""
+    if needed == NEVER:
+        return 0, True
+    old, new = speaker.as_sentence(old), speaker.as_sentence(new)
+    forward = entailment.judge_as_written(old, new)
+    if forward.entailment < LIKELY:
+        # However like the old one it is, what does not follow from that is news.
+        return forward.entailment, forward.contradiction >= LIKELY or similarity >= CLOSE_SIMILARITY
+    backward = entailment.judge_as_written(new, old)
+    if min(forward.entailment, backward.entailment) < needed:
+        return 0, True
+    if backward.entailment < LIKELY:
+        return backward.entailment, backward.contradiction >= LIKELY
+    return (forward.entailment + backward.entailment) / 2, False
+
+
+def _may_reword(memory: Memory) -> bool:
+    """Whether its words would become the text, so that nothing in them is lost as a repeat."""
+    return memory.namespace.is_personal and memory.status != Status.DRAFT
 
 
 def _shared_tags(memory: Memory, other: Memory) -> float | None:
@@ -108,20 +131,38 @@ def _shared_tags(memory: Memory, other: Memory) -> float | None:
     return rules.overlap(memory.tags, other.tags)
 
 
-def _judge_both_ways(old: str, new: str) -> tuple[float, float]:
-    """The chance that each follows from the other, and that either contradicts the other."""
-    forward = entailment.judge(old, new)
-    if forward.entailment < LIKELY:
-        return forward.entailment, forward.contradiction
-    backward = entailment.judge(new, old)
-    both_ways = min(forward.entailment, backward.entailment)
-    return both_ways, max(forward.contradiction, backward.contradiction)
+def _certainty_needed(old: str, new: str, similarity: float, *, may_add_a_detail: bool) -> float:
+    """What the entailment model must show to be heeded at all. The policy has its own threshold."""
+    is_foreign = not sentences.look_english(old, new)
+    if is_foreign and (similarity < CLOSE_SIMILARITY or _differ_in(NEGATION, old, new)):
+        return NEVER
+    if not entailment.can_read(old, new) or _is_overlooked(old, new):
+        return NEVER
+    is_another_verb = contrast.is_only_another_verb(old, new)
+    if contrast.is_one_swap(old, new) and not is_another_verb:
+        return NEVER
+    if details.differ(old, new):
+        drops_a_detail = details.missing_numbers(old, new) or details.missing_names(old, new)
+        if drops_a_detail or not may_add_a_detail:
+            return NEVER
+        return DETAIL_CERTAINTY
+    if is_another_verb:
+        return SYNONYM_CERTAINTY
+    if is_foreign:
+        return FOREIGN_CERTAINTY
+    return 0
 
 
-def _can_judge(old: str, new: str) -> bool:
-    """The entailment model overlooks a changed number or name, and that something has ended."""
-    overlooked = details.differ(new, old) or _differ_in(CHANGE, old, new) or tense.differs(old, new)
-    return entailment.can_read(new, old) and not overlooked
+def _is_overlooked(old: str, new: str) -> bool:
+    """The entailment model misses a like word in another's place, and that something has ended."""
+    return contrast.differ(old, new) or _differ_in(CHANGE, old, new) or tense.differs(old, new)
+
+
+def _contradicts(old: str, new: str) -> bool:
+    """The model sees nothing amiss in a second spelling of one's address, or in another unit."""
+    if _have_one_subject(old, new) and contrast.is_one_swap(old, new) and contrast.differ(old, new):
+        return True
+    return entailment.judge(old, new).contradiction >= CONFLICT_CHANCE
 
 
 def _signals_change(old: str, new: str) -> bool:

@@ -70,9 +70,12 @@ def pairs(new_person, data):
         person = new_person()
         person.add_all([{"content": pair["old"]}, {"content": pair["new"]}])
         active = set(person.contents())
+        still_true = {pair["old"], pair["new"]}
+        if pair["relation"] == "replaces":
+            still_true = {pair["new"]}
         if pair["relation"] == "same":
             merged.append(len(active) == 1)
-        elif not {pair["new"], pair["old" if pair["relation"] == "both" else "new"]} <= active:
+        elif not still_true <= active:
             lost.append(pair)
     return {"lost": lost, "merged": mean(merged)}
 

@@ -3,6 +3,7 @@ from tests.benchmarks import accuracy, scale, speed
 from tests.benchmarks.clients import HttpPerson
 
 SETS = {"tuning": "", "second tuning": "second/", "held out": "held_out/"}
+PAIR_SETS = {"realistic": "realistic/", "awkward": "awkward/"} | SETS
 LARGE = 50_000
 
 
@@ -48,10 +49,11 @@ def accuracy_of(ours, theirs, conversations):
         requests = accuracy.load(f"{folder}everyday.json")
         show(f"Everyday, {name}", listed(accuracy.everyday(ours, requests)))
         show("  Mem0", listed(accuracy.everyday(theirs, requests)))
-        pairs = accuracy.pairs(ours, accuracy.load(f"{folder}pairs.json"))
-        show(f"Pairs, {name}", listed(pairs | {"lost": len(pairs["lost"])}))
         chats = trial.read(accuracy.DATA / folder / "capture.json") if folder else trial.read()
         show(f"Capture with no LLM, {name}", listed(accuracy.capture(ours, chats)))
+    for name, folder in PAIR_SETS.items():
+        pairs = accuracy.pairs(ours, accuracy.load(f"{folder}pairs.json"))
+        show(f"Pairs, {name}", listed(pairs | {"lost": len(pairs["lost"])}))
 
 
 def speed_of(server, mem0, conversations):

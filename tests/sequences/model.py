@@ -338,6 +338,7 @@ class Layer:
     def _release_from_erased(self, part, whole):
         """Nobody asked for it back, so it is no more in use than the merged memory was."""
         part.local_only |= whole.local_only
+        part.ends = min(filter(None, [whole.ends, part.ends]), default=None)
         if whole.status in ("trashed", "replaced"):
             part.move(whole.status)
             return
