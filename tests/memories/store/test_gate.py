@@ -56,7 +56,7 @@ def test_the_same_thing_in_other_words_is_one_memory(owner, old, new):
         ("Ich trinke gern Kaffee.", "Ich trinke nicht gern Kaffee."),
         ("Я люблю оливки.", "Я не люблю оливки."),
         ("我的狗叫团子", "我的猫叫团子"),
-        ("Word " * 120 + "yes", "Word " * 120 + "no"),
+        ("Words " * 120 + "yes", "Words " * 120 + "no"),
         # Something has ended or begun.
         ("User has borrowed Ansel's tent.", "User has given Ansel the tent back."),
         ("I live in Oslo.", "User lived in Oslo."),
