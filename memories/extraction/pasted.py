@@ -62,19 +62,18 @@ def is_handed_its_text(text: str, clause: clauses.Clause) -> bool:
 
 def _start_of_pasted(text: str) -> int:
     """After the first introduction that ends in a colon or with its line, or else the end."""
-    found = clauses.split(text)
     ends: dict[clauses.Clause, int] = {}
-    opening = []
-    for clause in found[:-1]:
+    opening: list[clauses.Clause] = []
+    for clause in clauses.split(text)[:-1]:
         # "Fix the grammar, please:" is introduced by its first half.
-        opening = [*(one for one in opening if one.sentence == clause.sentence), clause]
+        if opening and opening[-1].sentence != clause.sentence:
+            opening = []
+        opening.append(clause)
         ends_line = text[clause.end :].lstrip(" \t\r").startswith("\n")
         if ends_line or clause.text.endswith((":", "：")):
             if not is_handed_its_text(text, clause):
                 ends |= dict.fromkeys(opening, clause.end)
             opening = []
-        if len(ends) >= MAX_INTRODUCTIONS:
-            break
     if introduction := first_unreal(text, list(ends)[:MAX_INTRODUCTIONS]):
         return ends[introduction]
     return len(text)

@@ -4,6 +4,7 @@ Keeps, word for word, the clauses in which a person says something lasting of th
 clause and the passage around it must read so. What is in doubt is let go, and nobody is asked.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from memories import aliases
@@ -35,7 +36,8 @@ class Reading:
 
 
 def extract(turn: Turn) -> Findings:
-    readings = _read(turn.own_text)
+    is_request = [explicit.is_request(sentence) for sentence in sentences.split(turn.own_text)]
+    readings = _read(turn, lambda clause: not is_request[clause.sentence])
     is_answer = _answer_chance(turn) >= ANSWER_CHANCE
     if is_answer and not any(map(_stands_alone, readings)):
         found = [_candidate(_with_question(turn), turn.text)]
@@ -55,23 +57,19 @@ def belief(turn: Turn, quote: str) -> float:
     if not quoted or turn.is_pasted(quote) or turn.is_role_play or turn.was_introduced:
         return 0
     best = _answer_chance(turn)
-    for reading in _read(turn.own_text, having=quoted):
+    for reading in _read(turn, lambda clause: _overlaps(clause.text, quoted)):
         best = max(best, reading.belief)
     return best * len(quoted & set(words.stems(turn.own_text))) / len(quoted)
 
 
-def _read(text: str, having: set[str] | None = None) -> list[Reading]:
-    """The clauses that could be kept; or only those which are mostly, or most of, these stems."""
-    parts = sentences.split(text)
-    asked_for = [explicit.is_request(sentence) for sentence in parts]
-    found = [clause for clause in clauses.split(text) if _could_be_kept(clause.text)]
-    if having:
-        found = [clause for clause in found if _overlaps(clause.text, having)]
-    else:
-        found = [clause for clause in found if not asked_for[clause.sentence]]
+def _read(turn: Turn, wanted: Callable[[Clause], bool]) -> list[Reading]:
+    parts = sentences.split(turn.typed)
+    found = clauses.split(turn.own_text)
+    found = [clause for clause in found if _could_be_kept(clause.text) and wanted(clause)]
     if len(found) > MAX_CLAUSES:
         personal = [clause for clause in found if sentences.is_first_person(clause.text)]
-        found = personal[: MAX_CLAUSES // 2] + personal[MAX_CLAUSES // 2 :][-MAX_CLAUSES // 2 :]
+        half = MAX_CLAUSES // 2
+        found = personal[:half] + personal[half:][-half:]
 
     readings = []
     passages: dict[str, Chances] = {}
@@ -81,7 +79,7 @@ def _read(text: str, having: set[str] | None = None) -> list[Reading]:
         if lasting < GOES_ON_CHANCE:
             readings.append(Reading(clause, lasting, belief=lasting / 2))
             continue
-        passage = _passage(text, parts, clause.sentence)
+        passage = _passage(turn.typed, parts, clause.sentence)
         if passage not in passages:
             [passages[passage]] = lessons.of_messages().read([passage])
         readings.append(Reading(clause, lasting, _weigh(clause, lasting, passages[passage])))
@@ -114,6 +112,7 @@ def _passage(text: str, parts: list[str], number: int) -> str:
 
 
 def _overlaps(clause: str, stems: set[str]) -> bool:
+    """Whether either is mostly a part of the other."""
     own = set(words.stems(clause))
     return 2 * len(own & stems) >= min(len(own), len(stems))
 

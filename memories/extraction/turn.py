@@ -31,18 +31,25 @@ class Turn:
             return earlier[0]["content"]
         return ""
 
+    @property
+    def typed(self) -> str:
+        """Without code, quotations and pasted text."""
+        return self._parts.typed
+
     @cached_property
     def own_text(self) -> str:
-        """Up to the clause that opens a translation, a puzzle, a game or the like.
-
-        Code, quotations and pasted text are left out.
-        """
-        typed = self._parts.typed
-        opening = clauses.split(typed)[:OPENING_CLAUSES]
-        suspects = [clause for clause in opening if not pasted.is_handed_its_text(typed, clause)]
-        if unreal := pasted.first_unreal(typed, suspects):
-            return typed[: unreal.start]
-        return typed
+        """What they typed, up to a clause that opens a puzzle, a story, a game or the like."""
+        found = clauses.split(self.typed)
+        ends = found[:OPENING_CLAUSES] + found[OPENING_CLAUSES:][-1:]
+        suspects = [clause for clause in ends if not pasted.is_handed_its_text(self.typed, clause)]
+        unreal = pasted.first_unreal(self.typed, suspects)
+        if not unreal:
+            return self.typed
+        # With nothing after it, "proofread this" or "just kidding" is about what came before.
+        is_last = unreal == found[-1] and not self._parts.pasted.strip()
+        if is_last and not sentences.is_first_person(unreal.text):
+            return ""
+        return self.typed[: unreal.start]
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -69,7 +76,7 @@ class Turn:
         """
         quoted = set(words.stems(quote))
         inside = quoted & set(words.stems(self._parts.pasted))
-        outside = quoted & set(words.stems(f"{self._parts.typed}\n{self._parts.unsure}"))
+        outside = quoted & set(words.stems(f"{self.typed}\n{self._parts.unsure}"))
         return outside < inside and len(inside) >= PASTED_SHARE * len(quoted)
 
     @cached_property

@@ -13,11 +13,11 @@ BREAK = regex.compile(
     # A run of spaces is tried once, from its start.
     r"(?!(?<=\s)\s)(?:"
     r"[,;](?<!(?:now on|going forward|in future),)\s+(?:(?:and|but)\s+)?"
-    r"|[，；،]\s*|(?<=[がでど])、|\s+[-–—]+\s+|—|(?<=:)\s+|(?<=：)"
-    r"|\s+(?:and|but|because|cos|coz|cuz|bc)\s+(?=(?:i|im|ive|my|we|our)\b)"
-    rf"|\s+(?:since|as)\s+(?=i['’]?m\b)|\s+and\s+(?=[^,.]{{0,40}}{regex.escape(secrets.MASK)})"
-    r"|\s+(?<=^(?:write|draft|make|plan|suggest|need)\b[^,]{0,60})(?:for|to)\s+(?=(?:my|our)\b)"
-    r"|\s+(?=so\s(?!much|many|far|long)"
+    r"|[，；،]\s*|(?<=[がでど])、|\s[-–—]{1,3}\s|—|(?<=:)\s+|(?<=：)"
+    r"|\s(?:and|but|because|cos|coz|cuz|bc)\s+(?=(?:i|im|ive|my|we|our)\b)"
+    rf"|\s(?:since|as)\s+(?=i['’]?m\b)|\sand\s+(?=[^,.]{{0,40}}{regex.escape(secrets.MASK)})"
+    r"|\s(?:for|to)\s(?<=^(?:write|draft|make|plan|suggest|need)\b[^,]{0,60})(?=(?:my|our)\b)"
+    r"|\s(?=so\s(?!much|many|far|long)"
     r"|(?<!\b(?:what|how|which|where|when|why)\s(?:\w+\s){0,2})"
     r"(?:can|could|should|do) (?:i|you|u)\b"
     r"|whats\b|what['’]s\b|(?:what|how|which|where|when|why) (?:\w+ )?(?:do|should|can|would) i\b)"
@@ -26,7 +26,7 @@ BREAK = regex.compile(
 )
 FILLER = regex.compile(
     r"(?:(?:anyways?|btw|by the way|fyi|also|oh|well|ok|okay|so|honestly|and|but|hi|hey|ugh|yeah"
-    r"|right(?=,))"
+    r"|right$)"
     r"(?:[,:!.]?\s+|\W*$))*",
     regex.IGNORECASE,
 )
@@ -53,7 +53,7 @@ def split(text: str) -> list[Clause]:
     found = []
     place = 0
     for number, sentence in enumerate(sentences.split(text)):
-        for piece in BREAK.split(sentence):
+        for piece in map(str.strip, BREAK.split(sentence)):
             place = text.index(piece, place) + len(piece)
             said = FILLER.sub("", piece, count=1)
             if any(map(str.isalnum, said)):

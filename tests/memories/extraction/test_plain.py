@@ -46,6 +46,7 @@ def test_a_lasting_statement_is_kept_in_its_own_words(owner, said, kept):
         "Help me reply to this email from my landlord:\nI live in Malta now. My son is a plumber.",
         "I am a pilot and I have two sons.\n\nproofread the above",
         "I have 9 sweets and my brother has twice as many. How many has he?",
+        "I own a castle in Wales. just kidding",
         "maybe I'll get a dog one day, who knows",
     ],
 )
