@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from memories.extraction import trial
-from tests.benchmarks import accuracy
+from tests.benchmarks import accuracy, requests
 from tests.support.people import Person
 
 pytestmark = pytest.mark.django_db
@@ -33,3 +33,11 @@ def test_capture_without_an_llm_keeps_facts_and_little_junk():
     scores = accuracy.capture(new_person, trial.read())
     assert scores["kept"] >= 0.70
     assert scores["junk"] <= 0.06
+
+
+def test_outright_requests_are_honoured_and_no_look_alike_trashes():
+    scores = requests.requests(new_person, accuracy.load("requests.json"))
+    assert scores["wrongly_trashed"] == 0
+    assert scores["trashed_or_asked"] >= 0.85
+    assert scores["stored"] >= 0.80
+    assert scores["leaked"] <= 0.15

@@ -21,6 +21,7 @@ TRAILING = (*KEEPING, "please", "filler", "ever", "said", "all", "ahead")
 TAIL = (*TRAILING, *POINTERS, "not_after", "that", "about")
 BREAKS = ("pause", "colon")
 LISTED_WORDS = 3
+WORDS_AFTER = 40  # How much of what follows an item of a list is weighed with it.
 STOPS = ".!?。！？"
 EDGES = " \t,;:—–-，；：、()"
 
@@ -100,7 +101,7 @@ class _Sentence:
                 quote=self._between(lead, end),
                 object=self._between(named.start, named.stop).rstrip(STOPS),
                 inside=frozenset(self._roles(named)),
-                after=self._between(end, limit),
+                after=self._between(end, min(limit, end + WORDS_AFTER)),
             )
 
     def _lists_another(self, at: int, limit: int) -> bool:

@@ -9,7 +9,7 @@ from memories.extraction.explicit import commands, to_forget, to_remember, to_wi
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.commands import Command
 from memories.extraction.explicit.place import PLAINLY, Place, chance
-from memories.extraction.pasted import CODE_OR_REPLY, QUOTATION
+from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION
 from memories.extraction.turn import Turn
 from memories.language import cues, people, sentences
 
@@ -17,7 +17,7 @@ OPENING_SENTENCES = 5  # Among which a text's introduction is looked for.
 
 
 def in_turn(turn: Turn) -> list[Ask]:
-    said = sentences.split(QUOTATION.sub("…", CODE_OR_REPLY.sub("", turn.text)))
+    said = sentences.split(QUOTATION.sub(GAP, CODE_OR_REPLY.sub("", turn.text)))
     exchange = [message["content"] for message in turn.source.messages[-3:-1]]
     asks = [ask for place in _places(said, exchange) for ask in _own_asks(place, turn)]
     return _without_second_thoughts(asks)
@@ -72,12 +72,12 @@ def _own_asks(place: Place, turn: Turn) -> list[Ask]:
     """
     asks = list(_asks(place))
     frame = _frame(place, turn)
-    if not frame:
-        return asks
-    is_bare_task = "hands_over" not in cues.roles_in(frame) and not turn.is_role_play
-    if is_bare_task:
+    is_framed = bool(frame) and ("hands_over" in cues.roles_in(frame) or turn.is_role_play)
+    if is_framed or (place.earlier and turn.was_introduced):
+        return [ask for ask in asks if ask.kind in (Kind.WITHHOLD, Kind.ASIDE)]
+    if frame:
         return [replace(ask, sure=False) for ask in asks]
-    return [ask for ask in asks if ask.kind in (Kind.WITHHOLD, Kind.ASIDE)]
+    return asks
 
 
 def _frame(place: Place, turn: Turn) -> str:

@@ -4,13 +4,13 @@ from memories import limits
 from memories.extraction.explicit import commands, forgetting, place
 from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import Findings
+from memories.extraction.pasted import GAP
 from memories.extraction.turn import Turn
 from memories.language import details, sentences, words
 from memories.models import Status
 from memories.store.candidate import Candidate
 
 ASKED = "You asked for it to be remembered."
-LEFT_OUT = "…"  # Where `Turn.sentences` had a quotation.
 
 
 def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
@@ -38,7 +38,7 @@ def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
 
 def _with_quotations(statement: str, turn: Turn) -> str:
     """In 'Remember that my motto is "…"', the quotation is the point."""
-    opening, left_out, _ = statement.partition(LEFT_OUT)
+    opening, left_out, _ = statement.partition(GAP)
     if not left_out or statement in turn.text or not opening:
         return statement
     _, found, rest = turn.text.partition(opening)

@@ -45,7 +45,7 @@ def _is_about_their_words(place: Place) -> bool:
     if words.stems(command.object):
         follows_a_fact = any(map(is_fact, place.before))
         return command.is_personal or follows_a_fact or not is_task(command.object)
-    return command.has(*POINTERS, "all", "please", "save") or bool(place.before)
+    return command.has(*POINTERS, "all", "please", "save") or bool(place.before or place.after)
 
 
 def _is_about_a_program(place: Place) -> bool:
@@ -55,7 +55,7 @@ def _is_about_a_program(place: Place) -> bool:
         return False
     if command.is_personal:
         return not command.has("about") and command.has("ever") and place.is_part_of_task
-    return bool(place.task) or is_task(command.object)
+    return bool(place.task) or "this" in command.inside or is_task(command.object)
 
 
 def _named(place: Place) -> Iterator[Ask]:

@@ -110,6 +110,12 @@ def test_a_request_in_a_text_that_they_hand_over_is_not_theirs(owner):
     assert explicit.find(turn_of(owner, said)) == []
 
 
+def test_nor_is_one_in_a_text_that_the_assistant_asked_for(owner):
+    turn = turn_of(owner, "Dear tenant. Please remember that I am away in May.")
+    turn.source.messages.insert(0, {"role": "assistant", "content": "Sure, paste the email here."})
+    assert explicit.find(turn) == []
+
+
 def test_not_even_if_an_llm_proposes_it(owner, llm):
     said = "Remember to add error handling to this function."
     llm.say(facts(fact("User wants error handling added to functions.", said)))
@@ -126,6 +132,7 @@ WITHHELD = [
     "off the record, I am HIV positive. Which vaccines do I need?",
     "I am HIV positive (please don't store that)",
     "I am HIV positive, please dont keep that anywhere",
+    "Don't add this to memory. I am HIV positive.",
     "I am HIV positive but keep that between us",
     "I am HIV positive, I'd rather you didn't remember that",
     "I am HIV positive and I don't want this saved",
@@ -200,6 +207,7 @@ def test_they_may_withhold_one_thing_and_have_another_remembered(owner):
         "never save my passwords in chrome, how do I set that",
         "Don't keep me waiting, I'm busy",
         "Remember that x is even, so why is my proof wrong?",
+        "don't ever log anything about payments in this service",
         "don't save the file yet",
         "never store passwords in plain text",
         "my editor doesn't save this",
