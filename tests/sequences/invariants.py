@@ -21,6 +21,8 @@ QUESTIONS = "Review asks about all that waits, and only about what is live"
 PRIVATE = "nobody gets another's"
 RECALL = "recall gives what is in use, and nothing else"
 DATED = "a memory is dated when it was last said or edited"
+LISTED = "Recent changes lists what a chat or a key changed, of memories that they still have"
+UNDONE = "an Undo restores exactly what was there"
 ANSWERED = "a request is answered as the manual says"
 
 NEAR_MISSES = 5  # The most that a recall shows.
@@ -93,6 +95,8 @@ def _check_layer(scene, layer):
         people_see_their_own_suggestions(scene)
     else:
         the_export_is_their_own(layer, export)
+        layer.changes = layer.keeper.call("get", "changes")["results"]
+        changes_are_of_their_own_memories(layer)
     recall_gives_what_is_in_use(scene, layer)
 
 
@@ -171,6 +175,12 @@ def the_export_is_their_own(layer, export):
     require(found <= set(own), PRIVATE, f"{layer}'s export has {found - set(own)}")
     revived = found & layer.erased - layer.words()
     require(not revived, ERASED, f"{layer}'s export has {revived}")
+
+
+def changes_are_of_their_own_memories(layer):
+    for change in layer.changes:
+        for row in [change["memory"], *change["before"]]:
+            require(layer.find(row["id"]), LISTED, f"{layer} is shown “{row['content']}”")
 
 
 def people_see_their_own_suggestions(scene):

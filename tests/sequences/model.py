@@ -106,6 +106,7 @@ class Memory:
     former_parts: list = field(default_factory=list)  # While it is in the trash after an undo.
     outdates: list = field(default_factory=list)  # As the LLM found.
     backers: list = field(default_factory=list)
+    undone_words: set = field(default_factory=set)  # Which Recent changes still shows.
 
     def __str__(self):
         return f"“{self.text}” ({self.status})"
@@ -130,7 +131,7 @@ class Memory:
     def words(self):
         quotes = [occasion.words for occasion in self.occasions]
         suggested = [backer.words for backer in self.backers]
-        return statements.sentences_in(*self.wordings, *quotes, *suggested)
+        return statements.sentences_in(*self.wordings, *quotes, *suggested, *self.undone_words)
 
     def is_made_of(self, other):
         return any(part is other or part.is_made_of(other) for part in self.parts)
@@ -195,6 +196,7 @@ class Layer:
     always_share: bool = False
     newcomers: list = field(default_factory=list)  # Each with the rivals that it came in beside.
     erased: set = field(default_factory=set)  # Sentences.
+    changes: list = field(default_factory=list)  # Recent ones, as they were last listed.
 
     def __str__(self):
         return self.name

@@ -9,6 +9,7 @@ from tests.sequences.acts import (
     merging,
     reviewing,
     sharing,
+    undoing,
 )
 from tests.sequences.acts.base import ACTS
 
@@ -22,4 +23,5 @@ __all__ = [
     "merging",
     "reviewing",
     "sharing",
+    "undoing",
 ]
