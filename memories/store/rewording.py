@@ -14,10 +14,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from memories.language import speaker, words
 from memories.models import LIVE, Evidence, Memory, Revision, Source, Status
 from memories.search import indexing
-from memories.store import conflicts, history, lifecycle
+from memories.store import conflicts, history, lifecycle, moves
 
 ACTION = "reworded"
 TAKEN_BACK = "wording taken back"
+NOT_TYPED = (ACTION, moves.UNDO.action)  # Though a person may be named as their actor.
 
 
 def is_due(existing: Memory, repeat: Memory) -> bool:
@@ -108,7 +109,7 @@ def _typed_in(revisions: Sequence[Revision]) -> set[str]:
     return {
         indexing.fingerprint(row.content)
         for before, row in pairwise(revisions)
-        if row.content != before.content and row.actor_id and row.action != ACTION
+        if row.content != before.content and row.actor_id and row.action not in NOT_TYPED
     }
 
 

@@ -92,6 +92,16 @@ def test_forgetting_the_chat_that_gave_the_earlier_wording(owner):
     assert [change["obstacle"] for change in listed(owner)] == [obstacles.ERASED]
 
 
+def test_words_that_an_undo_brought_back_still_go_with_their_chat(owner):
+    learn(owner, SESAME, chat_id="first")
+    learn(owner, REWORDED, chat_id="second")
+    learn(owner, SESAME, chat_id="third")
+    undo(owner, latest(owner))
+    owner.call("post", "forget", {"chat_id": "second"})
+    assert owner.contents() == [SESAME]
+    assert is_nowhere(REWORDED)
+
+
 def test_an_undo_leaves_a_memory_the_only_source_that_it_has(owner):
     old = learn(owner, "I live in Oslo.")
     learn(owner, "I live in Ghent.", chat_id="first")
