@@ -11,6 +11,7 @@ logger = logging.getLogger(__name__)
 
 PROCESS = signature("memories.tasks.process")
 RUN_IMPORTS = signature("memories.tasks.run_imports")
+TRY_LLM = signature("memories.tasks.try_llm")
 
 _sender = ThreadPoolExecutor(1, "broker")
 

@@ -7,7 +7,7 @@ from celery import shared_task
 from django.db.models import QuerySet
 
 from memories import aliases
-from memories.curate import upkeep
+from memories.curate import llm_trial, upkeep
 from memories.imports import running
 from memories.retain import processing
 from memories.search import reembed, vector_index
@@ -45,6 +45,11 @@ def maintain_search() -> None:
 def keep_up() -> None:
     upkeep.run()
     running.drop_old_previews()
+
+
+@shared_task
+def try_llm() -> None:
+    llm_trial.run()
 
 
 def _namespaces_of(work: QuerySet[Any]) -> Iterable[int]:

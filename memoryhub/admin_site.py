@@ -14,8 +14,8 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from memories.access import Caller
-from memories.curate import overview
-from memories.extraction import client, endpoints
+from memories.curate import llm_trial, overview
+from memories.extraction import client, endpoints, record
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Memory
 
@@ -72,18 +72,23 @@ class Site(admin.AdminSite):
         context: dict[str, Any] = {
             "counts": overview.overview(Caller(request.user)),
             "lent": Endpoint.objects.exclude(service=None),
+            "doubted": llm_trial.doubted_models(),
         }
         try:
-            context["llm"] = endpoints.for_site()
+            if connection := endpoints.for_site():
+                context["llm"] = connection
+                context["verdict"] = record.of(connection).verdict
+                context["on_trial"] = llm_trial.is_running(connection)
         except ExtractionError as error:
             context["llm_error"] = error
         return super().index(request, context)
 
-    def test_llm(self, request: HttpRequest) -> HttpResponse:
+    def test_llm(self, request: Any) -> HttpResponse:
         try:
             connection = endpoints.for_site()
             if connection:
                 client.check(connection)
+                llm_trial.start(Caller(request.user), connection)
                 messages.success(request, f"The connection works: {connection.model} answered.")
             else:
                 messages.warning(request, "The site has no LLM of its own to test.")

@@ -35,6 +35,7 @@ LLM_URL = env.str("LLM_URL", "")
 LLM_MODEL = env.str("LLM_MODEL", "")
 LLM_KEY = env.str("LLM_KEY", "").strip()
 LLM_TIMEOUT = env.float("LLM_TIMEOUT", 120)
+LLM_CONTEXT = max(env.int("LLM_CONTEXT", 4096), 4096)  # The prompt and the reply need that much.
 LLM_RETRY_DELAYS = env.list("LLM_RETRY_DELAYS", cast=float, default=[2, 10, 30])
 
 # Both libraries otherwise report their use to their makers. They read these when they are imported.

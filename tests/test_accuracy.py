@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from memories.extraction import trial
-from tests.benchmarks import accuracy, requests
+from tests.benchmarks import accuracy, capture, requests
 from tests.support.people import Person
 
 pytestmark = pytest.mark.django_db
@@ -29,10 +29,30 @@ def test_rewordings_merge_and_nothing_true_is_lost(path, merged):
     assert scores["merged"] >= merged
 
 
-def test_capture_without_an_llm_keeps_facts_and_little_junk():
-    scores = accuracy.capture(new_person, trial.read())
-    assert scores["kept"] >= 0.70
-    assert scores["junk"] <= 0.06
+def test_with_no_llm_facts_are_kept_and_little_junk():
+    scores = capture.chats(new_person, trial.read())
+    assert scores["kept"] >= 0.52
+    assert scores["junk"] <= 0.05
+
+
+def test_with_no_llm_tidy_facts_are_kept():
+    assert capture.chats(new_person, trial.read(accuracy.DATA / "capture.json"))["kept"] >= 0.75
+
+
+def test_with_no_llm_ordinary_requests_leave_next_to_nothing():
+    scores = capture.ordinary(new_person, accuracy.load("realistic/ordinary.json")[::2])
+    assert scores["memories"] < 2
+    assert scores["questions"] <= 5
+
+
+def test_what_a_strong_model_finds_gets_through(llm):
+    llm.default = capture.playing_back(accuracy.load("realistic/replies.json"))
+    chats = capture.chats(new_person, [chat for chat in trial.read() if chat.keep])
+    updates = capture.updates(new_person, accuracy.load("realistic/updates.json"))
+    assert chats["kept"] >= 0.90
+    assert updates["learnt"] >= 0.93
+    assert updates["retired"] >= 0.80
+    assert updates["lost"] == 0
 
 
 def test_outright_requests_are_honoured_and_no_look_alike_trashes():

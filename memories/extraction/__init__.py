@@ -22,6 +22,12 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
     return _complete(turn, findings, requests)
 
 
+def extract_unaided(source: Source) -> Findings:
+    """With no LLM, even if one is set."""
+    turn = Turn(source)
+    return _complete(turn, plain.extract(turn))
+
+
 def requests_of(source: Source) -> Findings:
     """Only what it asks for outright, which takes no LLM."""
     return _complete(Turn(source), Findings())

@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 from cryptography.fernet import InvalidToken
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 
 from memories.errors import ForbiddenError, RefusedError
 from memories.extraction.findings import ExtractionError
@@ -32,6 +33,12 @@ class Connection:
     @property
     def is_open_webui(self) -> bool:
         return self.url.rstrip("/").endswith(OPEN_WEBUI_ROUTES)
+
+    @property
+    def digest(self) -> str:
+        """Keyed, so that it tells nothing of a person's URL, even after they are erased."""
+        identity = repr((self.namespace_id, self.url, self.model))
+        return salted_hmac("memories.Connection", identity, algorithm="sha256").hexdigest()
 
     @property
     def is_trusted(self) -> bool:

@@ -32,3 +32,5 @@ class Findings:
     error: ExtractionError | None = None
     # The topics that the person has just asked us never to remember, in their words.
     never_remember: list[str] = field(default_factory=list)
+    proposals: int = 0  # How many the LLM made.
+    slipped: bool = False  # One of them was provably wrong.

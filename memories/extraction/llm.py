@@ -1,39 +1,34 @@
 """Extraction with an LLM: one call a turn."""
 
-import json
-from datetime import timedelta
-from pathlib import Path
-from string import Template
-from typing import Any
+from django.conf import settings
 
-from memories.extraction import client, reply, verify
+from memories import aliases
+from memories.extraction import client, doubt, fitting, known, prompt, record, reply, verify
+from memories.extraction.calling.options import MAX_TOKENS
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
-from memories.language import embedder, sentences
-from memories.models import Memory, SiteSettings
-from memories.search import finding
-from policies.models import KINDS, Layer
+from memories.models import Memory
 
-PROMPT = Template((Path(__file__).parent / "prompt.txt").read_text(encoding="utf-8"))
-EARLIER_CHARS = 1_500
-SEARCHED_SENTENCES = 8
+# Of the room that the instructions leave. What the message doesn't need goes to the others.
+MESSAGE_SHARE = 0.6
+KNOWN_SHARE = 0.6
+TOPICS_SHARE = 0.1
+FRAME_TOKENS = 100  # The date, and the names of the turn's fields.
+
+__getattr__ = aliases.retired_names(__name__)
 
 
 def extract(turn: Turn, connection: Connection) -> Findings:
-    similar = _similar(turn, connection)
-    shown = {str(number): memory for number, memory in enumerate(similar, 1)}
-    personal_kinds = turn.source.namespace.policy.in_force.allowed_kinds
-    public_kinds = KINDS[Layer.PUBLIC]
-    instructions = PROMPT.substitute(
-        personal_kinds=", ".join(personal_kinds), public_kinds=", ".join(public_kinds)
-    )
-    # As JSON, nothing that a person types can pass for part of the instructions.
-    data = json.dumps(_data(turn, shown), ensure_ascii=False)
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": data}]
-    answer = client.complete(connection, messages, _schema([*personal_kinds, *public_kinds]))
+    kinds = turn.source.namespace.policy.in_force.allowed_kinds
+    question, memories = _question(turn, connection)
+    answer = client.complete(connection, prompt.messages(question, kinds), prompt.schema(kinds))
     proposals, complete = reply.parse(answer)
+    shown = {str(number): memory for number, memory in enumerate(memories, 1)}
     findings = verify.verify(proposals, turn, shown)
+    record.note(connection, findings)
+    if record.of(connection).is_doubted:
+        doubt.apply(findings, turn)
     if not complete:
         findings.error = ExtractionError(
             "The LLM's reply was cut off or malformed. Its whole facts were kept."
@@ -41,57 +36,22 @@ def extract(turn: Turn, connection: Connection) -> Findings:
     return findings
 
 
-def _similar(turn: Turn, connection: Connection) -> list[Memory]:
-    site = SiteSettings.objects.get()
-    # A person can give any name to a model at their own URL.
-    trusted = not connection.personal and connection.model in site.trusted_models
-    reach = finding.Reach(turn.source.namespace, scopes=[turn.source.scope], local_only=trusted)
-    passages = dict.fromkeys([turn.text, *sentences.split(turn.text)[:SEARCHED_SENTENCES]])
-    vectors = embedder.current().queries(list(passages))
-    found = []
-    for vector in vectors:
-        found += finding.nearest(reach, vector, site.shown_memories)
-    found.sort(key=lambda pair: pair[1], reverse=True)
-    close = [memory for memory, similarity in found if 1 - similarity <= site.shown_distance]
-    return list(dict.fromkeys(close))[: site.shown_memories]
-
-
-def _data(turn: Turn, shown: dict[str, Memory]) -> dict[str, Any]:
-    day = turn.source.local_time.date()
-    return {
-        "said_on": f"{day:%A} {day} (the day before was {day - timedelta(days=1)})",
-        "known_memories": [
-            {"id": number, "date": str(memory.last_said_at.date()), "content": memory.content}
-            for number, memory in shown.items()
-        ],
-        "earlier_messages": [
-            {"role": message["role"], "content": message["content"][-EARLIER_CHARS:]}
-            for message in turn.source.messages[:-1]
-        ],
-        "latest_message": turn.text,
-    }
-
-
-def _schema(kinds: list[str]) -> dict[str, Any]:
-    def record(**fields: Any) -> dict[str, Any]:
-        return {
-            "type": "object",
-            "properties": fields,
-            "required": list(fields),
-            "additionalProperties": False,
-        }
-
-    text = {"type": "string"}
-    texts = {"type": "array", "items": text, "maxItems": 6}
-    proposal = record(
-        quote=text,
-        action=text | {"enum": ["add", "replace", "merge", "retire"]},
-        ids=texts,
-        layer=text | {"enum": Layer.values},
-        kind=text | {"enum": list(dict.fromkeys(kinds))},
-        title=text,
-        content=text,
-        tags=texts,
-        expires={"type": ["string", "null"]},
+def _question(turn: Turn, connection: Connection) -> tuple[prompt.Input, list[Memory]]:
+    """As much of the turn as fits the context, and the memories that are shown with it."""
+    source = turn.source
+    room = settings.LLM_CONTEXT - MAX_TOKENS - prompt.FIXED_TOKENS - FRAME_TOKENS
+    # Topics that don't fit are still kept out afterwards.
+    topics = fitting.first(source.namespace.never_remember, int(room * TOPICS_SHARE))
+    room -= sum(map(fitting.tokens, topics))
+    latest = fitting.latest(turn.text, turn.sentences, int(room * MESSAGE_SHARE))
+    room -= fitting.tokens(latest)
+    memories = known.near(source, latest, int(room * KNOWN_SHARE), local_only=connection.is_trusted)
+    room -= sum(fitting.tokens(memory.content) + fitting.ENTRY_TOKENS for memory in memories)
+    question = prompt.Input(
+        source.local_time.date(),
+        latest,
+        fitting.earlier(source.messages[:-1], room),
+        [prompt.Known(memory.content, memory.last_said_on) for memory in memories],
+        topics,
     )
-    return record(memories={"type": "array", "items": proposal, "maxItems": reply.MAX_PROPOSALS})
+    return question, memories

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memories import aliases
-from memories.extraction import explicit, pasted
+from memories.extraction import agreement, explicit, pasted
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
 from memories.language import clauses, embedder, lessons, probe, secrets, sentences, words
@@ -45,7 +45,7 @@ def extract(turn: Turn) -> Findings:
         statements = _statements(turn.own_text, readings)[:MAX_STATEMENTS]
         found = [_candidate(statement, statement) for statement in statements]
     else:
-        return Findings()
+        return Findings(agreement.decisions(turn))
     if turn.is_role_play or turn.was_introduced:
         return Findings()
     return Findings(found)

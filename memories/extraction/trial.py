@@ -4,16 +4,19 @@ The chats are invented, model-written and model-labelled.
 """
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from random import Random
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
 from pydantic import BaseModel, TypeAdapter
 
 from memories import extraction
+from memories.extraction import record
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import Findings
 from memories.language import messages, secrets
@@ -55,17 +58,35 @@ def read(path: Path = CHATS) -> list[Chat]:
     return TypeAdapter(list[Chat]).validate_json(path.read_bytes())
 
 
+def sample(chats: Sequence[Chat], count: int) -> list[Chat]:
+    """The same each time, so that two models can be compared."""
+    return Random(0).sample(list(chats), min(count, len(chats)))
+
+
 def run(chats: Iterable[Chat], connection: Connection) -> Iterator[Attempt]:
-    """Each chat is a new person's first, and nothing of it is saved."""
+    """Each chat is a new person's first. Only the model's record keeps anything of it."""
     for chat in chats:
-        with transaction.atomic():
-            person = get_user_model().objects.create_user(uuid.uuid4().hex)
-            namespace = Namespace.objects.personal(person.pk)
-            said = messages.read(chat.messages, earlier=namespace.context_messages)
-            source = Source(namespace=namespace, at=chat.at, messages=messages.masked(said))
+        with _thrown_away(chat) as source:
             findings = extraction.extract(source, connection)
-            transaction.set_rollback(True)
+        record.note(connection, findings)
         yield Attempt(chat, findings)
+
+
+def run_unaided(chats: Iterable[Chat]) -> Iterator[Attempt]:
+    for chat in chats:
+        with _thrown_away(chat) as source:
+            findings = extraction.extract_unaided(source)
+        yield Attempt(chat, findings)
+
+
+@contextmanager
+def _thrown_away(chat: Chat) -> Iterator[Source]:
+    with transaction.atomic():
+        person = get_user_model().objects.create_user(uuid.uuid4().hex)
+        namespace = Namespace.objects.personal(person.pk)
+        said = messages.read(chat.messages, earlier=namespace.context_messages)
+        yield Source(namespace=namespace, at=chat.at, messages=messages.masked(said))
+        transaction.set_rollback(True)
 
 
 def _has_any(text: str, words: list[str]) -> bool:

@@ -23,3 +23,5 @@ def load_models() -> None:
         lessons.of_messages()
         lessons.of_clauses()
         lessons.of_answers()
+        lessons.of_replies()
+        lessons.of_advice()

@@ -1,4 +1,4 @@
-"""The three readers that tell what is worth keeping with no LLM, and what each learns from."""
+"""The readers that tell what is worth keeping with no LLM, and what each learns from."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -29,6 +29,16 @@ def of_answers() -> Reader:
     With no answer, whether the assistant is `waiting` for a text to be pasted.
     """
     return _load(_answers, embedder.current_id())
+
+
+def of_replies() -> Reader:
+    """Whether a person's sentence is an `assent` to what was proposed."""
+    return _load(_replies, embedder.current_id())
+
+
+def of_advice() -> Reader:
+    """Whether an assistant's sentence is `advice` to choose something."""
+    return _load(_advice, embedder.current_id())
 
 
 @cache
@@ -85,6 +95,14 @@ def _is_impersonal(clause: str) -> bool:
 
 def _answers() -> Groups:
     return examples.read("answers")
+
+
+def _replies() -> Groups:
+    return examples.read("replies")
+
+
+def _advice() -> Groups:
+    return examples.read("advice")
 
 
 def _marked_messages() -> Iterator[tuple[str, str, list[bool]]]:

@@ -1,7 +1,7 @@
 from memories.models.change import Change, Effect
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
 from memories.models.imports import Arrival, Import, ImportRow
-from memories.models.llm import Endpoint, EndpointOptions, SiteSettings
+from memories.models.llm import Endpoint, EndpointOptions, SiteSettings, TrackRecord
 from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
@@ -38,5 +38,6 @@ __all__ = [
     "SiteSettings",
     "Source",
     "Status",
+    "TrackRecord",
     "Usage",
 ]

@@ -4,6 +4,7 @@ from cryptography.fernet import Fernet
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from memories import limits
@@ -66,6 +67,29 @@ class EndpointOptions(models.Model):
         return f"Options found on {self.found_at:%Y-%m-%d}"
 
 
+class TrackRecord(models.Model):
+    """How one model at one URL has done at drawing facts. Recent answers weigh most."""
+
+    DOUBTED_SHARE = 0.15
+    # A new model starts as if with so many sound answers, so that a first slip doesn't condemn it.
+    CREDIT = 10
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    model = models.CharField(max_length=limits.ID_CHARS, blank=True)
+    answers = models.FloatField(default=0)
+    slips = models.FloatField(default=0)
+    used_at = models.DateTimeField(default=timezone.now)
+    trial_started_at = models.DateTimeField(null=True)
+    verdict = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Record of {self.model or 'a person’s own model'}"
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.slips > self.DOUBTED_SHARE * (self.answers + self.CREDIT)
+
+
 class SiteSettings(models.Model):
     """The admin's choices about LLMs. There is one row."""
 
@@ -89,10 +113,10 @@ class SiteSettings(models.Model):
         help_text="The models that may see local-only memories.",
     )
     shown_memories = models.PositiveSmallIntegerField(
-        default=5, help_text="How many similar memories the LLM sees, so that it can update them."
+        default=8, help_text="How many similar memories the LLM sees, so that it can update them."
     )
     shown_distance = models.FloatField(
-        default=0.75, help_text="The cosine distance within which they must lie."
+        default=0.85, help_text="The cosine distance within which they must lie."
     )
 
     class Meta:

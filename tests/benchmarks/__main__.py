@@ -11,7 +11,7 @@ import django
 from memoryhub.postgres.cluster import Cluster
 from tests.support.server import Server
 
-PARTS = ("accuracy", "speed", "scale")
+PARTS = ("accuracy", "capture", "speed", "scale")
 
 
 def main():
@@ -35,14 +35,18 @@ def main():
         django.setup()
         from tests.benchmarks import clients, report
 
-        with clients.Mem0(database, server.folder) as mem0:
-            if "accuracy" in options.parts:
+        if "capture" in options.parts:
+            report.capture_of(partial(clients.HttpPerson, server))
+            report.llms_of(partial(clients.HttpPerson, server))
+        if "accuracy" in options.parts:
+            with clients.Mem0(database, server.folder) as mem0:
                 report.accuracy_of(
                     partial(clients.HttpPerson, server),
                     partial(clients.Mem0Person, mem0),
                     conversations,
                 )
-            if "speed" in options.parts:
+        if "speed" in options.parts:
+            with clients.Mem0(database, server.folder) as mem0:
                 report.speed_of(server, mem0, conversations)
         if "scale" in options.parts:
             report.scale_of(server, conversations, options.people)

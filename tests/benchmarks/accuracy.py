@@ -80,17 +80,5 @@ def pairs(new_person, data):
     return {"lost": lost, "merged": mean(merged)}
 
 
-def capture(new_person, chats):
-    """The share of lasting facts kept, and of chats that leave junk."""
-    kept, junk = [], []
-    for chat in chats:
-        person = new_person()
-        person.say(chat.messages, at=chat.at.isoformat())
-        stored = person.contents()
-        kept += chat.kept(stored)
-        junk.append(bool(chat.junk(stored)))
-    return {"kept": mean(kept), "junk": mean(junk)}
-
-
 def _turns(citation):
     return set(re.findall(r"D\d+:\d+", str(citation)))

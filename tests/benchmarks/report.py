@@ -1,9 +1,17 @@
 from memories.extraction import trial
-from tests.benchmarks import accuracy, scale, speed
+from memories.models import Endpoint
+from tests.benchmarks import accuracy, capture, requests, scale, speed, topics
 from tests.benchmarks.clients import HttpPerson
+from tests.support.llm import ScriptedLLM
 
 SETS = {"tuning": "", "second tuning": "second/", "held out": "held_out/"}
-PAIR_SETS = {"realistic": "realistic/", "awkward": "awkward/"} | SETS
+PAIR_SETS = {"realistic": "realistic/", "blind": "blind/", "awkward": "awkward/"} | SETS
+CHATS = {
+    "realistic": trial.CHATS,
+    "blind": accuracy.DATA / "blind/capture.json",
+    **{name: accuracy.DATA / folder / "capture.json" for name, folder in SETS.items()},
+}
+REPLIES = {"a strong model": "realistic/replies.json"}
 LARGE = 50_000
 
 
@@ -49,11 +57,31 @@ def accuracy_of(ours, theirs, conversations):
         requests = accuracy.load(f"{folder}everyday.json")
         show(f"Everyday, {name}", listed(accuracy.everyday(ours, requests)))
         show("  Mem0", listed(accuracy.everyday(theirs, requests)))
-        chats = trial.read(accuracy.DATA / folder / "capture.json") if folder else trial.read()
-        show(f"Capture with no LLM, {name}", listed(accuracy.capture(ours, chats)))
+
+
+def capture_of(ours):
+    for name, path in CHATS.items():
+        show(f"Chats with no LLM, {name}", listed(capture.chats(ours, trial.read(path))))
+    for name in ("realistic", "blind"):
+        rows = accuracy.load(f"{name}/ordinary.json")
+        show(f"100 ordinary requests, {name}", listed(capture.ordinary(ours, rows)))
+    show("Outright requests", listed(requests.requests(ours, accuracy.load("requests.json"))))
+    show("Never remember", topics.score(topics.read()[1::2]))
+    show("Never remember, blind", topics.score(accuracy.load("blind/topics.json")))
     for name, folder in PAIR_SETS.items():
         pairs = accuracy.pairs(ours, accuracy.load(f"{folder}pairs.json"))
         show(f"Pairs, {name}", listed(pairs | {"lost": len(pairs["lost"])}))
+
+
+def llms_of(ours):
+    updates = accuracy.load("realistic/updates.json")
+    for model, path in REPLIES.items():
+        with ScriptedLLM() as llm:
+            llm.default = capture.playing_back(accuracy.load(path))
+            endpoint = Endpoint.objects.create(url=llm.url, model=model)
+            show(f"Chats with {model}", listed(capture.chats(ours, trial.read())))
+            show(f"Updates with {model}", listed(capture.updates(ours, updates)))
+            endpoint.delete()
 
 
 def speed_of(server, mem0, conversations):

@@ -7,15 +7,15 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from memories.extraction import client, endpoints, trial
+from memories.extraction import client, endpoints, trial, verdict
 from memories.extraction.findings import ExtractionError
 from memories.models import Status
 
 
 class Command(BaseCommand):
     help = (
-        "Scores an LLM on chats whose right result is known, and shows what got past the checks. "
-        "Stores nothing."
+        "Scores an LLM on chats whose right result is known, shows what got past the checks, and "
+        "says whether it does better than no LLM. Stores no memory."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -26,18 +26,24 @@ class Command(BaseCommand):
         parser.add_argument(
             "--chats", type=Path, default=trial.CHATS, help="your own chats, as in docs/capture.md"
         )
+        parser.add_argument("--count", type=int, help="try only so many of the chats")
 
     def handle(self, *, url: str | None, model: str | None, chats: Path, **options: Any) -> None:
         try:
             cases = trial.read(chats)
         except (OSError, ValidationError) as error:
             raise CommandError(f"Can't read {chats}: {error}") from error
+        if count := options.get("count"):
+            cases = trial.sample(cases, max(count, 1))
         try:
             connection = connect(url, model)
         except ExtractionError as error:
             raise CommandError(error) from error
         progress = tqdm(cases, unit=" chats", disable=None)
-        self.report(list(trial.run(progress, connection)))
+        attempts = list(trial.run(progress, connection))
+        self.report(attempts)
+        unaided = list(trial.run_unaided(cases))
+        self.stdout.write(f"\n{verdict.in_words(connection.model, attempts, unaided)}")
 
     def report(self, attempts: list[trial.Attempt]) -> None:
         kept: list[bool] = []
@@ -68,7 +74,7 @@ def connect(url: str | None, model: str | None) -> endpoints.Connection:
     if not site or not (model or site.model):
         raise CommandError("Name the LLM with --url and --model, or set the site's in the admin.")
     connection = endpoints.Connection(site.url, model or site.model, site.key)
-    client.check(connection)
+    client.check(connection, timeout=settings.LLM_TIMEOUT)
     return connection
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memories.curate import editing
-from memories.models import Endpoint, Namespace, Review, SiteSettings
+from memories.models import Endpoint, Namespace, Review
 from tests.support.llm import Raw, fact, facts
 from tests.support.people import work
 
@@ -34,38 +34,6 @@ def test_one_call_gives_a_whole_memory(owner, llm):
     assert request.headers["authorization"] == "Bearer site-key"
 
 
-def test_the_llm_sees_a_few_messages_and_the_nearest_memories(owner, outsider, llm):
-    owner.add("I live in Tartu")
-    owner.add("The build server runs on Debian")
-    outsider.add("I live in Lyon")
-    chat = [
-        {"role": role, "content": f"message {n}"}
-        for n, role in enumerate(["user", "assistant"] * 4)
-    ]
-    owner.say(
-        [
-            {"role": "system", "content": "You are Pip"},
-            *chat,
-            {"role": "user", "content": "I live in Ghent"},
-        ]
-    )
-
-    turn = llm.requests[0].turn
-    assert turn["latest_message"] == "I live in Ghent"
-    assert [message["content"] for message in turn["earlier_messages"]] == [
-        f"message {n}" for n in range(4, 8)
-    ]
-    assert [memory["content"] for memory in turn["known_memories"]] == ["I live in Tartu"]
-
-
-@pytest.mark.parametrize(("trusted", "shown"), [(["scripted"], 1), ([], 0)])
-def test_only_a_trusted_llm_sees_local_only_memories(owner, llm, trusted, shown):
-    SiteSettings.objects.update(trusted_models=trusted)
-    owner.add("I take sertraline", local_only=True)
-    owner.say("I take sertraline in the morning")
-    assert len(llm.requests[0].turn["known_memories"]) == shown
-
-
 def test_a_quote_with_no_content_is_judged_as_with_no_llm(owner, llm):
     llm.say(facts(fact("", "I'm allergic to mustard"), fact("", "Had toast this morning")))
     job = owner.say("Had toast this morning. I'm allergic to mustard. I live in Tartu.")
@@ -92,25 +60,74 @@ def test_a_fact_needs_the_users_own_words(owner, llm):
 
 @pytest.mark.parametrize(
     ("said", "content"),
+    [("I have two cats", "User has 3 cats."), ("I work at a bank", "User works at Barclays.")],
+)
+def test_the_persons_own_words_stand_in_for_an_invention(owner, llm, said, content):
+    llm.say(facts(fact(content, said)))
+    owner.say(said)
+    assert owner.contents() == [said]
+
+
+def test_a_merge_that_invents_leaves_the_known_memory_alone(owner, llm):
+    owner.add("User has a dog named Bruno.")
+    merged = fact("User's dog Bruno is 7.", "Bruno is getting old", action="merge", ids=["1"])
+    llm.say(facts(merged))
+    owner.say("Bruno is getting old")
+    assert set(owner.contents()) == {"User has a dog named Bruno.", "Bruno is getting old"}
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "content"),
     [
-        ("I have two cats", "User has 3 cats."),
-        ("I don't eat pork", "User eats pork."),
-        ("I work at a bank", "User works at Barclays."),
-        ("Am I allergic to sesame?", "User is allergic to sesame."),
-        ("Translate into French: I am a doctor", "User is a doctor."),
+        (
+            "is tahini ok w a sesame alergy? asking for me",
+            "sesame allergy",
+            "User is allergic to sesame.",
+        ),
+        (
+            "we keep 30 hives, which smoker",
+            "we keep 30 hives",
+            "User is a beekeeper with 30 hives.",
+        ),
+        ("mam dwa psy, jaka karma", "mam dwa psy", "User has 2 dogs."),
     ],
 )
-def test_a_fact_that_the_quote_does_not_support_is_not_recalled(owner, llm, said, content):
-    llm.say(facts(fact(content, said.rpartition(": ")[2])))
-    [result] = owner.say(said)["results"]
-    assert result["outcome"] in ("rejected", "pending")
-    assert owner.contents() == []
+def test_the_llms_reading_is_not_overruled(owner, llm, said, quote, content):
+    llm.say(facts(fact(content, quote)))
+    owner.say(said)
+    assert owner.contents() == [content]
 
 
-def test_trivia_is_not_kept_even_if_the_llm_proposes_it(owner, llm):
-    llm.say(facts(fact("User had toast this morning.", "Had toast this morning."), SESAME))
-    owner.say("Had toast this morning. I'm allergic to sesame.")
-    assert owner.contents() == ["User is allergic to sesame."]
+def test_a_short_answer_takes_its_meaning_from_the_question(owner, llm):
+    llm.say(facts(fact("User is vegetarian.", "yep")))
+    question = {"role": "assistant", "content": "Are you vegetarian?"}
+    owner.say([question, {"role": "user", "content": "yep"}])
+    assert owner.contents() == ["User is vegetarian."]
+
+
+@pytest.mark.parametrize(
+    "lead_in", ["Translate into French: ", "Help me reply to this email from my landlord:\n\n"]
+)
+def test_pasted_text_is_not_about_the_person(owner, llm, lead_in):
+    llm.say(facts(fact("User is a doctor.", "I am a doctor")))
+    [result] = owner.say(f"{lead_in}I am a doctor and I work nights.")["results"]
+    assert result["outcome"] == "rejected"
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I am also allergic to latex",
+        "im allergic to latex too",
+        "Ich bin auch gegen Latex allergisch",
+    ],
+)
+def test_what_is_said_to_hold_as_well_replaces_nothing(owner, llm, said):
+    owner.add("User is allergic to penicillin.")
+    llm.say(replacing("User is allergic to latex.", said))
+    owner.say(said)
+    assert len(llm.requests[0].turn["known_memories"]) == 1
+    assert len(owner.contents()) == 2
 
 
 def test_an_echoed_memory_gains_no_source(owner, llm):

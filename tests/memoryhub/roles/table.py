@@ -414,7 +414,7 @@ ADMIN_SITE = [
     Row("GET /admin/jsi18n/", ADMIN),
     Row("GET /admin/autocomplete/?app_label=memories&model_name=link&field_name=origin", ADMIN),
     Row("GET /admin/r/{memory_type}/{memory}/", NOBODY),
-    Row("POST /admin/test-llm", ADMIN, writes=False, calls_llm=True),
+    Row("POST /admin/test-llm", ADMIN, calls_llm=True),
     Row("POST /admin/retry-failed", ADMIN, reaches_owner=True),
     *model_pages(MEMORY, "{entry}", add=CLAIM, change=CLAIM),
     action(MEMORY, "approve", ["{candidate}"]),

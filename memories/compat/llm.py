@@ -1,0 +1,6 @@
+from memories.extraction.prompt import INSTRUCTIONS as PROMPT
+
+__all__ = ["EARLIER_CHARS", "PROMPT", "SEARCHED_SENTENCES"]
+
+EARLIER_CHARS = 1_500
+SEARCHED_SENTENCES = 8

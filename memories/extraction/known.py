@@ -1,0 +1,53 @@
+"""Chooses the memories that the LLM is shown: those that a message may outdate."""
+
+from memories.extraction import fitting
+from memories.language import embedder, sentences, words
+from memories.models import Memory, SiteSettings, Source
+from memories.search import finding
+
+MAX_PASSAGES = 60
+
+
+def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memory]:
+    """Nearest first. Each clause's best match comes before any clause's second best."""
+    if not source.namespace.memories.exists():
+        return []
+    site = SiteSettings.objects.get()
+    reach = finding.Reach(source.namespace, scopes=[source.scope], local_only=local_only)
+    ranked = [
+        (place, -score, memory)
+        for matches in _matches(reach, _passages(text), site)
+        for place, (score, memory) in enumerate(matches)
+    ]
+    chosen = set()
+    for *_, memory in sorted(ranked, key=lambda match: match[:2]):
+        # Never a part of one: the LLM might merge it, and lose the rest.
+        cost = fitting.tokens(memory.content) + fitting.ENTRY_TOKENS
+        if memory not in chosen and cost <= room and len(chosen) < site.shown_memories:
+            chosen.add(memory)
+            room -= cost
+    by_score = (memory for *_, memory in sorted(ranked, key=lambda match: match[1]))
+    return [memory for memory in dict.fromkeys(by_score) if memory in chosen]
+
+
+def _passages(text: str) -> list[str]:
+    parts = sentences.split(text)
+    clauses = [clause for part in parts for clause in part.split(", ") if words.stems(clause)]
+    return list(dict.fromkeys([text, *parts, *clauses]))[:MAX_PASSAGES]
+
+
+def _matches(
+    reach: finding.Reach, passages: list[str], site: SiteSettings
+) -> list[list[tuple[float, Memory]]]:
+    """For each passage, best first. News may share only a name with what it outdates."""
+    found = []
+    for passage, vector in zip(passages, embedder.current().queries(passages), strict=True):
+        scored = []
+        for hit in finding.hybrid(reach, vector, words.stems(passage), site.shown_memories):
+            score = hit.keywords
+            if hit.vector is not None:
+                score += float(hit.vector @ vector)
+            if 1 - score <= site.shown_distance:
+                scored.append((score, hit.memory))
+        found.append(sorted(scored, key=lambda match: match[0], reverse=True))
+    return found
