@@ -37,9 +37,11 @@ def _is_dealt_with(turn: Source, retirement: Retirement) -> bool:
     """Honoured again, a request to forget would take the next best match as well."""
     if str(retirement.memory_id) in {result["id"] for result in turn.results}:
         return True
-    first_attempt = turn.decisions.order_by("created_at").first()
-    if not first_attempt or not explicit.is_request(retirement.quote):
+    if not turn.results or not explicit.is_request(retirement.quote):
         return False
+    first_attempt = turn.decisions.order_by("created_at").first()
+    if not first_attempt:
+        return True  # Its record was erased with the memory that it had trashed.
     known_then = turn.namespace.memories.filter(created_at__lt=first_attempt.created_at)
     return known_then.filter(pk=retirement.memory_id).exists()
 

@@ -63,6 +63,15 @@ def test_a_request_to_forget_that_is_tried_again_takes_nothing_more(owner, flaky
     assert owner.call("get", "reviews")["results"] == []
 
 
+def test_nor_does_it_ask_about_another_once_the_named_one_is_erased(owner, flaky):
+    owner.add("My locker is 352.")
+    named = owner.add("My locker is 214.")["id"]
+    owner.say("Forget that my locker is 214.")
+    erase(owner, named)
+    wait_it_out()
+    assert "My locker is 214" not in everything().replace("my locker", "My locker")
+
+
 def test_a_later_turn_is_read_after_the_one_that_backed_off(owner, flaky):
     owner.say(WALNUTS)
     assert owner.say("The test says that I can eat nuts after all.")["status"] == "queued"
