@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from memories import locks
 from memories.curate import erasure
+from memories.language import words
 from memories.models import (
     ACCEPTED,
     UNFINISHED,
@@ -84,11 +86,14 @@ def _prune(namespace: Namespace, changes: QuerySet[Change]) -> None:
 def _close_calls() -> QuerySet[Decision]:
     """Pairs that the gate found very alike but could not call the same."""
     asked = Review.objects.filter(kind=Review.Kind.DUPLICATE, memory=OuterRef("memory"))
+    at_odds = Review.objects.filter(
+        kind=Review.Kind.CONFLICT, memory=OuterRef("memory"), other=OuterRef("nearest")
+    )
     return Decision.objects.filter(
         ~Exists(asked),
+        ~Exists(at_odds),
         outcome=Outcome.STORED,
         scores__similarity__gte=MERGE_SIMILARITY,
-        scores__corrects=False,
         memory__status=Status.ACTIVE,
         nearest__status=Status.ACTIVE,
         nearest__scope=F("memory__scope"),
@@ -97,8 +102,22 @@ def _close_calls() -> QuerySet[Decision]:
 
 def _suggest_merges(namespace: Namespace, close_calls: QuerySet[Decision]) -> None:
     room = _room(namespace, Review.Kind.DUPLICATE)
-    for newer, older in close_calls.values_list("memory", "nearest")[:room]:
+    rows = close_calls.values_list(
+        "memory", "nearest", "scores__corrects", "memory__content", "nearest__content"
+    )
+    mergeable = (
+        (newer, older)
+        for newer, older, may_correct, *texts in rows
+        if not may_correct or _one_only_adds(*texts)
+    )
+    for newer, older in islice(mergeable, room):
         namespace.reviews.create(kind=Review.Kind.DUPLICATE, memory_id=newer, other_id=older)
+
+
+def _one_only_adds(first: str, second: str) -> bool:
+    """The gate takes an added detail for a possible correction, but a merge loses nothing by it."""
+    shorter, longer = sorted((set(words.stems(text)) for text in (first, second)), key=len)
+    return shorter < longer
 
 
 def _untouched(days: int) -> QuerySet[Memory]:

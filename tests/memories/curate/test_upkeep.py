@@ -65,3 +65,12 @@ def test_a_close_call_is_suggested_for_merging_once(owner):
         ("duplicate", "I have a dog named Bruno")
     ]
     assert len(owner.contents()) == 2
+
+
+def test_alike_statements_that_each_hold_something_are_not_suggested_for_merging(owner):
+    owner.add("I am allergic to almonds.")
+    owner.add("I am allergic to walnuts.")
+    owner.add("I like green tea.")
+    owner.add("I do not like green tea.")
+    upkeep.run()
+    assert not Review.objects.filter(kind=Review.Kind.DUPLICATE).exists()
