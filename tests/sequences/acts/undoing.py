@@ -58,6 +58,7 @@ def _do_and_undo(scene, layer, do):
     fields = {memory: _copy(vars(memory)) for memory in layer.memories}
     conflicts = list(layer.conflicts)
     there = _what_is_there(scene, layer)
+    asked = _questions(layer)
     in_use = _in_use(layer)
     do()
     scene.check()
@@ -75,6 +76,12 @@ def _do_and_undo(scene, layer, do):
     layer.conflicts = conflicts
     now_there = _what_is_there(scene, layer)
     require(now_there == there, UNDONE, f"{there} is now {now_there}")
+    asked_now = _questions(layer)
+    require(asked <= asked_now, UNDONE, f"it no longer asks {asked - asked_now}")
+    # What comes back is compared with the others, which may show a conflict that had been missed.
+    for kind, *ids in asked_now - asked:
+        is_real = kind == "conflict" and statements.are_rivals(*(layer.find(i).text for i in ids))
+        require(is_real, UNDONE, f"it now asks {kind} about {ids}")
 
 
 def _copy(fields):
@@ -87,17 +94,22 @@ def _in_use(layer):
 
 
 def _what_is_there(scene, layer):
-    """Of the live memories all but their history, and the questions."""
+    """Of the live memories all but their history, and the conflicts that the questions show."""
     memories = {}
     for memory in layer.having(*LIVE):
         shown = scene.shown(memory)
         del shown["version"], shown["updated_at"], shown["recalled_at"]
         links = call(layer, "get", f"memories/{memory.id}/links")["results"]
-        shown["links"] = [link for link in links if link["descent"] != "unmerged"]
+        shown["links"] = [
+            link for link in links if link["descent"] != "unmerged" and link["kind"] != "conflicts"
+        ]
         memories[memory.id] = shown
+    return memories
+
+
+def _questions(layer):
     questions = call(layer, "get", "reviews")["results"]
-    asked = [(q["kind"], q["memory"]["id"], q["other"] and q["other"]["id"]) for q in questions]
-    return memories, sorted(asked, key=str)
+    return {(q["kind"], q["memory"]["id"], q["other"] and q["other"]["id"]) for q in questions}
 
 
 def _undo(scene, layer, change):
