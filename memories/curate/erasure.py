@@ -132,8 +132,8 @@ def _drop_causes(doomed: set[UUID]) -> None:
     brought_by = Evidence.objects.filter(memory__in=doomed).values("source")
     quoting = Change.objects.exclude(own_quote="")
     quoting.filter(pk__in=theirs).update(own_quote="")
-    for sources in (theirs.values("source"), brought_by):
-        quoting.filter(source__in=sources).update(own_quote="")
+    quoting.filter(source__in=theirs.values("source")).update(own_quote="")
+    quoting.filter(source__in=brought_by).update(own_quote="")
 
 
 def _wordings(doomed: set[UUID]) -> dict[int, set[str]]:
