@@ -26,7 +26,6 @@ LONGEST_SPELT = 9
 
 NOT_NAMES = set(words.stems(" ".join([*MONTHS, *calendar.day_name])))
 # German gives every noun a capital, so there only a word after one of these counts as a name.
-GERMAN_ARTICLES = {"der", "das", "des", "dem", "ein", "eine", "einen", "nutzer", "nutzerin"}
 BEFORE_A_GERMAN_NAME = {"in", "bei", "aus", "nach", "heisst", "namens"}
 
 
@@ -61,7 +60,7 @@ def _was_said(number: str, said: str) -> bool:
 
 
 def _spellings(value: int) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for language in NUMBER_LANGUAGES.split():
         # Some languages have no words for some numbers.
         with suppress(ValueError, RbnfError):
@@ -78,7 +77,7 @@ def _speller(language: str) -> RbnfEngine:
 def _names(content: str) -> list[list[str]]:
     """Each run of words that have a capital though they open no sentence."""
     tokens = content.split()
-    is_german = not GERMAN_ARTICLES.isdisjoint(quotes.spaced(content).split())
+    is_german = details.is_german(content)
     marked = []
     for before, token in pairwise(tokens):
         is_name = token.lstrip("(\"'")[:1].isupper() and not before.endswith((".", ":", "!", "?"))

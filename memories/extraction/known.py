@@ -19,7 +19,7 @@ def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memo
         for matches in _matches(reach, _passages(text), site)
         for place, (score, memory) in enumerate(matches)
     ]
-    chosen = set()
+    chosen: set[Memory] = set()
     for *_, memory in sorted(ranked, key=lambda match: match[:2]):
         # Never a part of one: the LLM might merge it, and lose the rest.
         cost = fitting.tokens(memory.content) + fitting.ENTRY_TOKENS

@@ -101,7 +101,7 @@ def _input_of(example: dict[str, Any]) -> Input:
 
 
 def _reply_to(example: dict[str, Any]) -> str:
-    usual = {
+    usual: dict[str, Any] = {
         "quote": "",
         "content": "",
         "action": "add",

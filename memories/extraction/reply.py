@@ -1,6 +1,7 @@
 """Finds the proposals in an LLM's reply, among think blocks, prose and fences, even if cut off."""
 
 import json
+import string
 from contextlib import suppress
 from datetime import date
 from typing import Annotated, Any, Literal
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Literal
 import regex
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
+from memories import aliases
 from memories.extraction.findings import ExtractionError
 from memories.language.messages import storable
 
@@ -22,9 +24,10 @@ THINKING = regex.compile(
 FENCE = regex.compile(r"```(?:json)?\s*(?=\[\s*[{\]]|\{\s*\")", regex.IGNORECASE)
 NAMED_LIST = regex.compile(r'"memories"\s*:\s*\[')
 BARE_LIST = regex.compile(r"\[(?=\s*[{\]])|(?=\{\s*\")")
-GAP = regex.compile(r"[\s,]*")
 KIND_FIELD = '"message"'
 DECODER = json.JSONDecoder(strict=False)
+
+__getattr__ = aliases.retired_names(__name__)
 
 
 def _text(value: Any) -> str:
@@ -132,9 +135,7 @@ def _only_names_the_message(item: dict[str, Any]) -> bool:
 
 
 def _skip_gap(text: str, position: int) -> int:
-    if gap := GAP.match(text, position):
-        return gap.end()
-    return position
+    return len(text) - len(text[position:].lstrip(f"{string.whitespace},"))
 
 
 def _validated(item: dict[str, Any]) -> Proposal | None:

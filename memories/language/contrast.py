@@ -79,6 +79,11 @@ def _count_alike(ours: list[str], theirs: list[str]) -> int:
     return min(len(ours), len(theirs))
 
 
+def have_the_same_words(first: str, second: str) -> bool:
+    """But for articles, short forms such as "I'm", and "User" for "I"."""
+    return _words(first) == _words(second)
+
+
 def _words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", speaker.as_sentence(text)).lower()
     return [IN_FULL.get(word, word) for word in WORD.findall(plain) if word not in ARTICLES]

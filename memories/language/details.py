@@ -2,13 +2,13 @@
 
 import regex
 
+from memories import aliases
 from memories.language.words import fold, stem, stems
 
 NUMBER = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*")
 PADDING = regex.compile(r"^0+(?=\d)|(?<=[1-9]\d{0,2}(?:[.,]\d{3})*)[.,](?=\d{3}(?!\d))")
-GERMAN = regex.compile(
-    r"\b(?:der|das|des|ich|ist|eine[nmr]?|mein\w*|nutzer\w*)\b", regex.IGNORECASE
-)
+GERMAN_WORDS = {"der", "das", "des", "dem", "ich", "ist", "ein", "eine", "einem", "einen", "einer"}
+GERMAN_STARTS = ("mein", "nutzer")
 # A capital inside a sentence. Short acronyms such as TV are as often spelt out.
 NAME = regex.compile(r"(?<=[^\s.!?:]\s+)\p{Lu}(?:\p{Ll}[\p{L}]*|\p{Lu}{2,})")
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -31,9 +31,12 @@ def names(text: str) -> set[str]:
     return set(stems(" ".join(NAME.findall(text))))
 
 
+def is_german(text: str) -> bool:
+    return any(word in GERMAN_WORDS or word.startswith(GERMAN_STARTS) for word in _words(text))
+
+
 def missing_numbers(statement: str, source: str) -> set[str]:
-    said = regex.findall(r"\w+", fold(source))
-    spelt = {NUMBER_WORDS[word] for word in said if word in NUMBER_WORDS}
+    spelt = {NUMBER_WORDS[word] for word in _words(source) if word in NUMBER_WORDS}
     return numbers(statement) - numbers(source) - spelt
 
 
@@ -49,6 +52,13 @@ def differ(first: str, second: str) -> bool:
     only_in_first = missing_names(first, second)
     only_in_second = missing_names(second, first)
     # German gives every noun a capital, so there only one name in place of another counts.
-    if GERMAN.search(first) and GERMAN.search(second):
+    if is_german(first) and is_german(second):
         return bool(only_in_first and only_in_second)
     return bool(only_in_first or only_in_second)
+
+
+def _words(text: str) -> list[str]:
+    return regex.findall(r"\w+", fold(text))
+
+
+__getattr__ = aliases.retired_names(__name__)

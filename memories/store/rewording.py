@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from memories.language import speaker, words
+from memories.language import contrast, speaker, words
 from memories.models import LIVE, Evidence, Memory, Revision, Source, Status
 from memories.search import indexing
 from memories.store import conflicts, history, lifecycle, moves
@@ -37,9 +37,9 @@ def is_allowed(existing: Memory, repeat: Memory, *, by_owner: bool) -> bool:
 
 
 def may_correct(existing: Memory, repeat: Memory) -> bool:
-    """Whether they differ by more than "User" for "I"."""
+    """Whether they differ by more than "User" for "I", or "I'm" for "I am"."""
     old, new = (indexing.fingerprint(speaker.as_i(side.content)) for side in (existing, repeat))
-    return old != new
+    return old != new and not contrast.have_the_same_words(existing.content, repeat.content)
 
 
 def changes(existing: Memory, repeat: Memory) -> dict[str, Any]:

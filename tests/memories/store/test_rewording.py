@@ -109,6 +109,12 @@ def test_user_for_i_is_no_reason_to_keep_both(owner):
     assert owner.contents() == [FIRST]
 
 
+def test_nor_is_a_short_form(owner):
+    keep(owner, "I'm allergic to sesame.", pinned=True)
+    owner.say("I am allergic to sesame")
+    assert owner.contents() == ["I'm allergic to sesame."]
+
+
 def test_a_paused_memory_does_not_come_into_use_in_other_words(owner):
     [memory] = keep(owner, FIRST, pinned=True)
     owner.call("patch", f"memories/{memory.pk}", {"status": "paused"})

@@ -1,0 +1,3 @@
+import regex
+
+GAP = regex.compile(r"[\s,]*")
