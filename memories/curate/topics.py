@@ -21,6 +21,7 @@ from memories.models import (
     Revision,
 )
 from memories.retain import screening
+from memories.store import rewording
 
 CHUNK = 500
 
@@ -73,7 +74,11 @@ def erase(caller: Caller, listed: Sequence[str], memory_ids: Collection[UUID]) -
 def _erase_traces(namespace: Namespace, topics: Topics, kept: QuerySet[Memory]) -> None:
     """A memory on the topic that its owner keeps, keeps its quotes."""
     quotes = Evidence.objects.filter(memory__namespace=namespace).exclude(memory__in=kept)
-    _holding(topics, quotes, "quote").update(quote="", fingerprint="")
+    on_topic = _holding(topics, quotes, "quote")
+    # In a reworded memory, a fingerprint tells which of its wordings goes with that source.
+    reworded = rewording.reworded(namespace.memories.all())
+    on_topic.exclude(memory__in=reworded).update(fingerprint="")
+    on_topic.update(quote="")
     _holding(topics, namespace.reviews.all(), "note").update(note="")
     _holding(topics, namespace.changes.all(), "own_quote").update(own_quote="")
     for field in ("candidate__content", "candidate__quote"):

@@ -1,6 +1,6 @@
 """Draws candidate memories from the latest user message of a turn, with an LLM or without."""
 
-from memories.extraction import dates, endpoints, explicit, llm, plain
+from memories.extraction import dates, endpoints, explicit, fencing, llm, plain
 from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
@@ -44,6 +44,7 @@ def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None)
         candidate.utc_offset = source.utc_offset
         candidate.last_said_at = source.said_at
         candidate.scope = source.scope
+        candidate.local_only |= fencing.repeats_local_only(candidate, turn)
         kept_unasked = candidate.automatic and candidate.status == Status.ACTIVE
         if kept_unasked and source.namespace.ask_first:
             candidate.status = Status.PENDING

@@ -21,8 +21,7 @@ def apply(findings: Findings, turn: Turn) -> None:
     believed = []
     for candidate in findings.candidates:
         if _is_believed(candidate, turn):
-            # It only adds. If that contradicts a memory, the gate asks which is true.
-            believed.append(replace(candidate, replaces=[], merges=[]))
+            believed.append(_only_adding(candidate))
         else:
             findings.refusals.append(DOUBTED)
     findings.candidates = believed + _missed(believed, turn)
@@ -37,6 +36,14 @@ def _is_believed(candidate: Candidate, turn: Turn) -> bool:
     if candidate.status == Status.DRAFT:
         return False
     return plain.belief(turn, candidate.quote) >= LEAST_BELIEF
+
+
+def _only_adding(candidate: Candidate) -> Candidate:
+    """If it then contradicts a memory, the gate asks which is true."""
+    if candidate.merges:
+        # A merged sentence holds the other memory's words, which erasing that one wouldn't reach.
+        return replace(candidate, content=candidate.quote, title="", merges=[])
+    return replace(candidate, replaces=[])
 
 
 def _missed(found: list[Candidate], turn: Turn) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """Chooses the memories that the LLM is shown: those that a message may outdate."""
 
 from memories.extraction import fitting
-from memories.language import embedder, sentences, words
+from memories.language import clauses, embedder, sentences, words
 from memories.models import Memory, SiteSettings, Source
 from memories.search import finding
 
@@ -31,9 +31,8 @@ def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memo
 
 
 def _passages(text: str) -> list[str]:
-    parts = sentences.split(text)
-    clauses = [clause for part in parts for clause in part.split(", ") if words.stems(clause)]
-    return list(dict.fromkeys([text, *parts, *clauses]))[:MAX_PASSAGES]
+    parts = [clause.text for clause in clauses.split(text) if words.stems(clause.text)]
+    return list(dict.fromkeys([text, *sentences.split(text), *parts]))[:MAX_PASSAGES]
 
 
 def _matches(

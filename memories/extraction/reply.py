@@ -104,7 +104,7 @@ def parse(reply: str) -> tuple[list[Proposal], bool]:
 
 
 def kind_of_message(reply: str) -> str:
-    """What the LLM took the person's message for, such as "request". Blank if it didn't say."""
+    """What the LLM took the person's message for, such as "pasted". Blank if it didn't say."""
     for rest in _answer(reply).split(KIND_FIELD)[1:]:
         between, colon, value = rest.partition(":")
         if colon and not between.strip():

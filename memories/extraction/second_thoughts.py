@@ -2,7 +2,7 @@
 
 from memories.extraction import grounding, quotes
 from memories.extraction.turn import Turn
-from memories.language import entailment, words
+from memories.language import clauses, entailment, words
 from memories.store.candidate import Candidate
 from policies.rules import LIKELY
 
@@ -20,9 +20,16 @@ def drop_taken_back(candidates: list[Candidate], turn: Turn) -> list[Candidate]:
     return [one for one in candidates if not _is_taken_back(one, candidates, turn)]
 
 
-def only_adds(quote: str) -> bool:
-    """As "I am also allergic to latex" does. An opening "also" only changes the subject."""
-    spaced = quotes.spaced(quote).removeprefix(" also")
+def only_adds(quote: str, content: str) -> bool:
+    """As "I am also allergic to latex" does. An "also" about something else doesn't count."""
+    stems = set(words.stems(content))
+    parts = [clause.text for clause in clauses.split(quote)]
+    telling = [part for part in parts if stems.intersection(words.stems(part))]
+    return any(map(_has_an_adding_word, telling or parts))
+
+
+def _has_an_adding_word(clause: str) -> bool:
+    spaced = quotes.spaced(clause)
     return spaced.endswith(" too ") or any(word in spaced for word in ADDING)
 
 

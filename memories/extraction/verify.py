@@ -56,18 +56,26 @@ def _check(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], findings
     else:
         _check_content(proposal, turn)
         invented = _invention(proposal, turn, shown)
-        findings.slipped |= bool(invented)
+        named = _named(proposal, shown)
+        has_unknown_id = proposal.action != "add" and not shown.keys() >= set(proposal.ids)
+        findings.slipped |= bool(invented) or has_unknown_id
         if invented:
-            findings.candidates.append(_in_own_words(proposal, turn, targets, invented))
+            candidate = _in_own_words(proposal, turn, targets, invented)
         else:
-            findings.candidates.append(_candidate(proposal, turn, targets))
+            candidate = _candidate(proposal, turn, targets)
+        candidate.local_only = any(memory.local_only for memory in named)
+        findings.candidates.append(candidate)
 
 
 def _targets(proposal: Proposal, shown: Mapping[str, Memory]) -> list[Memory]:
     """The memories that it would replace, merge or retire."""
-    if proposal.action == "add" or proposal.layer == Layer.PUBLIC:
+    if proposal.action == "replace" and second_thoughts.only_adds(proposal.quote, proposal.content):
         return []
-    if proposal.action == "replace" and second_thoughts.only_adds(proposal.quote):
+    return _named(proposal, shown)
+
+
+def _named(proposal: Proposal, shown: Mapping[str, Memory]) -> list[Memory]:
+    if proposal.action == "add" or proposal.layer == Layer.PUBLIC:
         return []
     return [shown[number] for number in dict.fromkeys(proposal.ids) if number in shown]
 
@@ -110,7 +118,7 @@ def _is_personal(proposal: Proposal) -> bool:
 
 def _invention(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory]) -> str:
     said = [message["content"] for message in turn.source.messages]
-    said += [memory.content for memory in _targets(proposal, shown)]
+    said += [memory.content for memory in _named(proposal, shown)]
     # "She" may be the sister whom a memory names. What is fenced in must not get out that way.
     if proposal.layer != Layer.PUBLIC:
         said += [memory.content for memory in shown.values() if not memory.local_only]
@@ -122,7 +130,9 @@ def _in_own_words(
 ) -> Candidate:
     """The LLM has pointed at a fact and then got it wrong, so the person's words stand for it."""
     own_words = grounding.sentence_of(proposal.quote, turn)
-    if question := sentences.closing_question(turn.previous):
+    question = sentences.closing_question(turn.previous)
+    is_bare_answer = not sentences.is_first_person(own_words) and own_words == turn.text
+    if question and is_bare_answer and grounding.are_related(question, proposal.content):
         own_words = f"{question} {own_words}"
     if proposal.layer == Layer.PUBLIC or len(own_words) > MAX_CONTENT_CHARS:
         raise SlipError(f"The LLM's fact has {invented} that is not in the chat.")
@@ -140,7 +150,6 @@ def _candidate(proposal: Proposal, turn: Turn, targets: list[Memory]) -> Candida
         proposal.title[: limits.TITLE_CHARS],
         _kind(proposal),
         [tag for tag in proposal.tags if len(tag) <= limits.TAG_CHARS][:TAGS],
-        local_only=any(memory.local_only for memory in targets),
         expires_at=_expiry(proposal, turn),
         quote=proposal.quote,
         automatic=True,

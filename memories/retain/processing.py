@@ -68,6 +68,7 @@ def _process(source: Source) -> None:
 
 def _read(source: Source) -> None:
     """Behind a turn that backs off, only what is asked for outright is done. The rest waits."""
+    source.messages = explicit.without_confidences(source.messages)
     must_wait = order.clear_at(source) and not explicit.need_not_wait(source)
     if must_wait:
         findings = extraction.requests_of(source)

@@ -6,7 +6,8 @@ It comes after extraction, so it holds whatever an LLM answers.
 from dataclasses import replace
 
 from memories.errors import RefusedError
-from memories.extraction.findings import Findings
+from memories.extraction import explicit
+from memories.extraction.findings import Findings, Retirement
 from memories.extraction.turn import Turn
 from memories.language import sentences, words
 from memories.language.messages import Message
@@ -22,6 +23,8 @@ POINTING_BACK = frozenset(
     | {"hes", "shes", "er", "sie", "él", "ella", "il", "elle", "он", "она", "他", "她"}
 )
 OPENING_WORDS = 2
+# A quote that has lost a part must show it, or its message would seem to have been edited.
+JOINT = " … "
 
 
 def screen(source: Source, findings: Findings) -> None:
@@ -37,10 +40,13 @@ def screen(source: Source, findings: Findings) -> None:
         return
     sieve = Sieve(Topics(listed), Turn(source))
     screened = [sieve.candidate(candidate) for candidate in findings.candidates]
+    for candidate, kept in zip(findings.candidates, screened, strict=True):
+        if not kept:  # What it outdates has ended all the same.
+            findings.retirements += [Retirement(pk, "", sure=True) for pk in candidate.replaces]
     findings.candidates = [candidate for candidate in screened if candidate]
     findings.refusals += [WITHHELD] * screened.count(None)
     findings.retirements = [
-        replace(retirement, quote=" ".join(sieve.clear_parts(retirement.quote)))
+        replace(retirement, quote=JOINT.join(sieve.clear_parts(retirement.quote)))
         for retirement in findings.retirements
     ]
 
@@ -57,17 +63,24 @@ def messages_to_keep(source: Source) -> list[Message]:
     if not (source.namespace.never_remember and source.messages):
         return source.messages
     topics = Topics(source.namespace.never_remember)
-    sieve = Sieve(topics, Turn(source))
+    turn = Turn(source)
+    sieve = Sieve(topics, turn)
     *earlier, latest = source.messages
     # An answer takes up its question in other words, so the context goes as a whole.
     if any(topics.touch(message["content"]) for message in earlier):
         earlier = []
     if not sieve.withheld:
         return [*earlier, latest]
-    rest = "\n".join(sieve.clear_parts(latest["content"]))
+    # Half of a request, or a pasted text without its introduction, would read as a statement.
+    told = [one for one in turn.sentences if not _is_cut_request(one, sieve)]
+    rest = "\n".join(sieve.clear_parts("\n".join(told)))
     if not words.stems(rest):
         return []
     return [*earlier, Message(role=latest["role"], content=rest)]
+
+
+def _is_cut_request(sentence: str, sieve: "Sieve") -> bool:
+    return explicit.is_request(sentence) and sieve.clear_parts(sentence) != [sentence]
 
 
 class Sieve:
@@ -90,7 +103,7 @@ class Sieve:
         quote = candidate.quote
         parts = self.clear_parts(quote)
         if quote and parts != [quote]:
-            quote = " ".join(part for part in parts if _stems(part) & _stems(candidate.content))
+            quote = JOINT.join(part for part in parts if _stems(part) & _stems(candidate.content))
             if not quote:
                 return None
         title = candidate.title

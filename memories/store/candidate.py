@@ -31,13 +31,12 @@ class Candidate:
     last_said_at: datetime | None = None  # If later than `at`.
     exported: bool = False  # It is read back from an export, so it has been judged before.
     utc_offset: timedelta | None = None  # The speaker's.
+    relayed: bool = False  # An assistant wrote it, with the person's key.
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.
         if self.utc_offset is None and self.at and self.at.utcoffset():
             self.utc_offset = self.at.utcoffset()
-
-    relayed: bool = False  # An assistant wrote it, with the person's key.
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.access import Caller
 from memories.curate import forget
-from memories.extraction.turn import CODE_OR_REPLY
+from memories.extraction.pasted import CODE_OR_REPLY
 from memories.language import messages, secrets, sentences, words
 from memories.models import UNFINISHED, Change, Evidence, Namespace, Progress, Source
 from memoryhub.accounts.models import Service, User

@@ -143,3 +143,20 @@ def test_a_service_learns_only_of_its_own_people_and_makes_no_account_by_asking(
 @pytest.mark.parametrize("route", ["people", f"messages?person=guest&chat_id={CHAT}"])
 def test_a_personal_key_cannot_ask_about_people(owner, route):
     owner.call("get", f"openwebui/{route}", status=403)
+
+
+def test_a_request_that_points_back_is_not_taken_for_an_edited_message(guest):
+    text = "please remember that"
+    chat = [SESAME, "Good to know.", text]
+    roles = ("user", "assistant", "user")
+    message_id = say(guest, [{"role": r, "content": c} for r, c in zip(roles, chat, strict=True)])
+    report(guest, contents={message_id: text})
+    assert guest.contents() == [SESAME]
+
+
+def test_nor_is_one_whose_quote_lost_a_never_remember_topic(guest, llm):
+    choose(guest, never_remember=["my health"])
+    text = "I live in Leeds, I take sertraline daily, and I work at Bosch"
+    llm.say(facts(fact("User lives in Leeds and works at Bosch.", text)))
+    report(guest, contents={say(guest, text): text})
+    assert guest.contents() == ["User lives in Leeds and works at Bosch."]

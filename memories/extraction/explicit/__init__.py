@@ -12,8 +12,11 @@ from memories.extraction.explicit import forgetting, overseeing, reading, rememb
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.naming import Match, match
 from memories.extraction.findings import Findings
+from memories.extraction.pasted import GAP
 from memories.extraction.turn import Turn
-from memories.language import sentences
+from memories.language import sentences, words
+from memories.language.messages import Message
+from memories.language.topics import Topics
 from memories.models import Source
 
 
@@ -29,6 +32,21 @@ def is_request(sentence: str) -> bool:
 def withholds(requests: list[Ask], turn: Turn) -> bool:
     """Whether nothing may be learnt from the message, so that no LLM need read it."""
     return any(ask.kind == Kind.WITHHOLD for ask in requests) or _was_announced(turn)
+
+
+def without_confidences(messages: list[Message]) -> list[Message]:
+    """Blanks the earlier messages that were not to be saved, and the answers to them."""
+    kept = []
+    is_withheld = False
+    for count, message in enumerate(messages[:-1], 1):
+        if message["role"] == "user":
+            turn = Turn(Source(messages=messages[:count]))
+            # An announcement stays, since it covers the messages after it.
+            is_withheld = withholds(find(turn), turn) and not reading.announces_a_secret(turn.text)
+        if is_withheld:
+            message = Message(role=message["role"], content=GAP)
+        kept.append(message)
+    return kept + messages[-1:]
 
 
 def honour(requests: list[Ask], turn: Turn, findings: Findings) -> None:
@@ -66,11 +84,17 @@ def _honour_in_confidence(requests: list[Ask], turn: Turn, findings: Findings) -
     findings.candidates = [
         candidate
         for candidate in findings.candidates
-        if not any(overseeing.share_a_word(candidate.content, ask.statement) for ask in withheld)
+        if not any(_is_about(candidate.content, ask.statement) for ask in withheld)
     ]
     # A retirement's quote is kept, so it may hold the bare request and no more.
     bare = next((ask.quote for ask in withheld if not ask.statement), "")
     findings.retirements = [replace(found, quote=bare) for found in findings.retirements]
+
+
+def _is_about(content: str, subject: str) -> bool:
+    if not words.stems(subject):
+        return False
+    return overseeing.share_a_word(content, subject) or Topics([subject]).touch(content)
 
 
 def _was_announced(turn: Turn) -> bool:

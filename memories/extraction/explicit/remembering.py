@@ -30,8 +30,11 @@ def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
         return
     content = statement[:1].upper() + statement[1 : limits.CONTENT_CHARS]
     kind = next(iter(turn.source.namespace.policy.in_force.allowed_kinds), "")
-    quote = ask.quote.replace(ask.statement, statement, 1)
-    if not ask.statement:
+    quote = ask.quote
+    if ask.statement:
+        quote = quote.replace(ask.statement, statement, 1)
+    # A quote holds this message's words only, or the message would seem to have been edited.
+    if not ask.statement and statement in turn.text:
         quote = f"{ask.quote} {statement}"
     findings.candidates.append(Candidate(content, kind=kind, quote=quote, reason=ASKED))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from memories.models import SiteSettings
 from tests.support.llm import fact, facts
 
 ADVICE = "Good question. For a shop of that size I recommend PostgreSQL. It copes well with growth."
@@ -60,3 +61,11 @@ def test_with_no_llm_the_advice_is_kept_as_a_decision(owner, advice, reply, word
 )
 def test_with_no_llm_anything_less_clear_leaves_nothing(owner, advice, reply):
     assert owner.say(answering(advice, reply))["results"] == []
+
+
+def test_advice_that_repeats_a_local_only_memory_is_local_only(owner):
+    SiteSettings.objects.update(trusted_models=["home"])
+    owner.add("I take dolutegravir", local_only=True)
+    chat = answering("With dolutegravir, I recommend calcium at night.", "OK, let's go with that")
+    [result] = owner.say(chat, model="home")["results"]
+    assert owner.memory(result["id"])["local_only"]

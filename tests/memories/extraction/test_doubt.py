@@ -76,3 +76,11 @@ def test_each_model_has_its_own_record(poor, settings):
 def test_the_record_does_not_name_a_persons_own_model(db):
     record.open_for(endpoints.Connection("https://mine.example/v1", "mine", personal=True))
     assert TrackRecord.objects.get().model == ""
+
+
+def test_a_poor_models_merge_copies_nothing_from_the_other_memory(owner, poor):
+    owner.add("User is allergic to penicillin.")
+    merged = "User is allergic to penicillin and sesame."
+    poor.say(facts(SESAME | {"content": merged, "action": "merge", "ids": ["1"]}))
+    owner.say("I'm allergic to sesame")
+    assert set(owner.contents()) == {"User is allergic to penicillin.", "I'm allergic to sesame"}

@@ -4,6 +4,7 @@ import pytest
 
 from memories.curate import editing
 from memories.models import Endpoint, Namespace, Review
+from tests.support.dump import everything
 from tests.support.llm import Raw, fact, facts
 from tests.support.people import work
 
@@ -333,3 +334,29 @@ def test_the_admins_endpoint_comes_before_the_variables(owner, llm):
         "chosen",
         "Bearer page-key",
     )
+
+
+def test_an_also_about_something_else_does_not_stop_a_replacement(owner, llm):
+    owner.add("User lives in Munich.")
+    said = "I moved to Berlin and I also got a dog"
+    llm.say(replacing("User lives in Berlin.", said))
+    owner.say(said)
+    assert owner.contents() == ["User lives in Berlin."]
+
+
+def test_own_words_take_no_question_that_they_do_not_answer(owner, llm):
+    llm.say(facts(fact("User has lived in Leeds for 9 years.", "I live in Leeds")))
+    question = {"role": "assistant", "content": "Is there anything else I can help with?"}
+    owner.say([question, {"role": "user", "content": "I live in Leeds."}])
+    assert owner.contents() == ["I live in Leeds."]
+
+
+def test_what_was_not_to_be_saved_does_not_come_back_as_context(owner, llm):
+    llm.default = Raw(401)
+    chat = [
+        {"role": "user", "content": "Please don't save this. I am HIV positive."},
+        {"role": "assistant", "content": "Understood. How long have you had HIV?"},
+        {"role": "user", "content": "What diet suits me?"},
+    ]
+    assert owner.say(chat)["status"] == "failed"
+    assert "HIV" not in llm.requests[0].text + everything()

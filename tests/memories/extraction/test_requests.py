@@ -248,3 +248,8 @@ def test_the_released_request_is_still_honoured(owner):
     request = explicit.Request(True, "I row.", "Remember that I row.")
     explicit.honour([request], turn_of(owner, request.quote), findings)
     assert [candidate.content for candidate in findings.candidates] == ["I row."]
+
+
+def test_the_part_not_to_be_saved_is_known_by_its_meaning(owner):
+    owner.say("Remember that I live at 5 Elm Street with two cats, but don't save my address.")
+    assert not any("Elm" in content for content in owner.contents())

@@ -244,3 +244,19 @@ def test_a_full_list_refuses_a_topic_from_a_chat_and_says_so(outsider):
     [refusal] = named_in_a_chat(outsider, "my health").refusals
     assert "up to 30 topics" in refusal
     assert outsider.namespace.never_remember == full
+
+
+def test_news_on_a_topic_still_ends_what_it_outdates(owner, llm):
+    owner.add("User runs marathons.")
+    said = "I gave up marathons after my knee surgery"
+    llm.say(
+        facts(fact("User quit marathons after knee surgery.", said, action="replace", ids=["1"]))
+    )
+    owner.say(said)
+    assert (owner.contents(), is_anywhere("surgery")) == ([], False)
+
+
+def test_a_turn_that_waits_keeps_no_half_of_a_request(owner, llm):
+    llm.default = DOWN
+    owner.say("Forget that I have asthma and that I live in Leeds")
+    assert not is_anywhere("Leeds")
