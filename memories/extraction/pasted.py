@@ -11,6 +11,7 @@ MAX_INTRODUCTIONS = 40
 UNREAL_CHANCE = 0.3  # Two chances multiplied.
 LEAST_VOTE = 0.4  # So that a clause which leaves no doubt is never outvoted.
 GREETING_WORDS = 5
+TITLE_CHARS = 60
 
 CODE_OR_REPLY = regex.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", regex.DOTALL | regex.MULTILINE)
 # Several words in quotation marks are someone's text; one or two are a name.
@@ -36,6 +37,15 @@ def part(text: str) -> Parts:
     start = _start_of_pasted(prose)
     body, afterword = _without_afterword(prose[start:].strip())
     return Parts(prose[:start], "\n".join([*set_off, body]), afterword)
+
+
+def with_title(statement: str, text: str) -> str:
+    """Puts back a short quotation that the statement is built around, such as a book's title."""
+    for quotation in QUOTATION.findall(text):
+        whole = statement.replace(GAP, quotation, 1)
+        if len(quotation) <= TITLE_CHARS and not statement.startswith(GAP) and whole in text:
+            return whole
+    return statement
 
 
 def first_unreal(text: str, suspects: list[clauses.Clause]) -> clauses.Clause | None:

@@ -42,7 +42,7 @@ def extract(turn: Turn) -> Findings:
     if is_answer and not any(map(_stands_alone, readings)):
         found = [_candidate(_with_question(turn), turn.text)]
     elif is_answer or any(reading.belief >= SURE_CHANCE for reading in readings):
-        statements = _statements(turn.own_text, readings)[:MAX_STATEMENTS]
+        statements = _statements(turn, readings)[:MAX_STATEMENTS]
         found = [_candidate(statement, statement) for statement in statements]
     else:
         return Findings(agreement.decisions(turn))
@@ -126,10 +126,12 @@ def _could_be_kept(clause: str) -> bool:
     )
 
 
-def _statements(text: str, readings: list[Reading]) -> list[str]:
+def _statements(turn: Turn, readings: list[Reading]) -> list[str]:
+    text = turn.own_text
     found = []
     for run in _runs(text, readings):
         statement = text[run[0].clause.start : run[-1].clause.end].rstrip(":：")
+        statement = pasted.with_title(statement, turn.text)
         if max(reading.belief for reading in run) >= ALSO_CHANCE and pasted.GAP not in statement:
             found.append(statement)
     return list(dict.fromkeys(found))

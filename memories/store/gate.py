@@ -342,7 +342,7 @@ class Gate:
         """It may be a correction, so it is kept, but it gets no further than the other may."""
         draft.local_only |= existing.local_only
         if existing.status != Status.ACTIVE:
-            draft.status = Status.PENDING
+            lifecycle.hold_back(draft)
         result = self._store(candidate, draft, f"{candidate.reason} {BESIDE}".strip())
         if draft.status == Status.PENDING and draft.scope == existing.scope:
             conflicts.flag(draft, existing, proposal=Descent.SUPERSEDED)

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 
+def hold_back(draft: Memory) -> None:
+    """Has a memory that is not yet stored begin by waiting for its owner."""
+    draft.status = Status.PENDING
+
+
 def begin(memory: Memory) -> None:
     """Stores a new memory, with the status that the gate has given it."""
     memory.save(force_insert=True)

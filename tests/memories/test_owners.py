@@ -55,6 +55,7 @@ def test_no_source_line_but_the_life_cycles_writes_a_status():
     found = [
         f"{path.relative_to(ROOT)}:{line}"
         for path in SOURCE
+        if path != ROOT / "memories/store/lifecycle.py"
         for line in status_writes(path.read_text())
     ]
     assert found == []
