@@ -34,7 +34,8 @@ def run() -> None:
     # The admin may have chosen another since.
     if not connection or not is_running(connection):
         return
-    chats = trial.sample(trial.read(), CHATS)
+    # The other half shaped what is found with no LLM, and would flatter it.
+    chats = trial.sample(trial.read()[1::2], CHATS)
     words = "The trial broke off. The worker's log has the cause."
     try:
         attempts = list(trial.run(chats, connection))
