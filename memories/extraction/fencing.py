@@ -8,9 +8,11 @@ from memories.store.candidate import Candidate
 
 def repeats_local_only(candidate: Candidate, turn: Turn) -> bool:
     """Whether it has a word of such a memory that only the assistant brought into the chat."""
+    if not SiteSettings.trusts(turn.source.model):
+        return False
     only_the_assistants = _said_by("assistant", turn) - _said_by("user", turn)
     borrowed = only_the_assistants.intersection(words.stems(candidate.content))
-    if not borrowed or not SiteSettings.trusts(turn.source.model):
+    if not borrowed:
         return False
     fenced = turn.source.namespace.memories.filter(local_only=True)
     contents = fenced.values_list("content", flat=True)

@@ -48,15 +48,15 @@ def _check(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], findings
     if turn.is_pasted(quote):
         raise UnsupportedError("The LLM drew on text that you had only pasted or quoted.")
     proposal = proposal.model_copy(update={"quote": quote})
-    targets = _targets(proposal, shown)
+    named = _named(proposal, shown)
+    targets = _targets(proposal, named)
     if proposal.action == "retire":
         findings.retirements += _retirements(proposal, turn, targets)
     elif not proposal.content:
         findings.candidates += _found_unaided(quote, turn)
     else:
         _check_content(proposal, turn)
-        invented = _invention(proposal, turn, shown)
-        named = _named(proposal, shown)
+        invented = _invention(proposal, turn, shown, named)
         has_unknown_id = proposal.action != "add" and not shown.keys() >= set(proposal.ids)
         findings.slipped |= bool(invented) or has_unknown_id
         if invented:
@@ -67,11 +67,11 @@ def _check(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], findings
         findings.candidates.append(candidate)
 
 
-def _targets(proposal: Proposal, shown: Mapping[str, Memory]) -> list[Memory]:
+def _targets(proposal: Proposal, named: list[Memory]) -> list[Memory]:
     """The memories that it would replace, merge or retire."""
     if proposal.action == "replace" and second_thoughts.only_adds(proposal.quote, proposal.content):
         return []
-    return _named(proposal, shown)
+    return named
 
 
 def _named(proposal: Proposal, shown: Mapping[str, Memory]) -> list[Memory]:
@@ -116,9 +116,11 @@ def _is_personal(proposal: Proposal) -> bool:
     return sentences.is_first_person(f"{exposed} {proposal.quote}")
 
 
-def _invention(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory]) -> str:
+def _invention(
+    proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], named: list[Memory]
+) -> str:
     said = [message["content"] for message in turn.source.messages]
-    said += [memory.content for memory in _named(proposal, shown)]
+    said += [memory.content for memory in named]
     # "She" may be the sister whom a memory names. What is fenced in must not get out that way.
     if proposal.layer != Layer.PUBLIC:
         said += [memory.content for memory in shown.values() if not memory.local_only]
