@@ -19,6 +19,8 @@ class Retirement:
     quote: str
     sure: bool
     asked: bool = False  # The owner told us in so many words to forget it.
+    # The turn that they take back, if they mean its words rather than the whole memory.
+    taken_back: UUID | None = None
 
 
 @dataclass

@@ -5,13 +5,24 @@ trash with no link to what it had displaced.
 """
 
 from typing import TYPE_CHECKING
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
 from memories.language import words
-from memories.models import Change, Effect, Evidence, Link, Memory, Review, Source, Status
+from memories.models import (
+    Change,
+    Effect,
+    Evidence,
+    Link,
+    Memory,
+    Namespace,
+    Review,
+    Source,
+    Status,
+)
 from memories.store import (
     ancestry,
     changes,
@@ -51,6 +62,14 @@ def undo(change: Change, actor: "User | None") -> None:
     change.undone_at = timezone.now()
     change.is_new = False
     change.save(update_fields=["undone_at", "is_new", "own_quote"])
+
+
+def displacement(namespace: Namespace, turn_id: UUID | None, memory: Memory) -> Change | None:
+    """The change by which a turn put this memory in place of other words, if it can be undone."""
+    actions = [Change.Action.REPLACED, Change.Action.REWORDED]
+    made = namespace.changes.filter(source=turn_id, memory=memory, action__in=actions)
+    found = obstacles.find(list(obstacles.with_effects(made)))
+    return next((change for change, obstacle in found.items() if not obstacle), None)
 
 
 def not_undone(turn: Source, candidates: list[Candidate]) -> list[Candidate]:

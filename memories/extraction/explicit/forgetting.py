@@ -104,14 +104,15 @@ def _if_single(memories: list[Memory]) -> list[Memory]:
 def _taken_back(ask: Ask, turn: Turn) -> list[Retirement]:
     said = previous_message(turn)
     sure = is_clear(ask, said)
-    left = _left_by(previous_turn(turn), said)
-    if not left:
+    previous = previous_turn(turn)
+    left = _left_by(previous, said)
+    if not (previous and left):
         # That message may not have been retained, though we know what it says.
         told = [sentence for sentence in sentences.split(said) if _is_statement(sentence)]
         restated = [replace(ask, statement=one, sure=sure, vague=True) for one in told]
         return [found for one in restated[: place.NEIGHBOURS] for found in _named(one, turn)]
     if sure and (len(left) == 1 or not ask.vague):
-        return _trashings(ask, left)
+        return [replace(found, taken_back=previous.pk) for found in _trashings(ask, left)]
     return _questions(ask, left)
 
 

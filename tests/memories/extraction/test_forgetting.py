@@ -255,6 +255,31 @@ def test_nor_does_a_request_that_is_about_something_else(owner, said):
     assert fate(owner) == ([], [])
 
 
+@pytest.mark.parametrize(
+    ("known", "said", "drawn", "action"),
+    [
+        ("User lives in Leeds.", "I moved to York.", "User lives in York.", "replace"),
+        ("User has a dog, Rex.", "Rex has diabetes.", "User's dog Rex has diabetes.", "merge"),
+    ],
+)
+def test_taking_a_message_back_restores_what_it_displaced(owner, llm, known, said, drawn, action):
+    owner.add(known)
+    llm.say(facts(fact(drawn, said, action=action, ids=[1])), facts())
+    owner.say(said, chat_id="chat")
+    assert owner.contents() == [drawn]
+    owner.say(chat(said, "Noted.", "forget i said that"), chat_id="chat")
+    assert owner.contents() == [known]
+    assert fate(owner) == ([drawn], [])
+
+
+@pytest.mark.parametrize("again", [VEGAN, "I'm a vegan."])
+def test_taking_back_a_repeat_only_asks_about_what_was_known_before(owner, again):
+    owner.say(VEGAN, chat_id="earlier")
+    converse(owner, chat(again, "Noted."), "forget i said that")
+    assert owner.contents() == [VEGAN]
+    assert fate(owner) == ([], [VEGAN])
+
+
 def test_after_a_fact_and_a_task_it_is_a_question(owner):
     converse(owner, chat(f"{EPILEPSY} Write me a poem.", "Roses are red."), "forget that")
     assert fate(owner) == ([], [EPILEPSY])
