@@ -94,6 +94,19 @@ def test_erasing_reaches_every_table_and_spares_the_rest(owner, outsider, llm):
     assert owner.call("get", "settings")["new_topics"] == []
 
 
+def test_a_wording_whose_quote_was_erased_still_goes_with_its_chat(owner, llm):
+    first, later = "User lives in Leeds.", "User is living in Leeds."
+    llm.say(facts(fact(first, "I live in Leeds.")), facts(fact(later, MIXED)))
+    owner.say("I live in Leeds.", chat_id="first")
+    owner.say(MIXED, chat_id="later")
+    set_topics(owner, "my health")
+    owner.call("post", "settings/topics/erase", {"memory_ids": []})
+    assert owner.contents() == [later]
+    owner.call("post", "forget", {"chat_id": "later"})
+    assert owner.contents() == [first]
+    assert "is living" not in everything()
+
+
 def test_past_the_limit_old_wordings_are_found_by_their_words(owner, monkeypatch):
     monkeypatch.setattr(limits, "TOPIC_TRACES", 0)
     owner.add("I see Jo on Fridays.", tags=["therapist"])
