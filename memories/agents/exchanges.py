@@ -10,6 +10,7 @@ from django.db import transaction
 from memories.access import Caller
 from memories.agents import entries
 from memories.curate import forget
+from memories.extraction import explicit
 from memories.language import secrets
 from memories.language.messages import Message
 from memories.models import Channel, Progress, Source
@@ -43,7 +44,8 @@ def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
         external_id=entry["id"], defaults={"channel": Channel.AGENT, "at": at, **fields}
     )
     is_wanted = created and source.status == Progress.DONE
-    if is_wanted and summary and not entries.has_failed(entry):
+    is_whole = bool(summary) and not entries.has_failed(entry)
+    if is_wanted and is_whole and not explicit.is_confidence(opening):
         _keep(caller, source, summary)
 
 

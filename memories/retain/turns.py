@@ -12,6 +12,7 @@ from django.utils import timezone
 from memories import jobs
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
+from memories.extraction import explicit
 from memories.language import messages
 from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
 from memories.retain import order, screening
@@ -70,11 +71,17 @@ def note(
     *,
     chat_id: str = "",
     places: Mapping[str, str] | None = None,
+    chat: Sequence[Mapping[str, Any]] = (),
 ) -> Result:
-    """Keeps at once what a chat's model wants remembered, in that chat's scope and life span."""
+    """Keeps at once what a chat's model wants remembered, in that chat's scope and life span.
+
+    `chat` ends with the message that the model is answering. It is read, and not kept.
+    """
     namespace = caller.personal
     if not namespace.capture:
         raise ForbiddenError("This person has turned off learning from their chats.")
+    if explicit.is_confidence(messages.read(chat, namespace.context_messages)):
+        return Result(Outcome.REJECTED, "The person asked that this not be saved.")
     if screening.forbids(namespace, content):
         return Result(Outcome.REJECTED, screening.WITHHELD)
     scope = _scope_kept_apart(namespace, places or {})

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from memories import limits
 from memories.access import Caller
-from memories.api.base import Name, View
+from memories.api.base import Messages, Name, View
 from memories.api.serializers import ResultSerializer
 from memories.api.sources import Places
 from memories.curate import forget
@@ -28,6 +28,11 @@ class RememberSerializer(serializers.Serializer):
     chat_id = Name()
     message_id = Name(max_length=MESSAGE_ID_CHARS, help_text="Of the message being answered.")
     places = Places()
+    messages = Messages(
+        source="chat",
+        required=False,
+        help_text="Up to the one being answered, which may ask that nothing be saved.",
+    )
 
 
 class ChatsSerializer(serializers.Serializer):

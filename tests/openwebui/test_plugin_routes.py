@@ -38,6 +38,19 @@ def test_what_a_model_remembers_follows_the_persons_choices(guest):
     assert (guest.contents(), guest.contents(status="pending")) == ([], [OBOE])
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        (["off the record, i play the oboe"], "rejected"),
+        (["Don't save what I'm about to tell you.", OBOE], "rejected"),
+        (["off the record, i hate my boss", "remember that i play the oboe"], "stored"),
+    ],
+)
+def test_a_model_cannot_remember_a_confidence(guest, said, outcome):
+    note = {"content": OBOE, "messages": [{"role": "user", "content": text} for text in said]}
+    assert guest.call("post", "openwebui/remember", note)["outcome"] == outcome
+
+
 def test_what_a_model_remembers_goes_with_its_chat(guest):
     choose(guest, forget_with_chat=True)
     guest.call("post", "openwebui/remember", {"content": OBOE, "chat_id": "music"})

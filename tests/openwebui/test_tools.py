@@ -29,6 +29,13 @@ def test_the_model_can_remember_search_and_link(hub, provider, ada):
     ) == [job]
 
 
+def test_the_model_cannot_remember_what_is_not_to_be_saved(hub, provider, ada):
+    provider.say(tool_call("remember", content=OBOE))
+    ada.chat(f"Please don't save this. {OBOE}")
+    assert "not be saved" in provider.chats[-1].body["messages"][-1]["content"]
+    assert hub.memories(ada) == []
+
+
 def test_a_search_dates_a_memory_by_when_it_was_last_said(hub, provider, ada):
     for at in ("2024-01-10T12:00:00Z", "2024-06-10T12:00:00Z"):
         hub.add(ada, OBOE, at=at)

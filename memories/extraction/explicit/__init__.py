@@ -34,15 +34,23 @@ def withholds(requests: list[Ask], turn: Turn) -> bool:
     return any(ask.kind == Kind.WITHHOLD for ask in requests) or _was_announced(turn)
 
 
+def is_confidence(messages: list[Message]) -> bool:
+    """Whether the last of them, which is the person's, is not to be saved."""
+    if not messages:
+        return False
+    turn = Turn(Source(messages=messages))
+    return withholds(find(turn), turn)
+
+
 def without_confidences(messages: list[Message]) -> list[Message]:
     """Blanks the earlier messages that were not to be saved, and the answers to them."""
     kept = []
     is_withheld = False
     for count, message in enumerate(messages[:-1], 1):
         if message["role"] == "user":
-            turn = Turn(Source(messages=messages[:count]))
             # An announcement stays, since it covers the messages after it.
-            is_withheld = withholds(find(turn), turn) and not reading.announces_a_secret(turn.text)
+            is_announcement = reading.announces_a_secret(message["content"])
+            is_withheld = is_confidence(messages[:count]) and not is_announcement
         if is_withheld:
             message = Message(role=message["role"], content=GAP)
         kept.append(message)
@@ -105,10 +113,7 @@ def _was_announced(turn: Turn) -> bool:
 
 def need_not_wait(source: Source) -> bool:
     """For earlier turns. A withheld message would otherwise be kept for as long as they take."""
-    if only_asks_to_remember(source):
-        return True
-    turn = Turn(source)
-    return withholds(find(turn), turn)
+    return only_asks_to_remember(source) or is_confidence(source.messages)
 
 
 def only_asks_to_remember(source: Source) -> bool:

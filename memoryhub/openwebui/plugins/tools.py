@@ -58,7 +58,7 @@ class Tools:
         }
         return withheld(json.dumps(result, ensure_ascii=False), __request__, __metadata__)
 
-    async def remember(self, content: str, __metadata__: Json) -> Json:
+    async def remember(self, content: str, __metadata__: Json, __request__: Any = None) -> Json:
         """
         Save a lasting fact about the user, when they ask you to remember it.
         :param content: One fact that makes sense on its own, in the user's language.
@@ -70,6 +70,9 @@ class Tools:
             "message_id": __metadata__.get("user_message_id"),
             "places": where["places"],
         }
+        answer = answer_of(__request__, __metadata__)
+        if answer and answer.turn:
+            note["messages"] = answer.turn["messages"]
         return await self._call(__metadata__, "openwebui/remember", note)
 
     async def link_memories(self, first_id: str, second_id: str, __metadata__: Json) -> str:
@@ -135,10 +138,15 @@ def chat_of(metadata: Json) -> Json:
     return metadata["memoryhub"]
 
 
+def answer_of(request: Any, metadata: Json) -> Any:
+    """The filter's notes on the answer that is under way, if it keeps any."""
+    answers = getattr(getattr(request, "state", None), "memoryhub", {})
+    return answers.get(metadata.get("message_id"))
+
+
 def withheld(text: str, request: Any, metadata: Json) -> str:
     """Open WebUI saves a tool's result, so it gets a stand-in, which the filter swaps back."""
-    answers = getattr(request.state, "memoryhub", {})
-    answer = answers.get(metadata.get("message_id"))
+    answer = answer_of(request, metadata)
     if not answer:
         raise MemoryHubError("The MemoryHub filter is out of date. An admin has to update it.")
     return answer.withhold(text)

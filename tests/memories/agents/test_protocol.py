@@ -86,6 +86,12 @@ def test_an_exchange_is_recalled_at_once_and_stays_forgotten(agent):
     assert "launch" not in dump.everything()
 
 
+def test_an_exchange_that_is_not_to_be_saved_is_not_kept(agent):
+    said = [{"role": "user", "content": "Don't save this. I take sertraline."}]
+    agent.retain(entry("e2", said, "Noted."))
+    assert "sertraline" not in dump.everything()
+
+
 def test_an_exchange_on_a_topic_never_to_remember_is_not_kept(agent):
     agent.retain(entry())
     topic_list.add(Memory.objects.get().namespace, "my health")
