@@ -9,6 +9,7 @@ PAIR_SETS = {"realistic": "realistic/", "blind": "blind/", "awkward": "awkward/"
 CHATS = {
     "realistic": trial.CHATS,
     "blind": accuracy.DATA / "blind/capture.json",
+    "second blind": accuracy.DATA / "blind/more_capture.json",
     **{name: accuracy.DATA / folder / "capture.json" for name, folder in SETS.items()},
 }
 REPLIES = {"a strong model": "realistic/replies.json"}
