@@ -24,7 +24,6 @@ THINKING = regex.compile(
 FENCE = regex.compile(r"```(?:json)?\s*(?=\[\s*[{\]]|\{\s*\")", regex.IGNORECASE)
 NAMED_LIST = regex.compile(r'"memories"\s*:\s*\[')
 BARE_LIST = regex.compile(r"\[(?=\s*[{\]])|(?=\{\s*\")")
-KIND_FIELD = '"message"'
 DECODER = json.JSONDecoder(strict=False)
 
 __getattr__ = aliases.retired_names(__name__)
@@ -103,23 +102,13 @@ def parse(reply: str) -> tuple[list[Proposal], bool]:
     return proposals, is_full or (is_sound and (is_closed or is_looping))
 
 
-def kind_of_message(reply: str) -> str:
-    """What the LLM took the person's message for, such as "pasted". Blank if it didn't say."""
-    for rest in _answer(reply).split(KIND_FIELD)[1:]:
-        between, colon, value = rest.partition(":")
-        if colon and not between.strip():
-            with suppress(ValueError, RecursionError):
-                return _text(DECODER.raw_decode(value.lstrip())[0]).lower()
-    return ""
-
-
 def whole_part(reply: str) -> str:
     """A sound reply with what can be saved of a flawed one."""
     proposals, _ = parse(reply)
     if not proposals:
         raise ExtractionError("The LLM did not answer in the format asked for.")
     memories = [proposal.model_dump(mode="json") for proposal in proposals]
-    return json.dumps({"message": kind_of_message(reply), "memories": memories})
+    return json.dumps({"memories": memories})
 
 
 def _answer(reply: str) -> str:

@@ -46,7 +46,7 @@ def _check(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], findings
     if not quote:
         raise SlipError("The LLM's quote is not in your message.")
     if turn.is_pasted(quote):
-        raise UnsupportedError("The LLM drew on text that you had only pasted or quoted.")
+        raise SlipError("The LLM drew on text that you had only pasted or quoted.")
     proposal = proposal.model_copy(update={"quote": quote})
     named = _named(proposal, shown)
     targets = _targets(proposal, named)
@@ -57,14 +57,19 @@ def _check(proposal: Proposal, turn: Turn, shown: Mapping[str, Memory], findings
     else:
         _check_content(proposal, turn)
         invented = _invention(proposal, turn, shown, named)
-        has_unknown_id = proposal.action != "add" and not shown.keys() >= set(proposal.ids)
-        findings.slipped |= bool(invented) or has_unknown_id
+        findings.slipped |= bool(invented) or _has_wrong_ids(proposal, shown)
         if invented:
             candidate = _in_own_words(proposal, turn, targets, invented)
         else:
             candidate = _candidate(proposal, turn, targets)
         candidate.local_only = any(memory.local_only for memory in named)
         findings.candidates.append(candidate)
+
+
+def _has_wrong_ids(proposal: Proposal, shown: Mapping[str, Memory]) -> bool:
+    """It would replace or merge a memory that it was not shown, or does not say which."""
+    are_shown = bool(proposal.ids) and shown.keys() >= set(proposal.ids)
+    return proposal.action != "add" and not are_shown
 
 
 def _targets(proposal: Proposal, named: list[Memory]) -> list[Memory]:

@@ -30,6 +30,27 @@ def test_one_slip_is_forgiven(owner, llm):
     assert owner.contents() == [TOAST["content"]]
 
 
+@pytest.mark.parametrize(
+    ("says", "proposal", "slips"),
+    [
+        ("I'm allergic to sesame", SESAME, 0),
+        ("I'm allergic to sesame", INVENTED, 1),
+        (
+            "I'm allergic to sesame",
+            SESAME | {"content": "User's son Tom is allergic to sesame."},
+            1,
+        ),
+        ("I'm allergic to sesame", SESAME | {"action": "replace", "ids": ["7"]}, 1),
+        ("I'm allergic to sesame", SESAME | {"action": "replace", "ids": []}, 1),
+        ("Translate this:\n```\nI'm allergic to sesame\n```", SESAME, 1),
+    ],
+)
+def test_what_counts_against_a_model(owner, llm, says, proposal, slips):
+    llm.say(facts(proposal))
+    owner.say(says)
+    assert record.of(endpoints.for_site()).slips == slips
+
+
 def test_a_poor_model_is_checked_and_nobody_is_asked(owner, poor):
     poor.say(facts(TOAST, SESAME))
     owner.say("Had toast this morning. I'm allergic to sesame.")

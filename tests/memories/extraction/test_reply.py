@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memories.extraction.findings import ExtractionError
-from memories.extraction.reply import MAX_PROPOSALS, kind_of_message, parse
+from memories.extraction.reply import MAX_PROPOSALS, parse
 from tests.support.llm import fact, facts
 
 OBOE = fact("User plays the oboe.", "I play the oboe")
@@ -46,25 +46,6 @@ def test_the_shapes_that_small_models_reply_in(reply):
 def test_markers_inside_a_fact_are_text():
     content = "User writes <think> and </think> and ```json [ in prompts"
     assert [proposal.content for proposal in parse(facts(fact(content, "q")))[0]] == [content]
-
-
-@pytest.mark.parametrize(
-    ("reply", "kind"),
-    [
-        ('{"message": "Request", "memories": []}', "request"),
-        ('{\n  "message" :\n " pasted text ",\n  "memories": [{"quo', "pasted text"),
-        ('<think>{"message": "fiction"}?</think>```json\n{"message": "lasting"}', "lasting"),
-        (json.dumps({"memories": [OBOE | {"tags": ["message"]}], "message": "lasting"}), "lasting"),
-        (facts(fact('User logs {"message": "request"}', "q")), ""),
-        ('<think>{"message": "fiction"}', ""),
-        ('{"message": null, "memories": []}', ""),
-        ('{"message": "requ', ""),
-        (facts(OBOE), ""),
-        ("", ""),
-    ],
-)
-def test_the_kind_of_message_that_a_reply_names(reply, kind):
-    assert kind_of_message(reply) == kind
 
 
 @pytest.mark.parametrize("reply", ['{"message": "request"}', '{"message": "a", "memories": null}'])
