@@ -55,6 +55,15 @@ def test_what_a_strong_model_finds_gets_through(llm):
     assert updates["lost"] == 0
 
 
+def test_a_small_model_keeps_facts_and_loses_nothing(llm):
+    llm.default = capture.playing_back(accuracy.load("realistic/small_replies.json"))
+    chats = capture.chats(new_person, trial.read())
+    updates = capture.updates(new_person, accuracy.load("realistic/updates.json"))
+    assert chats["kept"] >= 0.60
+    assert chats["junk"] <= 0.10
+    assert updates["lost"] == 0
+
+
 def test_outright_requests_are_honoured_and_no_look_alike_trashes():
     scores = requests.requests(new_person, accuracy.load("requests.json"))
     assert scores["wrongly_trashed"] == 0

@@ -70,9 +70,10 @@ class EndpointOptions(models.Model):
 class TrackRecord(models.Model):
     """How one model at one URL has done at drawing facts. Recent answers weigh most."""
 
-    DOUBTED_SHARE = 0.15
+    # A strong model slips in about one answer of 60, and a 2B one in one of five.
+    DOUBTED_SHARE = 0.07
     # A new model starts as if with so many sound answers, so that a first slip doesn't condemn it.
-    CREDIT = 10
+    CREDIT = 15
 
     digest = models.CharField(primary_key=True, max_length=64)
     model = models.CharField(max_length=limits.ID_CHARS, blank=True)

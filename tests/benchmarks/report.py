@@ -12,7 +12,10 @@ CHATS = {
     "second blind": accuracy.DATA / "blind/more_capture.json",
     **{name: accuracy.DATA / folder / "capture.json" for name, folder in SETS.items()},
 }
-REPLIES = {"a strong model": "realistic/replies.json"}
+REPLIES = {
+    "a strong model": "realistic/replies.json",
+    "a 2B model": "realistic/small_replies.json",
+}
 LARGE = 50_000
 
 

@@ -79,11 +79,11 @@ def test_a_poor_model_can_raise_a_real_conflict(owner, poor):
 
 
 def test_sound_answers_win_trust_back_and_empty_ones_do_not(owner, poor):
-    for _ in range(12):
+    for _ in range(20):
         owner.say("Hello")
     assert is_doubted()
     poor.default = facts(SESAME)
-    for _ in range(12):
+    for _ in range(20):
         owner.say("I'm allergic to sesame")
     assert not is_doubted()
 
