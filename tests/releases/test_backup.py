@@ -54,8 +54,15 @@ def mira():
     return person_called("mira")
 
 
-def kept(path):
-    return json.loads((V1 / path).read_text())
+def kept(path, object_hook=None):
+    return json.loads((V1 / path).read_text(), object_hook=object_hook)
+
+
+def on_any_processor(row):
+    """Postgres works a similarity out in float32, whose last digit depends on the processor."""
+    if "similarity" in row:
+        row["similarity"] = pytest.approx(row["similarity"], abs=1e-6)
+    return row
 
 
 def id_of(content):
@@ -115,7 +122,7 @@ def comparable(export):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_api_gives_every_value_as_before(name):
     person = person_called(name)
-    for route, before in kept(f"replies/{name}.json").items():
+    for route, before in kept(f"replies/{name}.json", on_any_processor).items():
         now = without_reopened(person.call("get", route))
         assert without_new_fields(now, before) == before, route
 
