@@ -7,6 +7,7 @@ import subprocess
 import time
 import uuid
 from pathlib import Path
+from urllib.parse import urlencode
 
 from tests.support.people import Person
 from tests.support.server import ROOT, wait_for
@@ -27,6 +28,8 @@ class HttpPerson(Person):
     def call(self, method, route, body=None, status=200):
         if time.monotonic() - self.used > 30:
             self.connection.close()  # The server may have.
+        if method == "get" and body:
+            route, body = f"{route}?{urlencode(body)}", None
         self.connection.request(
             method.upper(), f"/api/v1/{route}", json.dumps(body).encode(), self.headers
         )
