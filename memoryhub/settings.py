@@ -26,7 +26,10 @@ AGENT_BLOCKS = env.int("AGENT_BLOCKS", 4)
 WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
 WORKER_THREADS = env.int("WORKER_THREADS", 16)
 
-EMBEDDER = env.str("EMBEDDER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_RECALL_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+EMBEDDER = env.str("EMBEDDER", DEFAULT_EMBEDDER)
+RECALL_EMBEDDER = env.str("RECALL_EMBEDDER", "")
 EMBEDDER_URL = env.str("EMBEDDER_URL", "")
 EMBEDDER_KEY = env.str("EMBEDDER_KEY", "").strip()
 ENTAILMENT_MODEL = env.str("ENTAILMENT_MODEL", "cross-encoder/nli-deberta-v3-xsmall")

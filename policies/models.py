@@ -13,6 +13,9 @@ class Layer(models.TextChoices):
     PUBLIC = "public"
 
 
+# How the person wants to be answered. The model is told to follow it, unlike any other kind.
+INSTRUCTION = "instruction"
+
 KINDS = {
     Layer.PERSONAL.value: [
         "fact",

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from memories.access import Caller
 from memories.errors import NotFoundError
 from memories.models import Change, Channel, Revision
+from memories.models.memory import bulky_of
 from memories.store import changes, obstacles, undoing
 
 
@@ -50,7 +51,7 @@ def recent(caller: Caller, action: str = "") -> QuerySet[Change]:
     listed = caller.personal.changes.select_related("memory__namespace", "source")
     if action:
         listed = listed.filter(action=action)
-    unread = ["memory__embedding", "memory__terms", "source__messages", "source__results"]
+    unread = [*bulky_of("memory"), "source__messages", "source__results"]
     return obstacles.with_effects(listed.defer(*unread))
 
 

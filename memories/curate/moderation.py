@@ -12,6 +12,7 @@ from memories.curate import editing, forget
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.language import embedder
 from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
+from memories.models.memory import bulky_of
 from memories.search import finding
 from memories.store import gate, history, lifecycle, moves, seconding, wording
 from memories.store.candidate import Candidate, Result
@@ -79,7 +80,7 @@ def queue(caller: Caller) -> QuerySet[Memory]:
 def audit_trail(caller: Caller) -> QuerySet[AuditEntry]:
     caller.require(Right.INSPECT, caller.public)
     entries = AuditEntry.objects.select_related("actor", "memory")
-    return entries.defer("memory__embedding", "memory__terms")
+    return entries.defer(*bulky_of("memory"))
 
 
 def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:

@@ -10,6 +10,7 @@ from memories.access import Caller, Right
 from memories.curate import editing, merge
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import Channel, Decision, Memory, Namespace, Outcome, Review, Status
+from memories.models.memory import bulky_of
 from memories.retain import turns
 from memories.store import changes, conflicts, gate, history, lifecycle, moves, sharing
 from memories.store.candidate import Candidate, Result
@@ -29,7 +30,7 @@ ANSWERS: dict[str, tuple[str, ...]] = {
 def open_reviews(caller: Caller, layer: str = Layer.PERSONAL) -> QuerySet[Review]:
     namespace = caller.namespace(layer)
     caller.require(Right.INSPECT, namespace)
-    unread = ["memory__embedding", "memory__terms", "other__embedding", "other__terms"]
+    unread = bulky_of("memory", "other")
     questions = namespace.reviews.filter(closed_at=None)
     return questions.select_related("memory__namespace", "other__namespace").defer(*unread)
 

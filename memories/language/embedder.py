@@ -1,4 +1,8 @@
-"""Turns text into unit vectors, with a local model or through an embeddings endpoint."""
+"""Turns text into unit vectors, with a local model or through an embeddings endpoint.
+
+The `current` embedder compares statements and reads chats. The one `for_recall` matches requests
+with memories. No small multilingual model is best at both, so by default they are two.
+"""
 
 import hashlib
 import json
@@ -26,6 +30,7 @@ class Embedder:
     encode: Callable[[Sequence[str]], Vector]
     query_prefix: str = ""
     document_prefix: str = ""
+    id: str = ""
 
     def queries(self, texts: Sequence[str]) -> Vector:
         return self._embed(self.query_prefix, texts)
@@ -45,10 +50,7 @@ def unit(vectors: Vector) -> Vector:
 
 def current_id() -> str:
     """Stored with each vector, so that two models' vectors are never compared."""
-    name = f"local:{settings.EMBEDDER}"
-    if settings.EMBEDDER_URL:
-        name = f"endpoint:{settings.EMBEDDER}"
-    return hashlib.sha256(name.encode()).hexdigest()[:16]
+    return _id(settings.EMBEDDER, settings.EMBEDDER_URL)
 
 
 def current() -> Embedder:
@@ -56,13 +58,38 @@ def current() -> Embedder:
         return _load(settings.EMBEDDER, settings.EMBEDDER_URL)
 
 
+def recall_name() -> str:
+    """An embedder that the operator chose does both jobs, unless they named another for recall."""
+    if settings.RECALL_EMBEDDER:
+        return settings.RECALL_EMBEDDER
+    if settings.EMBEDDER_URL or settings.EMBEDDER != settings.DEFAULT_EMBEDDER:
+        return settings.EMBEDDER
+    return settings.DEFAULT_RECALL_EMBEDDER
+
+
+def recall_id() -> str:
+    return _id(recall_name(), settings.EMBEDDER_URL)
+
+
+def for_recall() -> Embedder:
+    with _loading:
+        return _load(recall_name(), settings.EMBEDDER_URL)
+
+
+def _id(name: str, url: str) -> str:
+    place = "local"
+    if url:
+        place = "endpoint"
+    return hashlib.sha256(f"{place}:{name}".encode()).hexdigest()[:16]
+
+
 @cache
 def _load(name: str, url: str) -> Embedder:
     if url:
-        return Embedder(_endpoint(name, url))
+        return Embedder(_endpoint(name, url), id=_id(name, url))
     folder = fetched(name, _export)
     prompts = json.loads((folder / "prompts.json").read_text())
-    return Embedder(_local(folder), prompts["query"], prompts["document"])
+    return Embedder(_local(folder), prompts["query"], prompts["document"], _id(name, url))
 
 
 def _export(name: str, folder: Path) -> None:

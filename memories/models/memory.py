@@ -12,6 +12,7 @@ from pgvector.django import HalfVectorField
 
 from memories import limits
 from memories.models.namespace import Namespace
+from policies.models import INSTRUCTION
 
 
 class Status(models.TextChoices):
@@ -31,11 +32,18 @@ LIVE = (Status.ACTIVE, Status.PAUSED, Status.PENDING, Status.DRAFT)
 ACCEPTED = (Status.ACTIVE, Status.PAUSED)
 WAITING = (Status.PENDING, Status.DRAFT)
 
+# Only the database's own searches read these, and they are most of a row.
+BULKY = ("embedding", "recall_embedding", "terms")
+
+
+def bulky_of(*relations: str) -> list[str]:
+    """To defer, in a query that joins memories."""
+    return [f"{relation}__{name}" for relation in relations for name in BULKY]
+
 
 class MemoryManager(models.Manager["Memory"]):
     def get_queryset(self) -> models.QuerySet["Memory"]:
-        # Only the database's own searches read these, and they are most of a row.
-        return super().get_queryset().defer("embedding", "terms")
+        return super().get_queryset().defer(*BULKY)
 
 
 class Memory(models.Model):
@@ -58,6 +66,15 @@ class Memory(models.Model):
         default=False, help_text="Reaches only the models that the admin trusts."
     )
     expires_at = models.DateTimeField(null=True, blank=True)
+    in_profile = models.BooleanField(
+        null=True,
+        blank=True,
+        help_text="Put in the owner's profile, or kept out of it. Unset: chosen automatically.",
+    )
+    event_from = models.DateField(
+        null=True, editable=False, help_text="The first day of what it tells of, if it has one."
+    )
+    event_until = models.DateField(null=True, editable=False, help_text="The last day of that.")
 
     at = models.DateTimeField("said at", default=timezone.now)
     last_said_at = models.DateTimeField(
@@ -98,6 +115,29 @@ class Memory(models.Model):
     embedder = models.CharField(
         max_length=16, editable=False, help_text="Identifies the model behind the embedding."
     )
+    recall_embedding = HalfVectorField(
+        null=True, editable=False, help_text="Unset while one model both compares and recalls."
+    )
+    recall_embedder = models.CharField(
+        max_length=16,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Identifies the model that recalls it. Blank until it is indexed for that.",
+    )
+    facet = models.CharField(
+        max_length=10,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Its part of a profile, if any.",
+    )
+    facet_rank = models.FloatField(
+        default=0,
+        db_default=0,
+        editable=False,
+        help_text="The higher, the sooner the profile takes it.",
+    )
 
     objects = MemoryManager()
 
@@ -114,6 +154,7 @@ class Memory(models.Model):
                 fields=["updated_at"], condition=Q(status=Status.TRASHED), name="memory_trash"
             ),
             models.Index(fields=["embedder"], name="memory_embedder"),
+            models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),
             # Every search would have to read a list of pending updates.
             GinIndex(fields=["terms"], fastupdate=False, name="memory_terms"),
         ]
@@ -149,6 +190,10 @@ class Memory(models.Model):
         return (moment.astimezone(UTC) + self.utc_offset).date()
 
     @property
+    def is_instruction(self) -> bool:
+        return self.kind == INSTRUCTION and self.namespace.is_personal
+
+    @property
     def is_protected(self) -> bool:
         """Whether it changes only with its owner's say."""
         return self.pinned or self.hand_edited
@@ -179,8 +224,7 @@ class LinkQuerySet(models.QuerySet["Link"]):
         return self.filter(Q(origin__in=memories) | Q(target__in=memories))
 
     def with_ends(self) -> "LinkQuerySet":
-        unread = ["origin__embedding", "origin__terms", "target__embedding", "target__terms"]
-        return self.select_related("origin", "target").defer(*unread)
+        return self.select_related("origin", "target").defer(*bulky_of("origin", "target"))
 
 
 class Link(models.Model):

@@ -31,6 +31,9 @@ class Namespace(models.Model):
 
     capture = models.BooleanField(default=True, help_text="Learn from my chats.")
     recall = models.BooleanField(default=True, help_text="Use memories in my chats.")
+    profile = models.BooleanField(
+        default=True, db_default=True, help_text="Send my profile with every message."
+    )
     ask_first = models.BooleanField(
         default=False, help_text="Ask me before keeping anything from a chat."
     )

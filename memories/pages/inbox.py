@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from memories.curate import review, upkeep
 from memories.models import Outcome
+from memories.models.memory import bulky_of
 from memories.pages.base import Page
 from memories.retain import turns
 
@@ -64,7 +65,7 @@ class Dismiss(Page):
 class Skipped(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         skipped = review.skipped(self.caller).select_related("memory")
-        page = self.paged(skipped.defer("memory__embedding", "memory__terms"))
+        page = self.paged(skipped.defer(*bulky_of("memory")))
         return self.show("review/skipped.html", {"page": page, "days": upkeep.DECISION_DAYS})
 
 

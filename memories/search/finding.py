@@ -13,6 +13,7 @@ from memories import limits
 from memories.language import embedder
 from memories.language.onnx_model import Vector
 from memories.models import Memory, Namespace, Status, rows
+from memories.models.memory import BULKY
 from memories.search import indexing
 
 # A term weighs ln(COMMON / the memories that have it): BM25's rarity, but against a fixed size.
@@ -21,7 +22,7 @@ from memories.search import indexing
 COMMON = 200
 KEYWORD_WEIGHT = 0.025
 
-COLUMNS = rows.Columns(Memory, "memory", without=["embedding", "terms"])
+COLUMNS = rows.Columns(Memory, "memory", without=BULKY)
 
 # Spelt as `vector_index` spells it, so that a large namespace's index is used.
 DISTANCE = "(embedding::halfvec({width}) <#> %(vector)s::halfvec({width}))"

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from memories.language import embedder, words
+from memories.language.onnx_model import Vector
 from memories.models import Memory
 
-FIELDS = ("fingerprint", "terms", "embedding", "embedder")
+FIELDS = ("fingerprint", "terms", "embedding", "embedder", "recall_embedding", "recall_embedder")
 MAX_WORDS = 400
 
 
@@ -20,6 +21,16 @@ def prepare(memories: Sequence[Memory]) -> None:
         memory.terms = terms(memory.namespace_id, keywords(memory))
         memory.embedding = vector
         memory.embedder = embedder.current_id()
+    _embed_for_recall(memories)
+
+
+def _embed_for_recall(memories: Sequence[Memory]) -> None:
+    vectors: Iterable[Vector | None] = [None] * len(memories)
+    if embedder.recall_id() != embedder.current_id():
+        vectors = embedder.for_recall().documents([memory.content for memory in memories])
+    for memory, vector in zip(memories, vectors, strict=True):
+        memory.recall_embedding = vector
+        memory.recall_embedder = embedder.recall_id()
 
 
 def fingerprint(content: str) -> str:

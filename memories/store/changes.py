@@ -28,6 +28,7 @@ from memories.models import (
     Source,
     Status,
 )
+from memories.models.memory import bulky_of
 from memories.store import wording
 
 SETTINGS = (
@@ -154,7 +155,7 @@ def _states(namespace: Namespace, memory_ids: Sequence[UUID]) -> dict[UUID, Stat
     latest = revisions.order_by("memory", "-version").distinct("memory").select_related("memory")
     found = {
         revision.memory_id: State(revision, settings_of(revision.memory))
-        for revision in latest.defer("memory__embedding", "memory__terms")
+        for revision in latest.defer(*bulky_of("memory"))
     }
     return {pk: found[pk] for pk in memory_ids if pk in found}
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from memories.models import LIVE, Change, Effect, Link, Memory, Status
+from memories.models.memory import bulky_of
 from memories.search import indexing
 from memories.store import ancestry, history
 
@@ -28,7 +29,7 @@ def with_effects(changes: QuerySet[Change]) -> QuerySet[Change]:
     )
     effects = (
         Effect.objects.select_related("memory__namespace", "before", "after")
-        .defer("memory__embedding", "memory__terms")
+        .defer(*bulky_of("memory"))
         .annotate(has_succeeded=Exists(later_replacements))
     )
     return changes.select_related("evidence").prefetch_related(Prefetch("effects", effects))
