@@ -3,6 +3,7 @@ import warnings
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from django.core.management import call_command
 from django.db import connection
 
@@ -15,6 +16,12 @@ app.autodiscover_tasks()
 app.set_default()
 # Its advice about root names an option that `serve` lacks, and no message is ever unpickled.
 warnings.filterwarnings("ignore", category=SecurityWarning)
+
+
+@worker_ready.connect
+def maintain_search_at_once(**details: object) -> None:
+    """After an upgrade or a change of embedder there is work, and the schedule waits a minute."""
+    app.send_task("memories.tasks.maintain_search")
 
 
 @app.task

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memories.access import Caller
 from memories.models import UNFINISHED, Memory, Namespace, Progress, Review, Source, Status
+from memories.search import reembed
 
 CAUSES = 5
 
@@ -38,6 +39,7 @@ def overview(caller: Caller) -> dict[str, Any]:
         **memories,
         **turns,
         "reports": Review.objects.filter(public, closed_at=None).count(),
+        "outdated": reembed.outdated().count(),
         "causes": causes.order_by("-count", "error")[:CAUSES],
     }
 

@@ -13,24 +13,35 @@ FIELDS = ("fingerprint", "terms", "embedding", "embedder", "recall_embedding", "
 MAX_WORDS = 400
 
 
-def prepare(memories: Sequence[Memory]) -> None:
-    """Sets FIELDS from each memory's wording."""
-    vectors = embedder.current().documents([memory.content for memory in memories])
-    for memory, vector in zip(memories, vectors, strict=True):
+def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
+    """Sets FIELDS from each memory's wording. `keep_vectors` keeps those of today's embedders."""
+    _embed(memories, keep_vectors)
+    _embed_for_recall(memories, keep_vectors)
+    for memory in memories:
         memory.fingerprint = fingerprint(memory.content)
         memory.terms = terms(memory.namespace_id, keywords(memory))
+
+
+def _embed(memories: Sequence[Memory], keep_vectors: bool) -> None:
+    model = embedder.current()
+    if keep_vectors:
+        memories = [memory for memory in memories if memory.embedder != model.id]
+    vectors = model.documents([memory.content for memory in memories])
+    for memory, vector in zip(memories, vectors, strict=True):
         memory.embedding = vector
-        memory.embedder = embedder.current_id()
-    _embed_for_recall(memories)
+        memory.embedder = model.id
 
 
-def _embed_for_recall(memories: Sequence[Memory]) -> None:
+def _embed_for_recall(memories: Sequence[Memory], keep_vectors: bool) -> None:
+    model = embedder.for_recall()
+    if keep_vectors:
+        memories = [memory for memory in memories if memory.recall_embedder != model.id]
     vectors: Iterable[Vector | None] = [None] * len(memories)
-    if embedder.recall_id() != embedder.current_id():
-        vectors = embedder.for_recall().documents([memory.content for memory in memories])
+    if model.id != embedder.current_id():
+        vectors = model.documents([memory.content for memory in memories])
     for memory, vector in zip(memories, vectors, strict=True):
         memory.recall_embedding = vector
-        memory.recall_embedder = embedder.recall_id()
+        memory.recall_embedder = model.id
 
 
 def fingerprint(content: str) -> str:

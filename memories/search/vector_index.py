@@ -1,8 +1,10 @@
-"""Gives each large namespace an HNSW index of its own.
+"""Gives each large namespace an HNSW index of its own, for each embedder.
 
 A small one is scanned exactly, which is as quick. One index over everyone would have to be filtered
 by owner, and would return too few rows.
 """
+
+from dataclasses import dataclass
 
 from django.db import connection
 from django.db.models import Count, Func, IntegerField
@@ -18,9 +20,23 @@ PREFIX = "memory_hnsw_"
 
 CREATE = sql.SQL(
     "CREATE INDEX CONCURRENTLY {name} ON memories_memory "
-    "USING hnsw ((embedding::halfvec({width})) halfvec_ip_ops) "
-    "WHERE namespace_id = {namespace} AND embedder = {embedder}"
+    "USING hnsw (({vector}::halfvec({width})) halfvec_ip_ops) "
+    "WHERE namespace_id = {namespace} AND {label} = {embedder}"
 )
+
+
+@dataclass(frozen=True)
+class _Index:
+    namespace_id: int
+    vector: str  # The column of the vectors.
+    label: str  # The column that says which embedder made them.
+    embedder_id: str
+
+    @property
+    def name(self) -> str:
+        if self.vector == "recall_embedding":
+            return f"{PREFIX}{self.namespace_id}_recall_{self.embedder_id}"
+        return f"{PREFIX}{self.namespace_id}_{self.embedder_id}"
 
 
 def maintain() -> None:
@@ -33,9 +49,9 @@ def maintain() -> None:
             # An interrupted build leaves an invalid index.
             if not valid or name not in wanted:
                 _drop(name)
-        for name, namespace_id in wanted.items():
+        for name, index in wanted.items():
             if not existing.get(name):
-                _create(name, namespace_id)
+                _create(index)
 
 
 def _existing() -> dict[str, bool]:
@@ -49,19 +65,23 @@ def _existing() -> dict[str, bool]:
         return dict(cursor.fetchall())
 
 
-def _wanted(existing: dict[str, bool]) -> dict[str, int]:
-    """Namespaces by the name of their index. One keeps its index until it is down to half."""
+def _wanted(existing: dict[str, bool]) -> dict[str, _Index]:
+    """By name. A namespace keeps its indexes until it is down to half."""
     sizes = Memory.objects.values_list("namespace").annotate(size=Count("*"))
     wanted = {}
     for namespace_id, size in sizes.filter(size__gt=LARGE // 2):
-        name = _name(namespace_id)
-        if name in existing or size > LARGE:
-            wanted[name] = namespace_id
+        for index in _indexes_of(namespace_id):
+            if index.name in existing or size > LARGE:
+                wanted[index.name] = index
     return wanted
 
 
-def _name(namespace_id: int) -> str:
-    return f"{PREFIX}{namespace_id}_{embedder.current_id()}"
+def _indexes_of(namespace_id: int) -> list[_Index]:
+    current_id, recall_id = embedder.current_id(), embedder.recall_id()
+    indexes = [_Index(namespace_id, "embedding", "embedder", current_id)]
+    if recall_id != current_id:
+        indexes.append(_Index(namespace_id, "recall_embedding", "recall_embedder", recall_id))
+    return indexes
 
 
 def _drop(name: str) -> None:
@@ -70,19 +90,21 @@ def _drop(name: str) -> None:
         cursor.execute(statement.as_string())
 
 
-def _create(name: str, namespace_id: int) -> None:
-    rows = Memory.objects.filter(namespace=namespace_id, embedder=embedder.current_id())
-    dimensions = Func("embedding", function="vector_dims", output_field=IntegerField())
+def _create(index: _Index) -> None:
+    rows = Memory.objects.filter(namespace=index.namespace_id, **{index.label: index.embedder_id})
+    dimensions = Func(index.vector, function="vector_dims", output_field=IntegerField())
     width = rows.values_list(dimensions, flat=True).first()
     if not width or width > MAX_WIDTH:
         return
     statement = CREATE.format(
-        name=sql.Identifier(name),
+        name=sql.Identifier(index.name),
+        vector=sql.Identifier(index.vector),
         width=width,
-        namespace=namespace_id,
-        embedder=embedder.current_id(),
+        namespace=index.namespace_id,
+        label=sql.Identifier(index.label),
+        embedder=index.embedder_id,
     )
     with connection.cursor() as cursor:
         cursor.execute(statement.as_string())
         # The planner takes the index only once it knows how large the namespace is.
-        cursor.execute("ANALYZE memories_memory (namespace_id, embedder, status)")
+        cursor.execute("ANALYZE memories_memory (namespace_id, embedder, recall_embedder, status)")

@@ -9,7 +9,7 @@ from memories.search import reembed, vector_index
 
 
 class Command(BaseCommand):
-    help = "Embeds again the memories that another embedder made. It can be stopped and resumed."
+    help = "Indexes memories again after an upgrade or a change of embedder. It can be resumed."
 
     def handle(self, **options: Any) -> None:
         with tqdm(total=reembed.outdated().count(), unit=" memories") as progress:

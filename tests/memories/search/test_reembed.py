@@ -1,11 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 
 from memories.language import embedder, examples
 from memories.models import Memory
-from memories.search import reembed
+from memories.search import indexing, reembed
 from tests.support.llm import Raw, ScriptedLLM
 
 FACTS = ["I am a ferry pilot", "Oyelaran services my boiler", "My daughter plays the trombone"]
@@ -44,6 +45,68 @@ def test_reembedding_resumes_where_it_stopped(pilot, settings, monkeypatch):
     assert next(reembed.batches()) == 2
     assert reembed.catch_up() == 1
     assert set(Memory.objects.values_list("embedder", flat=True)) == {embedder.current_id()}
+
+
+def as_release_1_left_them():
+    Memory.objects.update(recall_embedder="", recall_embedding=None, terms=[])
+
+
+def stored(*fields):
+    return list(Memory.objects.order_by("content").values_list(*fields))
+
+
+def test_an_earlier_releases_memories_get_all_that_a_new_one_has(pilot):
+    fields = [name for name in indexing.FIELDS if name != "recall_embedding"]
+    before = stored(*fields, "version", "updated_at")
+    vectors = stored("recall_embedding")
+    as_release_1_left_them()
+    assert reembed.catch_up() == 3
+    assert stored(*fields, "version", "updated_at") == before
+    assert np.allclose(stored("recall_embedding"), vectors, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("kept", "outdated"), [("embedding", "recall_embedder"), ("recall_embedding", "embedder")]
+)
+def test_a_current_vector_and_the_fingerprint_are_kept(owner, kept, outdated):
+    owner.add(FACTS[0])
+    marked = [1.0] + [0.0] * 383
+    Memory.objects.update(**{kept: marked, outdated: "another"}, fingerprint="as it was")
+    assert reembed.catch_up() == 1
+    assert stored(kept, "fingerprint") == [(marked, "as it was")]
+
+
+def test_one_person_is_finished_before_the_next_begins(pilot, outsider, monkeypatch):
+    outsider.add_all([{"content": text} for text in FACTS])
+    as_release_1_left_them()
+    monkeypatch.setattr(reembed, "BATCH", 2)
+    batches = reembed.batches()
+    assert [next(batches), next(batches)] == [2, 1]
+    assert [memory.namespace for memory in reembed.outdated()] == [pilot.namespace] * 3
+
+
+@pytest.mark.parametrize("edit", [{"content": "I am a harbour master"}, {"tags": ["harbour"]}])
+def test_an_edit_in_the_meantime_is_not_overwritten(owner, monkeypatch, edit):
+    owner.add(FACTS[0])
+    as_release_1_left_them()
+    prepare = indexing.prepare
+
+    def prepare_while_edited(memories, **options):
+        monkeypatch.setattr(indexing, "prepare", prepare)
+        prepare(memories, **options)
+        owner.call("patch", f"memories/{memories[0].pk}", edit)
+
+    monkeypatch.setattr(indexing, "prepare", prepare_while_edited)
+    assert reembed.catch_up() == 0
+    [term] = indexing.terms(owner.namespace.pk, ["harbour"])
+    assert term in Memory.objects.get().terms
+
+
+def test_the_overview_counts_what_waits(pilot, admin):
+    as_release_1_left_them()
+    assert "3 memories wait to be indexed again" in admin.browser.get("/admin/").text
+    reembed.catch_up()
+    assert "indexed again" not in admin.browser.get("/admin/").text
 
 
 def test_an_embeddings_endpoint_can_take_over(pilot, settings):

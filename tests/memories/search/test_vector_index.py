@@ -1,7 +1,8 @@
 import pytest
 from django.db import connection
 
-from memories.search import vector_index
+from memories.language import embedder
+from memories.search import reembed, vector_index
 from tests.benchmarks.scale import Filler
 
 TEAS = [
@@ -40,5 +41,33 @@ def test_only_a_large_namespace_is_indexed_and_a_small_one_loses_nothing_by_it(o
     assert len(outsider.recalled("which tea do I drink?", k=10)) == 10
 
     outsider.call("post", "wipe", {"layer": "personal", "confirm": True})
+    vector_index.maintain()
+    assert indexes() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_recalls_vectors_get_an_index_once_a_large_namespace_has_them(owner, monkeypatch):
+    monkeypatch.setattr(vector_index, "LARGE", 4)
+    owner.add_all([{"content": f"I drink {tea} at {hour}"} for hour, tea in enumerate(TEAS, 1)])
+    owner.namespace.memories.update(recall_embedder="", recall_embedding=None)
+    vector_index.maintain()
+    [for_comparing] = indexes()
+
+    reembed.catch_up()
+    [for_recall] = set(indexes()) - {for_comparing}
+    [vector] = embedder.for_recall().queries(["tea"])
+    with connection.cursor() as cursor:
+        cursor.execute("SET enable_sort = off")
+        cursor.execute(
+            "EXPLAIN SELECT id FROM memories_memory WHERE namespace_id = %s "
+            "AND recall_embedder = %s "
+            "ORDER BY recall_embedding::halfvec(384) <#> %s::halfvec(384) LIMIT 3",
+            [owner.namespace.pk, embedder.recall_id(), str(vector.tolist())],
+        )
+        plan = str(cursor.fetchall())
+        cursor.execute("RESET enable_sort")
+    assert for_recall in plan
+
+    owner.call("post", "wipe", {"layer": "personal", "confirm": True})
     vector_index.maintain()
     assert indexes() == []
