@@ -6,8 +6,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import limits
-from memories.api.base import Messages, Name, View
+from memories.api.base import Messages, Moment, Name, View
 from memories.api.serializers import MemorySerializer
+from memories.models import Memory
 from memories.recall import recollection, usage
 from memories.recall.ranking import Match
 from policies.models import Layer
@@ -29,6 +30,10 @@ class RecallSerializer(serializers.Serializer):
     max_chars = serializers.IntegerField(
         min_value=0, max_value=limits.CONTEXT_CHARS, default=recollection.MAX_CHARS
     )
+    standing = serializers.BooleanField(
+        default=False, help_text="Adds the person's standing instructions and their profile."
+    )
+    at = Moment(required=False, help_text="When the message is sent, with the speaker's offset.")
     explain = serializers.BooleanField(
         default=False, help_text="Adds the near misses, and counts as no recall."
     )
@@ -51,11 +56,14 @@ class MatchSerializer(MemorySerializer):
 
 class RecollectionSerializer(serializers.Serializer):
     memories = MatchSerializer(many=True, help_text="The pinned ones, then the best first.")
+    standing = MemorySerializer(
+        many=True, required=False, help_text="The instructions, then the profile."
+    )
     context = serializers.CharField(  # type: ignore[assignment]
         allow_blank=True, help_text="The block to inject."
     )
     pinned_context = serializers.CharField(
-        allow_blank=True, help_text="Its pinned part, which rarely changes."
+        allow_blank=True, help_text="Its pinned and standing part, which rarely changes."
     )
     relevant_context = serializers.CharField(allow_blank=True, help_text="The rest.")
     near_misses = MatchSerializer(many=True, required=False)
@@ -76,15 +84,21 @@ class RecallView(View):
             "pinned_context": found.pinned_context,
             "relevant_context": found.relevant_context,
         }
+        standing = found.instructions + found.profile
+        if options["standing"]:
+            reply["standing"] = [_fields_of(memory) for memory in standing]
         if explain:
             reply["near_misses"] = [_as_json(match) for match in found.near_misses]
         else:
-            usage.note(match.memory for match in found.matches)
+            usage.note([*standing, *(match.memory for match in found.matches)])
         return Response(reply)
 
 
 def _as_json(match: Match) -> dict[str, Any]:
-    # MatchSerializer's shape, by hand: building a ModelSerializer takes as long as the search.
-    memory = {name: getattr(match.memory, name) for name in MemorySerializer.Meta.fields}
     scores = {name: round(getattr(match, name), 4) for name in SCORES}
-    return memory | scores
+    return _fields_of(match.memory) | scores
+
+
+def _fields_of(memory: Memory) -> dict[str, Any]:
+    # MemorySerializer's shape, by hand: building a ModelSerializer takes as long as the search.
+    return {name: getattr(memory, name) for name in MemorySerializer.Meta.fields}

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from memories.language import embedder, examples
+from memories.language.embedder import Embedder
 from memories.language.onnx_model import Vector
 from memories.language.probe import softmax
 
@@ -42,14 +43,14 @@ class Occasions:
         return softmax(SHARPNESS * self.typical_requests @ centred)
 
 
-def load() -> Occasions:
-    return _load(embedder.current_id())
+def load(model: Embedder | None = None) -> Occasions:
+    return _load(model or embedder.current())
 
 
 @cache
-def _load(embedder_id: str) -> Occasions:
-    requests = examples.embedded(_lines("? "), embedder.current().queries)
-    facts = examples.embedded(_lines("- "), embedder.current().documents)
+def _load(model: Embedder) -> Occasions:
+    requests = examples.embedded(_lines("? "), model.queries, model.id)
+    facts = examples.embedded(_lines("- "), model.documents, model.id)
     request_centre = np.concatenate(requests).mean(axis=0)
     fact_centre = np.concatenate(facts).mean(axis=0)
     sizes = [len(group) for group in facts]

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from memories.language import embedder, examples
+from memories.language.embedder import Embedder
 from memories.language.onnx_model import Vector
 
 FALL_OFF = 2  # How quickly an example's vote fades with its distance.
@@ -51,14 +52,14 @@ def likeness(vectors: Vector, others: Vector, baseline: float) -> Vector:
     return np.exp(FALL_OFF * (vectors @ others.T - 1) / (1 - baseline))
 
 
-def load(name: str) -> Probe:
-    return _load(name, embedder.current_id())
+def load(name: str, model: Embedder | None = None) -> Probe:
+    return _load(name, model or embedder.current())
 
 
 @cache
-def _load(name: str, embedder_id: str) -> Probe:
+def _load(name: str, model: Embedder) -> Probe:
     groups = examples.read(name)
-    vectors = examples.embedded(list(groups.values()), embedder.current().queries)
+    vectors = examples.embedded(list(groups.values()), model.queries, model.id)
     return Probe(dict(zip(groups, vectors, strict=True)))
 
 

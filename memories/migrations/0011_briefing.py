@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
             name="in_profile",
             field=models.BooleanField(
                 blank=True,
-                help_text="Put in the owner's profile, or kept out of it. Unset: chosen automatically.",
+                help_text="In the owner's profile, or kept out. Unset: chosen automatically.",
                 null=True,
             ),
         ),
@@ -61,7 +61,7 @@ class Migration(migrations.Migration):
                 db_default="",
                 default="",
                 editable=False,
-                help_text="Identifies the model that recalls it. Blank until it is indexed for that.",
+                help_text="Identifies the model that recalls it. Blank until it is indexed.",
                 max_length=16,
             ),
         ),
@@ -84,6 +84,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="memory",
             index=models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["namespace", "recall_embedder"], name="memory_recall_space"),
         ),
         # With two vectors a row passes 2 kB, and Postgres would move one out of it, where every
         # search would have to fetch it apart.

@@ -69,7 +69,7 @@ class Memory(models.Model):
     in_profile = models.BooleanField(
         null=True,
         blank=True,
-        help_text="Put in the owner's profile, or kept out of it. Unset: chosen automatically.",
+        help_text="In the owner's profile, or kept out. Unset: chosen automatically.",
     )
     event_from = models.DateField(
         null=True, editable=False, help_text="The first day of what it tells of, if it has one."
@@ -123,7 +123,7 @@ class Memory(models.Model):
         default="",
         db_default="",
         editable=False,
-        help_text="Identifies the model that recalls it. Blank until it is indexed for that.",
+        help_text="Identifies the model that recalls it. Blank until it is indexed.",
     )
     facet = models.CharField(
         max_length=10,
@@ -155,6 +155,7 @@ class Memory(models.Model):
             ),
             models.Index(fields=["embedder"], name="memory_embedder"),
             models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),
+            models.Index(fields=["namespace", "recall_embedder"], name="memory_recall_space"),
             # Every search would have to read a list of pending updates.
             GinIndex(fields=["terms"], fastupdate=False, name="memory_terms"),
         ]

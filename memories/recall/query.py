@@ -1,12 +1,12 @@
 """Turns a chat message into what recall searches for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import regex
 
-from memories.language import embedder, probe, sentences, words
+from memories.language import probe, sentences, words
 from memories.language.onnx_model import Vector
-from memories.search import indexing
+from memories.search import indexing, spaces
 
 LONG_CHARS = 500
 EDGE_CHARS = 300
@@ -25,18 +25,20 @@ class Query:
     codes: set[str]
     personal: float  # The chance that knowing the speaker would change the answer.
     baseline: float
+    space: spaces.Space = field(default_factory=spaces.for_comparing)
 
     @classmethod
-    def of(cls, text: str, previous: str = "") -> "Query":
+    def of(cls, text: str, previous: str = "", space: spaces.Space | None = None) -> "Query":
         passages = _passages(text, previous)
-        vectors = embedder.current().queries(passages)
         codes = list(dict.fromkeys(CODE.findall(text)))[:MAX_CODES]
         keywords = _keywords(text, passages, codes)
-        requests = probe.load("requests")
+        space = space or spaces.for_comparing()
+        vectors = space.model.queries(passages)
+        requests = probe.load("requests", space.model)
         personal = max(requests.chances(vector)["personal"] for vector in vectors)
         if any(sentences.is_first_person(passage) for passage in passages):
             personal = (1 + personal) / 2
-        return cls(vectors, keywords, set(codes), personal, requests.baseline)
+        return cls(vectors, keywords, set(codes), personal, requests.baseline, space)
 
 
 def _passages(text: str, previous: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
+from enum import IntEnum
 
 import numpy as np
 
@@ -25,12 +26,21 @@ CANDIDATES = 30
 SEARCH_FLOOR = 0.22
 
 
+class Timely(IntEnum):
+    """How a memory answers to the time that was asked about. The higher comes first."""
+
+    NO = 0
+    SAID_THEN = 1
+    HAPPENS_THEN = 2
+
+
 @dataclass(frozen=True)
 class Match:
     memory: Memory
     meaning: float
     keywords: float
     floor: float
+    timely: Timely = Timely.NO
 
     @property
     def score(self) -> float:
@@ -75,15 +85,15 @@ def _matches(
     about_a_person = reach.namespace.is_personal
     probe = request
     if about_a_person:
-        probe = request + occasions.load().direction(request)
-    hits = finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES))
+        probe = request + occasions.load(query.space.model).direction(request)
+    hits = finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES), query.space)
     if not hits:
         return []
 
     vectors = np.array([_vector_or(hit, request) for hit in hits], np.float32)
     similarities = vectors @ request
     if about_a_person:
-        similarities = similarities + occasions.load().relevance(request, vectors)
+        similarities = similarities + occasions.load(query.space.model).relevance(request, vectors)
     meanings = (similarities - query.baseline) / (1 - query.baseline)
 
     matches = []

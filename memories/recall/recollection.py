@@ -1,16 +1,23 @@
-"""What the assistant should know for one message. Calls no LLM and writes nothing."""
+"""The briefing: what the assistant should know for one message. Calls no LLM and writes nothing."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import cache, cached_property, partial
 from typing import Any
+
+from django.utils import timezone
 
 from memories import metrics
 from memories.access import Caller
 from memories.language import messages
-from memories.models import SiteSettings
-from memories.recall import context, ranking
+from memories.models import Memory, SiteSettings, Status
+from memories.recall import context, ranking, timing
+from memories.recall import standing as standing_part
 from memories.recall.query import Query
 from memories.recall.ranking import Match
+from memories.recall.standing import Standing
+from memories.search import spaces
 from memories.search.finding import Reach
 from policies.models import Layer
 
@@ -25,25 +32,61 @@ class Recollection:
     pinned: list[Match] = field(default_factory=list)
     relevant: list[Match] = field(default_factory=list)
     near_misses: list[Match] = field(default_factory=list)
+    standing: Standing | None = None  # Unless it was not asked for.
+    today: date | None = None
 
     @property
     def matches(self) -> list[Match]:
         return self.pinned + self.relevant
 
     @property
+    def instructions(self) -> list[Memory]:
+        """Those that there was room for, as with the profile."""
+        return self._stable.instructions
+
+    @property
+    def profile(self) -> list[Memory]:
+        return [memory for memory in self._stable.notes if not memory.pinned]
+
+    @property
+    def no_room(self) -> list[Match]:
+        printed = {*self._stable.instructions, *self._stable.notes, *self._changing.notes}
+        return [match for match in self.matches if match.memory not in printed]
+
+    @property
     def context(self) -> str:
-        return self._block(self.matches)
+        if self.standing is None:
+            return context.block([match.memory for match in self.matches], self.max_chars)
+        return f"{self.pinned_context}\n{self.relevant_context}".strip()
 
     @property
     def pinned_context(self) -> str:
-        return self._block(self.pinned)
+        return str(self._stable)
 
     @property
     def relevant_context(self) -> str:
-        return self._block(self.relevant)
+        return str(self._changing)
 
-    def _block(self, matches: Sequence[Match]) -> str:
-        return context.block([match.memory for match in matches], self.max_chars)
+    @cached_property
+    def _stable(self) -> "context.Block":
+        standing = self.standing or Standing([], [])
+        block = context.Block(self.max_chars)
+        for instruction in standing.instructions:
+            block.add_instruction(instruction)
+        pinned = [match.memory for match in self.pinned]
+        for memory in dict.fromkeys([*pinned, *standing.profile]):
+            if memory not in standing.instructions:
+                block.add(memory)
+        return block
+
+    @cached_property
+    def _changing(self) -> "context.Block":
+        printed = {*self._stable.instructions, *self._stable.notes}
+        block = context.Block(self.max_chars, self.today)
+        for match in self.relevant:
+            if match.memory not in printed:
+                block.add(match.memory)
+        return block
 
 
 @metrics.RECALL_SECONDS.time()
@@ -56,32 +99,57 @@ def recall(
     scopes: Collection[str] = (),
     model: str = "",
     max_chars: int = MAX_CHARS,
+    standing: bool = False,
+    at: datetime | None = None,
 ) -> Recollection:
-    """`chat` is a message, or a conversation. `model` is the one that will read the result."""
-    found = Recollection(max_chars)
+    """`chat` is a message, or a conversation. `model` is the one that will read the result.
+
+    `at` is when the message is sent, in the speaker's zone.
+    """
+    at = at or timezone.localtime()
+    found = Recollection(max_chars, today=at.date())
     own = caller.namespaces.get(Layer.PERSONAL)
     if own and not own.recall:
         return found
+    if standing:
+        found.standing = Standing([], [])
     latest, previous = _last_two_requests(chat)
-    query = Query.of(latest or "?", previous)
+    query_in = cache(partial(Query.of, latest or "?", previous))
+    searched = spaces.to_search(caller.namespaces.values())
     trusted = SiteSettings.trusts(model)
     for layer, namespace in caller.namespaces.items():
-        if layer not in layers:
+        if layer not in layers or namespace.pk not in searched:
             continue
+        query = query_in(searched[namespace.pk])
+        reach = Reach(namespace, scopes=scopes, local_only=trusted)
+        if standing and namespace.is_personal:
+            found.standing = standing_part.of(reach)
         wanted = k
         if wanted is None:
             wanted = namespace.policy.in_force.recall_k
-        matches = ranking.rank(Reach(namespace, scopes=scopes, local_only=trusted), query, wanted)
+        matches = ranking.rank(reach, query, wanted)
         found.pinned += [match for match in matches if match.memory.pinned]
         if not latest:
             continue
+        timely = timing.matches(reach, query, latest, at, wanted)
         others = [match for match in matches if not match.memory.pinned]
-        relevant = [match for match in others if match.is_relevant][:wanted]
+        relevant = _merged(timely, [match for match in others if match.is_relevant])[:wanted]
         found.relevant += relevant
-        found.near_misses += [match for match in others if match not in relevant][:NEAR_MISSES]
+        taken = {match.memory for match in relevant}
+        found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
-    found.relevant.sort(key=lambda match: match.score, reverse=True)
+    found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
     return found
+
+
+def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
+    """Each memory once, and the timely ones first."""
+    merged: dict[Memory, Match] = {}
+    for match in sorted(timely, key=lambda match: match.timely, reverse=True) + relevant:
+        is_already_sent = match.memory.pinned and match.memory.status == Status.ACTIVE
+        if not is_already_sent:
+            merged.setdefault(match.memory, match)
+    return list(merged.values())
 
 
 def _last_two_requests(chat: str | Sequence[Mapping[str, Any]]) -> tuple[str, str]:

@@ -26,13 +26,13 @@ def read(name: str) -> dict[str, list[str]]:
 
 
 def embedded(
-    groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vector]
+    groups: Sequence[Sequence[str]], embed: Callable[[Sequence[str]], Vector], embedder_id: str = ""
 ) -> list[Vector]:
     """Each group's vectors. They take seconds to make, so they are kept on disk."""
     lines = list(chain.from_iterable(groups))
     as_embedded = "\n".join(speaker.as_i(line) for line in lines)
     digest = hashlib.sha256(as_embedded.encode()).hexdigest()[:16]
-    path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{digest}.npy"
+    path = settings.CACHE_DIR / "examples" / f"{embedder_id or embedder.current_id()}-{digest}.npy"
     with FileLock(f"{path}.lock"):
         if not path.exists():
             draft = path.with_suffix(".new.npy")
