@@ -49,9 +49,10 @@ class MatchSerializer(MemorySerializer):
     meaning = serializers.FloatField()
     keywords = serializers.FloatField()
     floor = serializers.FloatField(help_text="The score needed for this message.")
+    last_said_on = serializers.DateField(help_text="On the speaker's calendar, as in the block.")
 
     class Meta(MemorySerializer.Meta):
-        fields = (*MemorySerializer.Meta.fields, *SCORES)
+        fields = (*MemorySerializer.Meta.fields, *SCORES, "last_said_on")
 
 
 class RecollectionSerializer(serializers.Serializer):
@@ -66,6 +67,11 @@ class RecollectionSerializer(serializers.Serializer):
         allow_blank=True, help_text="Its pinned and standing part, which rarely changes."
     )
     relevant_context = serializers.CharField(allow_blank=True, help_text="The rest.")
+    no_room = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        help_text="With standing: those of the memories that did not fit in their block.",
+    )
     near_misses = MatchSerializer(many=True, required=False)
 
 
@@ -87,6 +93,7 @@ class RecallView(View):
         standing = found.instructions + found.profile
         if options["standing"]:
             reply["standing"] = [_fields_of(memory) for memory in standing]
+            reply["no_room"] = [match.memory.pk for match in found.no_room]
         if explain:
             reply["near_misses"] = [_as_json(match) for match in found.near_misses]
         else:
@@ -96,7 +103,7 @@ class RecallView(View):
 
 def _as_json(match: Match) -> dict[str, Any]:
     scores = {name: round(getattr(match, name), 4) for name in SCORES}
-    return _fields_of(match.memory) | scores
+    return _fields_of(match.memory) | scores | {"last_said_on": match.memory.last_said_on}
 
 
 def _fields_of(memory: Memory) -> dict[str, Any]:
