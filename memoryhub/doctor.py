@@ -13,7 +13,7 @@ from memories import metrics
 from memories.errors import UnavailableError
 from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
-from memories.language import embedder, entailment, models_are_fetched
+from memories.language import embedder, entailment, models_suffice
 from memories.models import Progress, Source
 from memories.search import reembed
 from memoryhub import celery
@@ -73,12 +73,14 @@ def _worker_answers() -> bool:
 
 
 def models() -> str:
-    if not models_are_fetched():
+    if not models_suffice():
         raise CommandError(
             "They have not been fetched. Run `fetchmodels` or `serve` with a network."
         )
     try:
+        embedder.notice_changes()
         embedder.current().queries(["A test"])
+        embedder.for_recall().queries(["A test"])
         entailment.judge("A test", "A test")
     except UnavailableError as error:
         advice = "Check MEMORYHUB_EMBEDDER_URL, its key and the model's name."
@@ -88,10 +90,17 @@ def models() -> str:
         raise CommandError(f"They don't load. Delete {folder} and run `fetchmodels`.") from error
     if outdated := reembed.outdated().count():
         raise CommandError(
-            f"Memories that another embedder made: {outdated:,}. "
+            f"Memories that another embedder or release indexed: {outdated:,}. "
             "Wait for the worker, or run `reembed`."
         )
-    return f"{settings.EMBEDDER} and {settings.ENTAILMENT_MODEL}."
+    embedders = ", ".join(dict.fromkeys([settings.EMBEDDER, embedder.recall_name()]))
+    found = f"{embedders} and {settings.ENTAILMENT_MODEL}."
+    if not embedder.recall_is_ready():
+        return (
+            f"{found} Recall will be better with {embedder.chosen_for_recall()}, "
+            "which `serve` or `fetchmodels` fetches, given a network."
+        )
+    return found
 
 
 def llm() -> str:

@@ -30,6 +30,7 @@ class Supervisor:
         """`record` lists the children, for the next start to end those that outlive a `kill -9`."""
         self.record = record
         self.children: dict[str, psutil.Popen] = {}
+        self.may_end: set[str] = set()
 
     def __enter__(self) -> Self:
         self._end_recorded()
@@ -38,8 +39,12 @@ class Supervisor:
     def __exit__(self, *exception: object) -> None:
         self._end_recorded()
 
-    def start(self, name: str, *arguments: str, pass_fds: tuple[int, ...] = ()) -> None:
+    def start(
+        self, name: str, *arguments: str, pass_fds: tuple[int, ...] = (), may_end: bool = False
+    ) -> None:
         """Runs a module in a process group of its own."""
+        if may_end:
+            self.may_end.add(name)
         self.children[name] = run_module(*arguments, pass_fds=pass_fds, start_new_session=True)
         started = [(child.pid, child.create_time()) for child in self.children.values()]
         draft = self.record.with_suffix(".new")
@@ -49,10 +54,17 @@ class Supervisor:
     def check(self) -> None:
         for name, child in self.children.items():
             status = child.poll()
-            if status is not None:
+            if status is not None and name not in self.may_end:
                 raise CommandError(
                     f"The {name} stopped with status {status}, so MemoryHub stops too."
                 )
+
+    def collect(self, name: str) -> int | None:
+        """The exit status of a child that has ended, which is then forgotten."""
+        status = self.children[name].poll()
+        if status is not None:
+            del self.children[name]
+        return status
 
     def _recorded(self) -> list[tuple[int, float]]:
         """Each child's process id and start time."""

@@ -4,6 +4,7 @@ from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.db import connection, connections
 
+from memories import language
 from memories.recall import usage
 from memoryhub.accounts.models import Key, Service
 from memoryhub.postgres.cluster import Cluster
@@ -21,6 +22,13 @@ def django_db_modify_db_settings():
     with Cluster(django_settings.DATA_DIR).in_use():
         yield
         connections.close_all()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def recall_has_its_own_model():
+    """With an empty cache, the other embedder would stand in for it."""
+    if not language.models_are_fetched():
+        language.fetch_for_recall()
 
 
 @pytest.fixture(autouse=True)

@@ -11,6 +11,7 @@ from django.db.models import CharField, Count, F, Func, IntegerField, Q, QuerySe
 from django.db.models.functions import Cast
 
 from memories.access import Caller
+from memories.language import embedder
 from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.query import Query
@@ -86,6 +87,7 @@ def _lookups(filters: Filters) -> dict[str, Any]:
     return {lookup: value for lookup, value in lookups.items() if value not in (None, "")}
 
 
+@embedder.again_if_changed
 def _best_matches(reach: Reach, text: str) -> list[UUID]:
     matches = ranking.rank(reach, Query.of(text, space=spaces.of(reach.namespace)), SEARCH_RESULTS)
     matches.sort(key=lambda match: match.score, reverse=True)

@@ -6,6 +6,7 @@ from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
 from memories.access import Caller
+from memories.errors import UnavailableError
 from memories.models import UNFINISHED, Memory, Namespace, Progress, Review, Source, Status
 from memories.search import reembed
 
@@ -39,9 +40,16 @@ def overview(caller: Caller) -> dict[str, Any]:
         **memories,
         **turns,
         "reports": Review.objects.filter(public, closed_at=None).count(),
-        "outdated": reembed.outdated().count(),
+        "outdated": _outdated(),
         "causes": causes.order_by("-count", "error")[:CAUSES],
     }
+
+
+def _outdated() -> int:
+    try:
+        return reembed.outdated().count()
+    except UnavailableError:  # An embeddings endpoint that has never answered can't be identified.
+        return 0
 
 
 def retry_failed(caller: Caller) -> int:

@@ -12,6 +12,7 @@ from memories import locks
 from memories.access import Caller, Right
 from memories.errors import RefusedError
 from memories.imports import admitting, mining, restoring
+from memories.language.embeddings_endpoint import OutageError
 from memories.models import Import
 
 logger = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 BATCH = 50
 SLICE_SECONDS = 10
 MAX_ATTEMPTS = 5
+LONGEST_OUTAGE = timedelta(minutes=10)
 PREVIEW_LIFE = timedelta(days=1)
 
 
@@ -39,7 +41,11 @@ def run_slice(namespace_id: int) -> bool:
     deadline = time.monotonic() + SLICE_SECONDS
     with locks.if_free(f"import {namespace_id}") as taken:
         while taken and (job := waiting.first()):
-            _attempt(job)
+            try:
+                _attempt(job)
+            except OutageError as error:
+                _wait_out(job, error)
+                return False
             if time.monotonic() > deadline:
                 return waiting.exists()
     return False
@@ -52,13 +58,21 @@ def _attempt(job: Import) -> None:
     _update(job, status=Import.Stage.RUNNING, attempts=F("attempts") + 1)
     try:
         _run_batch(job)
-    except (OperationalError, InterfaceError):
-        raise  # The database is away. The sweep brings this import back.
+    except (OperationalError, InterfaceError, OutageError):
+        raise  # The database or the embedder is away. The sweep brings this import back.
     except RefusedError as error:
         _fail(job, str(error))
     except Exception as error:
         logger.exception("Import %s could not be run", job.pk)
         _fail(job, f"MemoryHub hit a fault ({type(error).__name__}). The admin's log has more.")
+
+
+def _wait_out(job: Import, error: OutageError) -> None:
+    stalled_at = job.stalled_at or timezone.now()
+    if timezone.now() - stalled_at > LONGEST_OUTAGE:
+        _fail(job, str(error))
+    else:
+        _update(job, attempts=job.attempts, stalled_at=stalled_at)
 
 
 @transaction.atomic
@@ -69,7 +83,7 @@ def _run_batch(job: Import) -> None:
     job.namespace.lock()
     caller.require(Right.CHANGE, target)
     target.lock()
-    if not _update(job, attempts=0):
+    if not _update(job, attempts=0, stalled_at=None):
         return
     rows = list(job.rows.filter(outcome="")[:BATCH])
     if not rows:
@@ -88,7 +102,7 @@ def _run_batch(job: Import) -> None:
 
 
 def _fail(job: Import, error: str) -> None:
-    _update(job, status=Import.Stage.FAILED, error=error)
+    _update(job, status=Import.Stage.FAILED, error=error, stalled_at=None)
 
 
 def _update(job: Import, **changes: object) -> bool:

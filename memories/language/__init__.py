@@ -2,24 +2,54 @@
 
 from django.conf import settings
 
-from memories.language import areas, entailment, lessons, occasions, onnx_model, probe, secrets
+from memories.language import (
+    areas,
+    embedder,
+    entailment,
+    lessons,
+    occasions,
+    onnx_model,
+    probe,
+    secrets,
+)
 
 
 def models_are_fetched() -> bool:
+    has_recall = not embedder.recall_can_wait() or embedder.recall_arrival().marker.exists()
+    return has_recall and models_suffice()
+
+
+def models_suffice() -> bool:
+    """Whether MemoryHub can start."""
     names = [settings.ENTAILMENT_MODEL]
     if not settings.EMBEDDER_URL:
-        names.append(settings.EMBEDDER)
+        names += [settings.EMBEDDER, settings.RECALL_EMBEDDER or settings.EMBEDDER]
     return all(onnx_model.folder_of(name).exists() for name in names)
+
+
+def fetch_for_recall() -> None:
+    """Other processes take the default model up only once its examples are embedded too."""
+    if embedder.recall_is_ready():
+        embedder.for_recall()
+        return
+    with embedder.recall_arrival().prepared():
+        _load_for_recall(embedder.for_recall())
+
+
+def _load_for_recall(model: embedder.Embedder) -> None:
+    occasions.load(model)
+    probe.load("requests", model)
 
 
 def load_models() -> None:
     secrets.load()
     entailment.load()
     if not settings.EMBEDDER_URL:
-        occasions.load()
+        _load_for_recall(embedder.for_recall())
+        # It recalls for a namespace whose memories wait for the other's vectors.
+        _load_for_recall(embedder.current())
         areas.load()
-        for name in ("requests", "statements"):
-            probe.load(name)
+        probe.load("statements")
         lessons.of_messages()
         lessons.of_clauses()
         lessons.of_answers()

@@ -9,20 +9,25 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, partial, wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import numpy as np
 from django.conf import settings
 
-from memories.errors import UnavailableError
 from memories.language import speaker
-from memories.language.onnx_model import OnnxModel, Vector, fetched
+from memories.language.arrival import Arrival
+from memories.language.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
+from memories.language.onnx_model import OnnxModel, Vector, fetched, folder_of
 
 READ_CHARS = 2_000  # More than the models read, and it spares tokenizing the rest.
 ENDPOINT_BATCH = 100
 
-_loading = threading.Lock()
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_loading: dict[str, threading.Lock] = {}
 
 
 @dataclass(frozen=True)
@@ -50,46 +55,101 @@ def unit(vectors: Vector) -> Vector:
 
 def current_id() -> str:
     """Stored with each vector, so that two models' vectors are never compared."""
-    return _id(settings.EMBEDDER, settings.EMBEDDER_URL)
+    return id_of(settings.EMBEDDER)
 
 
 def current() -> Embedder:
-    with _loading:
-        return _load(settings.EMBEDDER, settings.EMBEDDER_URL)
-
-
-def recall_name() -> str:
-    """An embedder that the operator chose does both jobs, unless they named another for recall."""
-    if settings.RECALL_EMBEDDER:
-        return settings.RECALL_EMBEDDER
-    if settings.EMBEDDER_URL or settings.EMBEDDER != settings.DEFAULT_EMBEDDER:
-        return settings.EMBEDDER
-    return settings.DEFAULT_RECALL_EMBEDDER
+    return _named(settings.EMBEDDER)
 
 
 def recall_id() -> str:
-    return _id(recall_name(), settings.EMBEDDER_URL)
+    return id_of(recall_name())
 
 
 def for_recall() -> Embedder:
-    with _loading:
-        return _load(recall_name(), settings.EMBEDDER_URL)
+    return _named(recall_name())
 
 
-def _id(name: str, url: str) -> str:
-    place = "local"
-    if url:
-        place = "endpoint"
-    return hashlib.sha256(f"{place}:{name}".encode()).hexdigest()[:16]
+def recall_name() -> str:
+    if recall_is_ready():
+        return chosen_for_recall()
+    return settings.EMBEDDER
+
+
+def chosen_for_recall() -> str:
+    """An embedder that the operator chose does both jobs, unless they named another for recall."""
+    if recall_can_wait():
+        return settings.DEFAULT_RECALL_EMBEDDER
+    return settings.RECALL_EMBEDDER or settings.EMBEDDER
+
+
+def recall_can_wait() -> bool:
+    """The default model for recall came with an upgrade, perhaps to a site with no network.
+
+    So the `current` embedder stands in until `fetchmodels` has brought it.
+    """
+    has_chosen = settings.RECALL_EMBEDDER or settings.EMBEDDER_URL
+    return not has_chosen and settings.EMBEDDER == settings.DEFAULT_EMBEDDER
+
+
+def recall_is_ready() -> bool:
+    return not recall_can_wait() or recall_arrival().check()
+
+
+def recall_arrival() -> Arrival:
+    return _arrival(settings.DEFAULT_RECALL_EMBEDDER, settings.CACHE_DIR)
 
 
 @cache
-def _load(name: str, url: str) -> Embedder:
-    if url:
-        return Embedder(_endpoint(name, url), id=_id(name, url))
+def _arrival(name: str, cache_dir: Path) -> Arrival:
+    return Arrival(folder_of(name) / "ready", partial(_named, name))
+
+
+def id_of(name: str) -> str:
+    if settings.EMBEDDER_URL:
+        return _named(name).id
+    return _digest(f"local:{name}")
+
+
+def _digest(model: str) -> str:
+    return hashlib.sha256(model.encode()).hexdigest()[:16]
+
+
+def notice_changes() -> None:
+    """Asks an endpoint for its widths, rather than wait for its next vectors."""
+    if settings.EMBEDDER_URL:
+        for name in {settings.EMBEDDER, recall_name()}:
+            _endpoint(name).measure()
+
+
+def again_if_changed(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Starts the work again if it meets another model than the one that it began with."""
+
+    @wraps(work)
+    def with_second_try(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            return work(*args, **kwargs)
+        except ModelChangedError:
+            notice_changes()
+            return work(*args, **kwargs)
+
+    return with_second_try
+
+
+def _named(name: str) -> Embedder:
+    if settings.EMBEDDER_URL:
+        endpoint = _endpoint(name)
+        return _remote(endpoint, endpoint.width())
+    # A lock for each, so that one model answers while another loads.
+    with _loading.setdefault(name, threading.Lock()):
+        return _load(name)
+
+
+@cache
+def _load(name: str) -> Embedder:
     folder = fetched(name, _export)
     prompts = json.loads((folder / "prompts.json").read_text())
-    return Embedder(_local(folder), prompts["query"], prompts["document"], _id(name, url))
+    return Embedder(_local(folder), prompts["query"], prompts["document"], id_of(name))
 
 
 def _export(name: str, folder: Path) -> None:
@@ -113,22 +173,17 @@ def _original(folder: Path) -> Callable[[Sequence[str]], Vector]:
     return partial(model.encode, prompt="", show_progress_bar=False)
 
 
-def _endpoint(name: str, url: str) -> Callable[[Sequence[str]], Vector]:
-    import openai  # Takes a second and 50 MB, and most web processes never need it.
+def _endpoint(name: str) -> EmbeddingsEndpoint:
+    return _connect(name, settings.EMBEDDER_URL, settings.EMBEDDER_KEY)
 
-    key = settings.EMBEDDER_KEY or "none"
-    client = openai.OpenAI(base_url=url, api_key=key, timeout=30, max_retries=1)
 
-    def encode(texts: Sequence[str]) -> Vector:
-        vectors = []
-        for start in range(0, len(texts), ENDPOINT_BATCH):
-            batch = list(texts[start : start + ENDPOINT_BATCH])
-            try:
-                reply = client.embeddings.create(model=name, input=batch, encoding_format="float")
-            except openai.OpenAIError as error:
-                cause = type(error).__name__
-                raise UnavailableError(f"The embeddings endpoint failed ({cause}).") from error
-            vectors += [row.embedding for row in reply.data]
-        return np.array(vectors, np.float32)
+@cache
+def _connect(name: str, url: str, key: str) -> EmbeddingsEndpoint:
+    return EmbeddingsEndpoint(name, url, key, ENDPOINT_BATCH)
 
-    return encode
+
+@cache
+def _remote(endpoint: EmbeddingsEndpoint, width: int) -> Embedder:
+    # Its operator can serve another model by the same name, which the width gives away.
+    model_id = _digest(f"endpoint:{endpoint.name}:{width}")
+    return Embedder(partial(endpoint.encode, width=width), id=model_id)

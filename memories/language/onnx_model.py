@@ -12,13 +12,16 @@ import onnxruntime
 from django.conf import settings
 from filelock import FileLock
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
+
+from memories.language import tokenizing
 
 Vector = NDArray[np.float32]
 Text = str | tuple[str, str]
 
 THREADS = min(os.cpu_count() or 1, 4)
 BATCH = 16
+LARGE_RUN_TOKENS = 512
 INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
 
@@ -50,7 +53,7 @@ class OnnxModel:
             folder / "model.onnx", options, ["CPUExecutionProvider"]
         )
         self.inputs = [node.name for node in self.session.get_inputs()]
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer = tokenizing.load(folder / "tokenizer.json")
 
     def __call__(self, texts: Sequence[Text]) -> Vector:
         encodings = [self._encode(text) for text in texts]
@@ -77,7 +80,11 @@ class OnnxModel:
         feed = {}
         for name in self.inputs:
             feed[name] = np.array([getattr(encoding, INPUTS[name]) for encoding in encodings])
-        return self.session.run(None, feed)[0]
+        options = onnxruntime.RunOptions()
+        if longest * len(encodings) > LARGE_RUN_TOKENS:
+            # The session would otherwise keep its working memory for good: up to 250 MB a thread.
+            options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        return self.session.run(None, feed, options)[0]
 
 
 def _count_runs(texts: int) -> int:

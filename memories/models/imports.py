@@ -38,6 +38,9 @@ class Import(models.Model):
     status = models.CharField(max_length=10, choices=Stage, default=Stage.PREVIEW)
     attempts = models.PositiveSmallIntegerField(default=0, help_text="At the current batch.")
     error = models.TextField(blank=True)
+    stalled_at = models.DateTimeField(
+        null=True, editable=False, help_text="Since when it has waited for the embedder."
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     repeated_turns = models.ManyToManyField(
         Source,

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memories import metrics
 from memories.access import Caller
-from memories.language import messages
+from memories.language import embedder, messages
 from memories.models import Memory, SiteSettings, Status
 from memories.recall import context, ranking, timing
 from memories.recall import standing as standing_part
@@ -90,6 +90,7 @@ class Recollection:
 
 
 @metrics.RECALL_SECONDS.time()
+@embedder.again_if_changed
 def recall(
     caller: Caller,
     chat: str | Sequence[Mapping[str, Any]],

@@ -13,6 +13,7 @@ FIELDS = ("fingerprint", "terms", "embedding", "embedder", "recall_embedding", "
 MAX_WORDS = 400
 
 
+@embedder.again_if_changed
 def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
     """Sets FIELDS from each memory's wording. `keep_vectors` keeps those of today's embedders."""
     _embed(memories, keep_vectors)

@@ -19,6 +19,9 @@ READ = ("version", "content", "title", "tags", "at", "last_said_at", "utc_offset
 def outdated() -> QuerySet[Memory]:
     for_comparing = _other_than("embedder", embedder.current_id())
     for_recall = _other_than("recall_embedder", embedder.recall_id())
+    if not embedder.recall_is_ready():
+        # Another machine may have that model already, and its work must not be undone.
+        for_recall &= _other_than("recall_embedder", embedder.id_of(embedder.chosen_for_recall()))
     return Memory.objects.filter(for_comparing | for_recall)
 
 
@@ -29,6 +32,8 @@ def _other_than(field: str, value: str) -> Q:
 
 def batches() -> Iterator[int]:
     """Yields the size of each batch once it is saved, so stopping at any point loses nothing."""
+    if embedder.recall_can_wait():
+        embedder.recall_arrival().wait()
     while namespaces := _waiting_namespaces():
         for namespace_id in namespaces:
             ids = list(outdated().filter(namespace=namespace_id).values_list("pk", flat=True))

@@ -77,7 +77,8 @@ def _wanted(existing: dict[str, bool]) -> dict[str, _Index]:
 
 
 def _indexes_of(namespace_id: int) -> list[_Index]:
-    current_id, recall_id = embedder.current_id(), embedder.recall_id()
+    current_id = embedder.current_id()
+    recall_id = embedder.id_of(embedder.chosen_for_recall())
     indexes = [_Index(namespace_id, "embedding", "embedder", current_id)]
     if recall_id != current_id:
         indexes.append(_Index(namespace_id, "recall_embedding", "recall_embedder", recall_id))

@@ -26,7 +26,9 @@ def main():
     options = parser.parse_args()
     conversations = json.loads(options.locomo.read_bytes()) if options.locomo else []
 
-    with Server() as server:
+    server = Server()
+    server.run("fetchmodels")  # `serve` would start without the model for recall.
+    with server:
         database = Cluster(server.data_dir).url
         os.environ |= {
             "MEMORYHUB_DATABASE_URL": database,

@@ -5,6 +5,7 @@ from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
 from memories.errors import UnavailableError
+from memories.language import embedder
 from memories.search import reembed, vector_index
 
 
@@ -12,11 +13,13 @@ class Command(BaseCommand):
     help = "Indexes memories again after an upgrade or a change of embedder. It can be resumed."
 
     def handle(self, **options: Any) -> None:
-        with tqdm(total=reembed.outdated().count(), unit=" memories") as progress:
-            try:
+        try:
+            embedder.notice_changes()
+            with tqdm(total=reembed.outdated().count(), unit=" memories") as progress:
                 for size in reembed.batches():
                     progress.update(size)
-            except UnavailableError as error:
-                raise CommandError(f"{error} Run this again to resume.") from error
+        except UnavailableError as error:
+            raise CommandError(f"{error} Run this again to resume.") from error
         vector_index.maintain()
-        self.stdout.write(f"Every memory is embedded with {settings.EMBEDDER}.")
+        names = dict.fromkeys([settings.EMBEDDER, embedder.recall_name()])
+        self.stdout.write(f"Every memory is embedded with {' and '.join(names)}.")

@@ -12,10 +12,11 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection, transaction
 
-from memories.language import models_are_fetched
+from memories.language import models_suffice
 from memories.models import Namespace
 from memoryhub import environment, metrics
 from memoryhub.accounts.models import User
+from memoryhub.background_fetch import BackgroundFetch
 from memoryhub.postgres import schema
 from memoryhub.postgres.cluster import Cluster
 from memoryhub.supervisor import Supervisor, run_module
@@ -110,12 +111,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def fetch_models() -> None:
-    if models_are_fetched():
+    """Those that it can't start without. `watch` sees to the rest."""
+    if models_suffice():
         return
     # In a process of its own, which gives PyTorch's memory back when it ends.
     fetching = run_module("memoryhub", "fetchmodels")
     try:
-        if fetching.wait():
+        if fetching.wait() and not models_suffice():
             sys.exit(1)
     except KeyboardInterrupt:
         with suppress(psutil.NoSuchProcess):
@@ -154,8 +156,10 @@ def start_web(supervisor: Supervisor, listener: socket.socket) -> str:
 def watch(supervisor: Supervisor) -> None:
     cluster = Cluster(settings.DATA_DIR)
     database_seen = time.monotonic()
+    fetch = BackgroundFetch(supervisor)
     while True:
         supervisor.check()
+        fetch.tend()
         if not settings.EMBEDDED_DATABASE or cluster.is_running():
             database_seen = time.monotonic()
         elif time.monotonic() - database_seen > 5:  # Long enough for a restart by hand.
