@@ -27,7 +27,9 @@ WEB_PROCESSES = env.int("WEB_PROCESSES", 2)
 WORKER_THREADS = env.int("WORKER_THREADS", 16)
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-DEFAULT_RECALL_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_RECALL_EMBEDDER = (
+    "ibm-granite/granite-embedding-107m-multilingual + sentence-transformers/all-MiniLM-L6-v2"
+)
 EMBEDDER = env.str("EMBEDDER", DEFAULT_EMBEDDER)
 RECALL_EMBEDDER = env.str("RECALL_EMBEDDER", "")
 EMBEDDER_URL = env.str("EMBEDDER_URL", "")

@@ -15,11 +15,12 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 from django.conf import settings
+from tokenizers import Tokenizer
 
-from memories.language import speaker
+from memories.language import blend, speaker
 from memories.language.arrival import Arrival
 from memories.language.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
-from memories.language.onnx_model import OnnxModel, Vector, fetched, folder_of
+from memories.language.onnx_model import OnnxModel, Vector, fetched, folder_of, unit
 
 READ_CHARS = 2_000  # More than the models read, and it spares tokenizing the rest.
 ENDPOINT_BATCH = 100
@@ -36,21 +37,18 @@ class Embedder:
     query_prefix: str = ""
     document_prefix: str = ""
     id: str = ""
+    encode_queries: Callable[[Sequence[str]], Vector] | None = None  # If not as documents are.
 
     def queries(self, texts: Sequence[str]) -> Vector:
-        return self._embed(self.query_prefix, texts)
+        return self._embed(self.encode_queries or self.encode, self.query_prefix, texts)
 
     def documents(self, texts: Sequence[str]) -> Vector:
-        return self._embed(self.document_prefix, texts)
+        return self._embed(self.encode, self.document_prefix, texts)
 
-    def _embed(self, prefix: str, texts: Sequence[str]) -> Vector:
+    def _embed(self, encode: blend.Encode, prefix: str, texts: Sequence[str]) -> Vector:
         if not texts:
             return np.empty((0, 0), np.float32)
-        return unit(self.encode([prefix + speaker.as_i(text[:READ_CHARS]) for text in texts]))
-
-
-def unit(vectors: Vector) -> Vector:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+        return unit(encode([prefix + speaker.as_i(text[:READ_CHARS]) for text in texts]))
 
 
 def current_id() -> str:
@@ -147,9 +145,27 @@ def _named(name: str) -> Embedder:
 
 @cache
 def _load(name: str) -> Embedder:
+    if blend.JOIN in name:
+        both = _blend(name)
+        return Embedder(both.documents, id=id_of(name), encode_queries=both.queries)
     folder = fetched(name, _export)
     prompts = json.loads((folder / "prompts.json").read_text())
     return Embedder(_local(folder), prompts["query"], prompts["document"], id_of(name))
+
+
+def _blend(name: str) -> blend.Blend:
+    names = name.split(blend.JOIN)
+    multilingual, english = (_load(part).encode for part in names)
+    vocabulary = Tokenizer.from_file(str(folder_of(names[1]) / "tokenizer.json")).get_vocab()
+    with np.load(fetched(name, _align) / blend.ALIGNMENT) as alignment:
+        return blend.Blend(multilingual, english, frozenset(vocabulary), **alignment)
+
+
+def _align(name: str, folder: Path) -> None:
+    from memories.language import occasions  # Which is itself built on an embedder.
+
+    multilingual, english = (_load(part).encode for part in name.split(blend.JOIN))
+    blend.align(multilingual, english, [speaker.as_i(text) for text in occasions.texts()], folder)
 
 
 def _export(name: str, folder: Path) -> None:

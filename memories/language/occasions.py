@@ -64,6 +64,10 @@ def _load(model: Embedder) -> Occasions:
     )
 
 
+def texts() -> list[str]:
+    return [line for group in _lines("? ") + _lines("- ") for line in group]
+
+
 def _means(groups: list[Vector]) -> Vector:
     return np.array([group.mean(axis=0) for group in groups])
 

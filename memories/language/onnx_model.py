@@ -25,6 +25,10 @@ LARGE_RUN_TOKENS = 512
 INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
 
 
+def unit(vectors: Vector) -> Vector:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
 def folder_of(name: str) -> Path:
     digest = hashlib.sha256(name.encode()).hexdigest()[:8]
     return settings.CACHE_DIR / "models" / f"{Path(name).name}-{digest}"
