@@ -60,7 +60,7 @@ def _is_follow_up(text: str) -> bool:
 def _keywords(text: str, passages: list[str], codes: list[str]) -> list[str]:
     found = list(codes)
     for passage in passages:
-        found += indexing.with_pairs(words.stems(passage))
+        found += indexing.asked_for(passage)
     if len(text) > LONG_CHARS:
         names = NAME.findall(text)
         found += words.stems(" ".join(names))

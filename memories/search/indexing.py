@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from memories.language import embedder, words
+from memories.language import embedder, roots, words
 from memories.language.onnx_model import Vector
 from memories.models import Memory
 
@@ -65,6 +65,13 @@ def _term(namespace_id: int, word: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
+def asked_for(text: str) -> list[str]:
+    """The keywords of a request. Pairs come last, since a long one is cut short."""
+    idle = roots.idle_stems(text)
+    stems = [stem for stem in words.stems(text) if stem not in idle]
+    return list(dict.fromkeys([*stems, *roots.of_request(text), *with_pairs(stems)]))
+
+
 def keywords(memory: Memory) -> list[str]:
     said_on = memory.day_of(memory.at)
     month = words.stems(f"{said_on:%B}")[0]
@@ -73,6 +80,8 @@ def keywords(memory: Memory) -> list[str]:
     return [
         *with_pairs(words.stems(memory.content)[:MAX_WORDS]),
         *words.ideographs(memory.content)[:MAX_WORDS],
+        *roots.of_memory(memory.content)[: 2 * MAX_WORDS],
+        *roots.of_memory(" ".join([memory.title, *memory.tags])),
         *words.stems(" ".join([memory.title, *memory.tags])),
         # The day alone would match any small number.
         *(month, str(year), f"{month} {year}", f"{day} {month}", f"{month} {day}"),
