@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model
 
@@ -35,5 +36,19 @@ class Columns(Generic[M]):
 
 def fetch(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:
     with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return [iter(row) for row in cursor.fetchall()]
+
+
+def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:
+    """For a statement that takes longer to plan than to run, and whose plan suits any parameters.
+
+    Django's cursors put the parameters into the text, so Postgres plans each of theirs anew.
+    """
+    connection.ensure_connection()
+    with connection.wrap_database_errors:
+        binding = psycopg.Cursor(connection.connection)
+    binding.format = psycopg.pq.Format.BINARY  # Django reads the text form of a time in Python.
+    with connection.make_cursor(binding) as cursor:
         cursor.execute(sql, parameters)
         return [iter(row) for row in cursor.fetchall()]
