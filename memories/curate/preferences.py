@@ -11,7 +11,15 @@ from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Namespace, Source
 
-CHOICES = ("capture", "recall", "ask_first", "always_share", "forget_with_chat", "context_messages")
+CHOICES = (
+    "capture",
+    "recall",
+    "profile",
+    "ask_first",
+    "always_share",
+    "forget_with_chat",
+    "context_messages",
+)
 
 
 def choose(caller: Caller, **choices: Any) -> Namespace:

@@ -6,6 +6,7 @@ from memories.language import (
     areas,
     embedder,
     entailment,
+    facets,
     lessons,
     occasions,
     onnx_model,
@@ -37,6 +38,7 @@ def fetch_for_recall() -> None:
 
 
 def _load_for_recall(model: embedder.Embedder) -> None:
+    facets.load(model)
     occasions.load(model)
     probe.load("requests", model)
 

@@ -156,6 +156,22 @@ class Memory(models.Model):
             models.Index(fields=["embedder"], name="memory_embedder"),
             models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),
             models.Index(fields=["namespace", "recall_embedder"], name="memory_recall_space"),
+            # These three are what `recall.standing` reads.
+            models.Index(
+                fields=["namespace", "-last_said_at", "id"],
+                condition=Q(status=Status.ACTIVE, kind=INSTRUCTION),
+                name="memory_instructions",
+            ),
+            models.Index(
+                fields=["namespace", "-last_said_at", "id"],
+                condition=Q(status=Status.ACTIVE, in_profile=True),
+                name="memory_put_in_profile",
+            ),
+            models.Index(
+                fields=["namespace", "facet", "-facet_rank", "-last_said_at", "id"],
+                condition=Q(status=Status.ACTIVE, facet__gt=""),
+                name="memory_facets",
+            ),
             # Every search would have to read a list of pending updates.
             GinIndex(fields=["terms"], fastupdate=False, name="memory_terms"),
         ]

@@ -28,6 +28,7 @@ class ChatsForm(KeepsOthersChanges, forms.ModelForm):
         labels = {
             "capture": "Learn from my chats",
             "recall": "Use memories in my chats",
+            "profile": "Send my profile with every message",
             "ask_first": "Ask me before keeping anything",
             "always_share": "Share general knowledge without asking me",
             "forget_with_chat": "Forget when I delete a chat",
@@ -36,6 +37,10 @@ class ChatsForm(KeepsOthersChanges, forms.ModelForm):
         help_texts = {
             "capture": "When off, nothing that you say is stored. What is already here stays.",
             "recall": "When off, the assistant sees none of your memories, and no public ones.",
+            "profile": (
+                "The few memories that matter most often, as listed under About me. "
+                "When off, they are recalled only when a message needs them."
+            ),
             "ask_first": "What is learnt waits in Review, and is not used until you keep it.",
             "always_share": (
                 "What looks useful to everyone goes straight to the moderators, "

@@ -5,11 +5,20 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from memories.language import embedder, roots, words
+from memories.language import embedder, facets, roots, words
 from memories.language.onnx_model import Vector
 from memories.models import Memory
 
-FIELDS = ("fingerprint", "terms", "embedding", "embedder", "recall_embedding", "recall_embedder")
+FIELDS = (
+    "fingerprint",
+    "terms",
+    "embedding",
+    "embedder",
+    "recall_embedding",
+    "recall_embedder",
+    "facet",
+    "facet_rank",
+)
 MAX_WORDS = 400
 
 
@@ -21,6 +30,15 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
     for memory in memories:
         memory.fingerprint = fingerprint(memory.content)
         memory.terms = terms(memory.namespace_id, keywords(memory))
+        _place_in_profile(memory)
+
+
+def _place_in_profile(memory: Memory) -> None:
+    place = facets.Place()
+    if memory.namespace.is_personal:
+        place = facets.place(memory.content, memory.embedding, memory.recall_embedding)
+    memory.facet = place.facet
+    memory.facet_rank = place.rank
 
 
 def _embed(memories: Sequence[Memory], keep_vectors: bool) -> None:
