@@ -19,8 +19,8 @@ USER 1000
 WORKDIR /data
 VOLUME ["/data", "/cache"]
 EXPOSE 8000
-# The first start fetches the three models into /cache. After an upgrade, the one for recall comes in
-# the background.
+# The first start fetches the models into /cache. After an upgrade, those for recall come in the
+# background.
 HEALTHCHECK --start-period=15m CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
 ENTRYPOINT ["memoryhub"]
 CMD ["serve", "--host", "0.0.0.0"]

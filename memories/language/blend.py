@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
 from memories.language import sentences, words
 from memories.language.onnx_model import Vector, unit
@@ -27,6 +26,8 @@ PLAIN_ENGLISH = 0.85
 
 def align(multilingual: Encode, english: Encode, texts: Sequence[str], folder: Path) -> None:
     """Finds the rotation from English texts, which both can read."""
+    from scipy.linalg import orthogonal_procrustes  # Slow to import, and needed only this once.
+
     theirs = unit(multilingual(texts))
     ours = unit(english(texts))
     centres = np.array([theirs.mean(axis=0), ours.mean(axis=0)])

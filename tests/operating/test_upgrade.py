@@ -1,13 +1,9 @@
 """`serve` on release 1's data and cache."""
 
-import os
-import shutil
-
 import pytest
 from django.conf import settings
 
-from memories.language import onnx_model
-from tests.support.caches import as_release_1_left_it
+from tests.support.caches import as_release_1_left_it, bring_model_for_recall
 from tests.support.server import ROOT, Server, wait_for
 
 pytestmark = pytest.mark.e2e
@@ -37,9 +33,7 @@ def test_it_recalls_with_no_network_and_takes_up_the_model_when_it_comes(tmp_pat
         assert "User lives in Ghent." in home(mira)
         assert "Recall will be better with" in hub.run("doctor", check=False).stdout
 
-        model = onnx_model.folder_of(settings.DEFAULT_RECALL_EMBEDDER)
-        draft = shutil.copytree(model, cache / "draft", copy_function=os.symlink)
-        draft.rename(cache / "models" / model.name)
+        bring_model_for_recall(settings.CACHE_DIR, cache)
         wait_for(lambda: "User lives in Ghent." in home(mira) and not lacking_vectors(hub), 300)
         assert "User lives in Ghent." in home(mira)
 

@@ -1,20 +1,17 @@
 """Release 1's data and cache, before and after the model for recall has come."""
 
-import os
-import shutil
-
 import pytest
 from django.core.management import call_command
 from django.db import transaction
 
 from memories import language
-from memories.language import embedder, onnx_model
+from memories.language import embedder
 from memories.models import Memory
 from memories.search import reembed
 from memoryhub import doctor
 from policies.models import PolicyProfile
 from tests.releases.test_backup import mira, restored  # noqa: F401
-from tests.support.caches import as_release_1_left_it
+from tests.support.caches import as_release_1_left_it, bring_model_for_recall
 
 pytestmark = pytest.mark.django_db
 
@@ -29,10 +26,9 @@ NEW = ["My home is in Ghent.", "Pepper is my whippet.", "I collect stamps."]
 @pytest.fixture
 def download(settings, tmp_path):
     """Leaves the cache without the model for recall, and gives a function that brings it."""
-    fetched = onnx_model.folder_of(settings.DEFAULT_RECALL_EMBEDDER)
+    source = settings.CACHE_DIR
     settings.CACHE_DIR = as_release_1_left_it(tmp_path)
-    folder = onnx_model.folder_of(settings.DEFAULT_RECALL_EMBEDDER)
-    return lambda: shutil.copytree(fetched, folder, copy_function=os.symlink)
+    return lambda: bring_model_for_recall(source, tmp_path)
 
 
 def assert_recalls(person):

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 from django.conf import settings
 
-from memories.language import embedder, entailment, onnx_model
+from memories.language import blend, embedder, entailment, onnx_model
 from memoryhub.postgres.programs import find_programs
 
 
@@ -16,3 +18,11 @@ def as_release_1_left_it(folder):
         link.parent.mkdir(exist_ok=True)
         link.symlink_to(download)
     return folder
+
+
+def bring_model_for_recall(source, cache):
+    """As a download does: the folder that marks it as ready comes last."""
+    name = settings.DEFAULT_RECALL_EMBEDDER
+    for part in [*name.split(blend.JOIN), name]:
+        place = Path("models", onnx_model.folder_of(part).name)
+        (cache / place).symlink_to(source / place)

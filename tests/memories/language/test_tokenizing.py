@@ -1,7 +1,7 @@
 from django.conf import settings
 from tokenizers import Tokenizer
 
-from memories.language import embedder, onnx_model, tokenizing
+from memories.language import blend, embedder, onnx_model, tokenizing
 
 TEXTS = [
     "Kedimin adı Pamuk",
@@ -14,7 +14,7 @@ TEXTS = [
 
 def test_a_shared_vocabulary_changes_no_token():
     embedder.current()
-    names = [settings.EMBEDDER, settings.DEFAULT_RECALL_EMBEDDER]
+    names = [settings.EMBEDDER, *settings.DEFAULT_RECALL_EMBEDDER.split(blend.JOIN)]
     paths = [onnx_model.folder_of(name) / "tokenizer.json" for name in names]
     shared = [tokenizing.load(path) for path in paths]
     for tokenizer, path in zip(shared, paths, strict=True):
