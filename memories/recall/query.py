@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import regex
 
-from memories.language import probe, sentences, words
+from memories.language import probe, roots, sentences, words
 from memories.language.onnx_model import Vector
 from memories.search import indexing, spaces
 
@@ -36,9 +36,13 @@ class Query:
         vectors = space.model.queries(passages)
         requests = probe.load("requests", space.model)
         personal = max(requests.chances(vector)["personal"] for vector in vectors)
-        if any(sentences.is_first_person(passage) for passage in passages):
+        if any(map(_is_first_person, passages)):
             personal = (1 + personal) / 2
         return cls(vectors, keywords, set(codes), personal, requests.baseline, space)
+
+
+def _is_first_person(passage: str) -> bool:
+    return sentences.is_first_person(passage) or roots.is_first_person(passage)
 
 
 def _passages(text: str, previous: str) -> list[str]:

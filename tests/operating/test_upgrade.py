@@ -24,8 +24,9 @@ def lacking_vectors(hub):
 def test_it_recalls_with_no_network_and_takes_up_the_model_when_it_comes(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
-    cache = as_release_1_left_it(tmp_path)
-    hub = Server(CACHE_DIR=cache, SECRET_KEY="not-a-secret", WEB_PROCESSES=1)
+    hub = Server(SECRET_KEY="not-a-secret", WEB_PROCESSES=1)
+    hub.folder.chmod(0o755)  # For Postgres's user, whose programs are in the cache.
+    cache = hub.variables["CACHE_DIR"] = as_release_1_left_it(hub.folder / "cache")
     hub.run("restore", ROOT / "tests/releases/v1/backup.zip")
     with hub, hub.client(key="mh_mira-example") as mira:
         assert "User lives in Ghent." in home(mira)

@@ -15,7 +15,7 @@ def as_release_1_left_it(folder):
     examples = (settings.CACHE_DIR / "examples").glob(f"{embedder.current_id()}-*.np?")
     for download in [*models, *examples, *settings.CACHE_DIR.glob("postgres-*")]:
         link = folder / download.relative_to(settings.CACHE_DIR)
-        link.parent.mkdir(exist_ok=True)
+        link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(download)
     return folder
 
