@@ -37,6 +37,7 @@ class MemorySerializer(serializers.ModelSerializer):
             "reason",
             "last_said_at",
             "held_until",
+            "in_profile",
         )
         extra_kwargs = {
             "scope": {"help_text": SCOPE_HELP},

@@ -11,7 +11,8 @@ from memories import limits
 from memories.access import Caller, Right
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import ACCEPTED, LIVE, Evidence, Link, Memory, Namespace, Revision, Status
-from memories.store import conflicts, history, lifecycle, moves, returning, wording
+from memories.store import conflicts, history, lifecycle, moves, profile_choice, returning, wording
+from policies.models import INSTRUCTION
 
 CLEANERS: dict[str, Callable[[Any], Any]] = {
     "content": wording.clean_content,
@@ -25,7 +26,7 @@ HAND_MADE_LINKS = (Link.Kind.RELATED, Link.Kind.CONFLICTS)
 
 
 def edit(caller: Caller, memory_id: UUID, *, version: int | None = None, **changes: Any) -> Memory:
-    """Changes its wording, at, pinned, scope, local_only or expires_at, or pauses or resumes it.
+    """Changes its wording, its date or a setting such as pinned, or pauses or resumes it.
 
     With `version`, it refuses if the memory has changed since that version was read.
     """
@@ -53,6 +54,21 @@ def _check(memory: Memory, changes: dict[str, Any]) -> None:
         raise RefusedError(f"This layer takes only these kinds: {', '.join(allowed)}.")
     if changes.get("pinned"):
         require_room_to_pin(memory.namespace, 1)
+    if changes.get("in_profile") is not None:
+        _check_for_profile(memory, changes)
+
+
+def _check_for_profile(memory: Memory, changes: dict[str, Any]) -> None:
+    if not memory.namespace.is_personal:
+        raise RefusedError("Only a personal memory can be in a profile.")
+    if changes.get("kind", memory.kind) == INSTRUCTION:
+        raise RefusedError("An instruction is no part of the profile. To stop it, pause it.")
+    put_in = memory.namespace.memories.filter(in_profile=True, status__in=SWITCHABLE)
+    if changes["in_profile"] and put_in.exclude(kind=INSTRUCTION).count() >= limits.PROFILE_PICKS:
+        raise RefusedError(
+            f"Up to {limits.PROFILE_PICKS} memories can be put in the profile, "
+            "since each goes with every message."
+        )
 
 
 def _action(changes: dict[str, Any]) -> str:
@@ -60,6 +76,8 @@ def _action(changes: dict[str, Any]) -> str:
         return "pinned"
     if changes == {"pinned": False}:
         return "unpinned"
+    if changes.keys() == {"in_profile"}:
+        return profile_choice.ACTIONS[changes["in_profile"]]
     return "edited"
 
 

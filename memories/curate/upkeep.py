@@ -24,7 +24,7 @@ from memories.models import (
     Status,
 )
 from memories.store import lifecycle, moves
-from policies.models import Layer
+from policies.models import INSTRUCTION, Layer
 
 TRASH_DAYS = 30
 DECISION_DAYS = 30
@@ -129,6 +129,7 @@ def _untouched(days: int) -> QuerySet[Memory]:
         Memory.objects.filter(namespace__layer=Layer.PERSONAL, namespace__owner__is_agent=False)
         .filter(status=Status.ACTIVE, pinned=False, expires_at=None)
         .filter(~Exists(asked), updated_at__lt=cutoff)
+        .exclude(Q(in_profile=True) | Q(kind=INSTRUCTION))  # Like pinned ones, always sent.
         .exclude(usage__recalled_at__gte=cutoff)
         .exclude(evidence__at__gte=cutoff)
     )

@@ -78,6 +78,7 @@ class Item(Wording):
     local_only: bool = False
     expires_at: End | None = None
     last_said_at: Moment | None = None
+    in_profile: bool | None = None
 
 
 class PastRevision(Wording):

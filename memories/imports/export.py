@@ -30,6 +30,7 @@ COLUMNS = (
     "scope",
     "local_only",
     "expires_at",
+    "in_profile",
 )
 CHUNK = 500
 

@@ -48,6 +48,7 @@ NAMES = {
     "status": ("status",),
     "scope": ("scope",),
     "local_only": ("localonly",),
+    "in_profile": ("inprofile",),
     "expires_at": ("expiresat", "expires", "expirationdate"),
     "user_id": ("userid",),
 }
@@ -140,6 +141,7 @@ def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
         status=_status(status),
         scope=_text(fields, "scope"),
         local_only=_flag(fields, "local_only"),
+        in_profile=_flag_if_given(fields, "in_profile"),
         expires_at=dates.read(fields.get("expires_at")),
     )
 
@@ -173,6 +175,12 @@ def _flag(fields: Mapping[str, Any], name: str) -> bool:
     if text not in YES | NO:
         raise RefusedError(f"Its {name} is neither yes nor no.")
     return text in YES
+
+
+def _flag_if_given(fields: Mapping[str, Any], name: str) -> bool | None:
+    if not _text(fields, name):
+        return None
+    return _flag(fields, name)
 
 
 def _tags(value: Any) -> list[str]:

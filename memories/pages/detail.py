@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from memories.access import Right
-from memories.curate import editing
+from memories.curate import about, editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
-from memories.models import Link, Memory, Outcome
+from memories.models import ACCEPTED, Link, Memory, Outcome
 from memories.pages import differences
 from memories.pages.base import Page
 from memories.templatetags.pages import list_of
@@ -61,6 +61,9 @@ class Detail(Page):
         }
         if self.caller.may(Right.INSPECT, memory.namespace):
             context |= self._history(memory)
+        may_be_in_profile = memory.status in ACCEPTED and not memory.is_instruction
+        if may_be_in_profile and memory.namespace == self.caller.personal:
+            context |= {"may_put_in": True, "is_in_profile": about.is_in_profile(memory)}
         return self.show("memories/detail.html", context)
 
     def _history(self, memory: Memory) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from memories.pages import (
+    about,
     changes,
     detail,
     editing,
@@ -33,6 +34,9 @@ urlpatterns = [
     ),
     path("memories/<uuid:memory_id>/links", detail.Links.as_view(), name="links"),
     path("links/<int:link_id>/remove", detail.Unlink.as_view(), name="unlink"),
+    path("memories/<uuid:memory_id>/profile", about.Place.as_view(), name="profile-place"),
+    path("about", about.AboutMe.as_view(), name="about"),
+    path("about/profile", about.Switch.as_view(), name="profile-switch"),
     path("preview", preview.Preview.as_view(), name="preview"),
     path("changes", changes.Changes.as_view(), name="changes"),
     path("changes/<int:change_id>/undo", changes.Undo.as_view(), name="undo-change"),

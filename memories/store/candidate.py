@@ -19,6 +19,7 @@ class Candidate:
     scope: str = ""
     local_only: bool = False
     expires_at: datetime | None = None
+    in_profile: bool | None = field(default=None, kw_only=True)
 
     quote: str = ""
     status: Status = Status.ACTIVE  # PENDING asks the owner first, and DRAFT is a public candidate.

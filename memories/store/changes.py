@@ -35,6 +35,7 @@ SETTINGS = (
     "pinned",
     "scope",
     "local_only",
+    "in_profile",
     "expires_at",
     "at",
     "last_said_at",

@@ -156,7 +156,9 @@ class Gate:
             )
         except RefusedError as error:
             return error
-        if not self.namespace.is_personal:
+        if self.namespace.is_personal:
+            memory.in_profile = candidate.in_profile
+        else:
             memory.author = self.person
         return memory
 
@@ -341,6 +343,8 @@ class Gate:
     def _store_beside(self, candidate: Candidate, draft: Memory, existing: Memory) -> Result:
         """It may be a correction, so it is kept, but it gets no further than the other may."""
         draft.local_only |= existing.local_only
+        if existing.in_profile is False:
+            draft.in_profile = False
         if existing.status != Status.ACTIVE:
             lifecycle.hold_back(draft)
         result = self._store(candidate, draft, f"{candidate.reason} {BESIDE}".strip())

@@ -13,7 +13,16 @@ from django.utils import timezone
 from memories.errors import ConflictError
 from memories.models import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status
 from memories.models.memory import earliest_end
-from memories.store import ancestry, conflicts, history, moves, questions, relations, wording
+from memories.store import (
+    ancestry,
+    conflicts,
+    history,
+    moves,
+    profile_choice,
+    questions,
+    relations,
+    wording,
+)
 from memories.store.candidate import Candidate
 
 if TYPE_CHECKING:
@@ -171,6 +180,7 @@ def replace(old: Memory, new: Memory, actor: "User | None") -> None:
         held_until = timezone.now()
     move([old], moves.REPLACE, actor, held_until=held_until)
     history.save(new, "made local-only", actor, local_only=new.local_only or old.local_only)
+    profile_choice.pass_on(old, new, actor)
     conflicts.inherit(new, old)
 
 
@@ -185,6 +195,7 @@ def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
         tags=wording.united(whole.tags, part.tags),
         pinned=whole.pinned or part.pinned,
         local_only=whole.local_only or part.local_only,
+        in_profile=profile_choice.stricter(whole, part),
         expires_at=earliest_end([whole, part]),
         last_said_at=max(whole.last_said_at, part.last_said_at),
     )

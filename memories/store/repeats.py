@@ -52,6 +52,8 @@ def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str,
         "pinned": existing.pinned or repeat.pinned,
         "local_only": existing.local_only or repeat.local_only,
     }
+    if existing.in_profile is None:
+        settings["in_profile"] = repeat.in_profile
     has_outlived_its_end = existing.expires_at and existing.expires_at <= repeat.last_said_at
     if has_outlived_its_end or _gives_an_end(existing, repeat, automatic=automatic):
         settings["expires_at"] = repeat.expires_at

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from memories.models import ACCEPTED, LIVE, Descent, Memory, Status
 from memories.models.memory import earliest_end
-from memories.store import ancestry, history, lifecycle, moves
+from memories.store import ancestry, history, lifecycle, moves, profile_choice
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -52,6 +52,7 @@ def release_from_erased(part: Memory, whole: Memory, successor: Memory | None) -
         "took over limits",
         None,
         local_only=part.local_only or whole.local_only,
+        in_profile=profile_choice.stricter(part, whole),
         scope=whole.scope or part.scope,
         expires_at=earliest_end([part, whole]),
     )

@@ -28,6 +28,7 @@ def navigation(context: Context) -> dict[str, Any]:
     caller = context.get("caller") or Caller(request.user)
     tabs = [
         Tab("Memories", "/"),
+        Tab("About me", "/about"),
         Tab("Changes", "/changes", changes.count_new(caller), counted="new"),
         Tab("Review", "/review", review.waiting(caller)),
         Tab("Public", "/public"),

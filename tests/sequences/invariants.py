@@ -120,6 +120,7 @@ def it_is_as_they_left_it(memory, row):
         "tags": memory.tags,
         "pinned": memory.pinned,
         "local_only": memory.local_only,
+        "in_profile": memory.in_profile,
         "scope": memory.scope,
         "expires_at": memory.ends,
     }

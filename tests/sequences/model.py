@@ -89,6 +89,7 @@ class Memory:
     tags: frozenset = frozenset()
     pinned: bool = False
     local_only: bool = False
+    in_profile: bool | None = None
     ends: datetime | None = None
     scope: str = ""
 
@@ -247,6 +248,8 @@ class Layer:
     def replace(self, loser, winner):
         loser.move("replaced")
         winner.local_only |= loser.local_only
+        if winner.in_profile is None:
+            winner.in_profile = loser.in_profile
         self._pass_on_conflicts(loser, winner)
         self.know_conflict(winner, loser)
 
@@ -284,6 +287,7 @@ class Layer:
         whole.tags |= part.tags
         whole.pinned |= part.pinned
         whole.local_only |= part.local_only
+        whole.in_profile = _stricter(whole.in_profile, part.in_profile)
         whole.ends = min(filter(None, [whole.ends, part.ends]), default=None)
         part.move("merged")
         self.drop_conflict(whole, part)
@@ -340,6 +344,7 @@ class Layer:
     def _release_from_erased(self, part, whole):
         """Nobody asked for it back, so it is no more in use than the merged memory was."""
         part.local_only |= whole.local_only
+        part.in_profile = _stricter(whole.in_profile, part.in_profile)
         part.ends = min(filter(None, [whole.ends, part.ends]), default=None)
         if whole.status in ("trashed", "replaced"):
             part.move(whole.status)
@@ -425,3 +430,8 @@ def _outermost(memory, among):
         if memory in whole.parts:
             return _outermost(whole, among)
     return memory
+
+
+def _stricter(*choices):
+    """Kept out of the profile beats put in, which beats no choice."""
+    return min(choices, key=[False, True, None].index)

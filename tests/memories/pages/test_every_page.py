@@ -180,6 +180,7 @@ PAGES = {
     "edit": each_memory("/memories/{}/edit", "keeper"),
     "suggest": each_memory("/memories/{}/suggest", "keeper", namespace__layer=Layer.PERSONAL),
     "links": each_memory("/memories/{}/links", "keeper"),
+    "about": for_everyone("/about", "/about?q=crate"),
     "preview": for_everyone("/preview"),
     "changes": for_everyone("/changes", *(f"/changes?action={name}" for name in Change.Action)),
     "review": for_everyone("/review"),

@@ -287,6 +287,11 @@ PAGES = [
     Row("POST /memories/{entry}/links", MODERATORS, {"target": "{other_entry}"}),
     Row("POST /links/{link}/remove", OWNER),
     Row("POST /links/{public_link}/remove", MODERATORS),
+    Row("GET /about", PEOPLE),
+    Row("GET /about?q=born", PEOPLE),
+    Row("POST /about/profile", PEOPLE, {"profile": "off"}),
+    Row("POST /memories/{memory}/profile", OWNER, {"place": "out"}),
+    Row("POST /memories/{entry}/profile", NOBODY, {"place": "in"}),
     Row("GET /preview", PEOPLE),
     Row("POST /preview", PEOPLE, {"message": ASKED}, writes=False),
     # Looking at them ends their being new.

@@ -88,6 +88,8 @@ def _stand_beside_its_rewording(scene, memory):
         return
     if any(other.local_only for other in same):
         memory.local_only = scene.shown(memory)["local_only"]
+    if any(other.in_profile is False for other in same):
+        memory.in_profile = scene.shown(memory)["in_profile"]
     if any(other.status != "active" for other in same):
         scene.allow(memory, "pending")
     if memory.status == "pending":

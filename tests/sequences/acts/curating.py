@@ -11,6 +11,7 @@ from tests.sequences.invariants import AS_LEFT, PRIVATE, moment, require
 from tests.sequences.model import CURRENT, LIVE
 
 DELETABLE = (*LIVE, "replaced", "expired")
+PLACES = {"in": True, "out": False, "automatic": None}
 
 
 @act(on=memories(*CURRENT), weight=2)
@@ -82,6 +83,18 @@ def pin_or_unpin(scene, memory):
     memory.pinned = not memory.pinned
     memory.changed = True
     call(memory.layer, "patch", f"memories/{memory.id}", {"pinned": memory.pinned})
+
+
+@act(on=personal(*CURRENT))
+def choose_its_place_in_the_profile(scene, memory):
+    place = scene.pick(name for name, value in PLACES.items() if value is not memory.in_profile)
+    scene.tell(f"  {place}")
+    memory.in_profile = PLACES[place]
+    memory.changed = True
+    if scene.on_the_page():
+        browsing.post(memory.layer.keeper, f"/memories/{memory.id}/profile", {"place": place})
+    else:
+        call(memory.layer, "patch", f"memories/{memory.id}", {"in_profile": memory.in_profile})
 
 
 @act(on=memories(*CURRENT), weight=2)

@@ -1,0 +1,99 @@
+"""About me: the instructions and the profile that go with every message."""
+
+from uuid import UUID
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from memories import limits
+from memories.curate import about, editing, preferences
+from memories.curate.browse import QUERY_CHARS, Filters, browse
+from memories.models import Channel, Outcome
+from memories.pages.base import Page
+from memories.pages.forms import Text
+from memories.store import gate
+from memories.store.candidate import Candidate
+from policies.models import INSTRUCTION
+
+CHOICES_SHOWN = 6
+PLACES = {"in": True, "out": False, "automatic": None}
+PLACED = {
+    "in": "It is now in your profile.",
+    "out": "It is kept out of your profile, and still recalled when a message needs it.",
+    "automatic": "MemoryHub now decides whether it is in your profile.",
+}
+ADDED: dict[str, str] = {
+    Outcome.DUPLICATE: "You already have this instruction.",
+    Outcome.REPLACED: "Added, in place of one that it contradicts.",
+}
+
+
+class InstructionForm(forms.Form):
+    instruction = Text(
+        label="Add an instruction",
+        widget=forms.Textarea({"rows": 2, "dir": "auto", "placeholder": "Always answer in metric"}),
+        help_text=f"Up to {limits.INSTRUCTIONS} are sent, the newest first.",
+    )
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="Search", required=False, max_length=QUERY_CHARS)
+
+
+class PlaceForm(forms.Form):
+    place = forms.ChoiceField(choices=[(name, name) for name in PLACES])
+
+
+class SwitchForm(forms.Form):
+    profile = forms.ChoiceField(choices=[("on", "On"), ("off", "Off")])
+
+
+class AboutMe(Page):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        if self.wants_part:
+            return self.show("about/choices.html", self._choices())
+        return self._page(InstructionForm())
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = InstructionForm(request.POST)
+        if not form.is_valid():
+            return self._page(form)
+        words = form.cleaned_data["instruction"]
+        candidate = Candidate(words, kind=INSTRUCTION, reason="Added by hand.")
+        [result] = gate.admit(self.caller, self.caller.personal, [candidate], channel=Channel.PAGE)
+        if not result.memory:
+            form.add_error("instruction", result.reason)
+            return self._page(form)
+        return self.done(ADDED.get(result.outcome, "Added."), to=reverse("about"))
+
+    def _page(self, form: InstructionForm) -> HttpResponse:
+        found = about.of(self.caller)
+        context = {
+            "about": found,
+            "form": form,
+            "limits": limits,
+            "page": self.paged(found.kept_out),
+        }
+        return self.show("about/page.html", context | self._choices())
+
+    def _choices(self) -> dict[str, object]:
+        query = self.valid(SearchForm(self.request.GET)).cleaned_data["q"]
+        if not query:
+            return {}
+        found = browse(self.caller, Filters(q=query, pinned=False)).exclude(kind=INSTRUCTION)
+        return {"query": query, "choices": found[:CHOICES_SHOWN]}
+
+
+class Switch(Page):
+    def post(self, request: HttpRequest) -> HttpResponse:
+        state = self.valid(SwitchForm(request.POST)).cleaned_data["profile"]
+        preferences.choose(self.caller, profile=state == "on")
+        return self.done(f"Your profile is {state}.")
+
+
+class Place(Page):
+    def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+        place = self.valid(PlaceForm(request.POST)).cleaned_data["place"]
+        editing.edit(self.caller, memory_id, in_profile=PLACES[place])
+        return self.done(PLACED[place])
