@@ -10,8 +10,10 @@ from memories.language import (
     lessons,
     occasions,
     onnx_model,
+    past,
     probe,
     secrets,
+    time_words,
 )
 
 
@@ -46,6 +48,8 @@ def _load_for_recall(model: embedder.Embedder) -> None:
 def load_models() -> None:
     secrets.load()
     entailment.load()
+    time_words.languages()
+    past.languages()
     if not settings.EMBEDDER_URL:
         _load_for_recall(embedder.for_recall())
         # It recalls for a namespace whose memories wait for the other's vectors.

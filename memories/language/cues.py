@@ -103,11 +103,17 @@ def _languages() -> list[Language]:
 
 
 def _phrases(listed: str) -> Iterator[Phrase]:
+    for wording in wordings(listed):
+        if phrase := tuple(map(_spell, TOKEN.findall(wording))):
+            yield phrase
+
+
+def wordings(listed: str) -> Iterator[str]:
+    """Every phrase of a list in the notation that `cues.toml` explains."""
     for entry in listed.split(","):
         choices = [word.replace("_", " ").split("/") for word in entry.split()]
         for chosen in product(*choices):
-            if phrase := tuple(map(_spell, TOKEN.findall(" ".join(chosen)))):
-                yield phrase
+            yield " ".join(chosen)
 
 
 def _spell(token: str) -> str:

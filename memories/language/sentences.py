@@ -1,5 +1,7 @@
 """Splits a chat message into sentences, and tells some things from their surface."""
 
+from itertools import chain
+
 import regex
 
 BOUNDARY = regex.compile(
@@ -35,6 +37,19 @@ OTHER_LANGUAGE = regex.compile(
     r"|je|le|les|est|une|eu|uma|il|sono|ik|het|een)\b",
     regex.IGNORECASE | regex.V1,
 )
+
+LONG_CHARS = 600
+EDGE_CHARS = 200
+MAX_QUESTIONS = 3
+
+
+def own_words(text: str) -> str:
+    """Of a long message, which is mostly pasted: its first and last sentence, and its questions."""
+    if len(text) <= LONG_CHARS:
+        return text
+    ends = [mark.end() for mark in regex.finditer("[?？]", text)][-MAX_QUESTIONS:]
+    closings = [split(text[max(end - EDGE_CHARS, 0) : end])[-1:] for end in [*ends, len(text)]]
+    return "\n".join(dict.fromkeys(chain(split(text[:EDGE_CHARS])[:1], *closings)))
 
 
 def split(text: str) -> list[str]:

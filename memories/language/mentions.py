@@ -1,0 +1,177 @@
+"""Puts a sentence's phrases together into the times that it mentions.
+
+"Tuesday", "of" and "next week" are one mention, and so are "3 May", "to" and "2 June".
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+
+from memories.language import days, reckoning, time_words
+from memories.language.days import Period
+from memories.language.reckoning import THIRDS, Phrase
+from memories.language.time_words import Sentence
+
+STRETCHES = ("since", "until")
+OFFSETS = ("later", "ahead", "ago")
+MAX_PHRASES = 40
+
+
+@dataclass
+class Mention:
+    sentence: Sentence
+    phrases: list[Phrase]  # Those that name a time.
+    modifiers: list[str] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)  # What it may mean, the likeliest first.
+    is_range: bool = False
+
+    @property
+    def comes_round(self) -> bool:
+        return all(phrase.comes_round for phrase in self.phrases)
+
+    @property
+    def recurs(self) -> bool:
+        return self.comes_round and "every" in self.sentence.cues
+
+    def has(self, *slots: str) -> bool:
+        return any(phrase.has(*slots) for phrase in self.phrases)
+
+    @property
+    def wording(self) -> list[str]:
+        return [word for phrase in self.phrases for word in self.sentence.wording(phrase.found)]
+
+
+def find(text: str, today: date, usual_tense: str = "") -> list[Mention]:
+    """`usual_tense` holds for a sentence that shows none."""
+    found = []
+    for readings in time_words.readings(text):
+        for sentence in readings:
+            with suppress(OverflowError, ValueError):  # Beyond the calendar's ends.
+                if mentions := _in_sentence(sentence, today, sentence.tense or usual_tense):
+                    found += mentions
+                    break
+    return found
+
+
+def _in_sentence(sentence: Sentence, today: date, tense: str) -> list[Mention]:
+    mentions: list[Mention] = []
+    for mention, is_joined in _groups(sentence):
+        mention.periods = _periods(mention, today, tense)
+        if not mention.periods:
+            continue
+        if is_joined and mentions:
+            mentions[-1] = _range(mentions[-1], mention)
+        else:
+            mentions.append(mention)
+    return [mention for mention in mentions if not _is_doubtful(mention)]
+
+
+def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
+    """Each run of phrases that names one time, and whether it ends a range that the last began."""
+    for run in _runs(sentence):
+        mention = Mention(sentence, [])
+        is_joined = False
+        for phrase in run:
+            if phrase.role in ("to", "until") and mention.phrases:
+                yield mention, is_joined
+                mention = Mention(sentence, [])
+                is_joined = True
+            elif phrase.names_a_time:
+                mention.phrases.append(phrase)
+            elif phrase.role in (*THIRDS, *STRETCHES):
+                mention.modifiers.append(phrase.role)
+        if mention.phrases:
+            yield mention, is_joined
+
+
+def _runs(sentence: Sentence) -> list[list[Phrase]]:
+    """Phrases with no other word between them."""
+    runs: list[list[Phrase]] = []
+    end = -1
+    for found in sentence.phrases[:MAX_PHRASES]:
+        phrase = Phrase.of(found)
+        if phrase.role == "none":
+            continue
+        between = sentence.tokens[end : found.start]
+        explains_the_last = between == [","] and runs and _is_a_date_for(runs[-1][-1], phrase)
+        if found.start != end and not explains_the_last:
+            runs.append([])
+        runs[-1].append(phrase)
+        end = found.end
+    return runs
+
+
+def _is_a_date_for(first: Phrase, second: Phrase) -> bool:
+    """As in "Friday, 12 March"."""
+    is_a_day = first.has("weekday") or first.unit == "day"
+    return is_a_day and second.has("day", "date")
+
+
+def _periods(mention: Mention, today: date, tense: str) -> list[Period]:
+    periods = _together(mention, today, tense)
+    for modifier in mention.modifiers:
+        if modifier in THIRDS:
+            periods = [days.third_of(period, modifier) for period in periods]
+    return periods
+
+
+def _together(mention: Mention, today: date, tense: str) -> list[Period]:
+    if "since" in mention.modifiers:
+        tense = "past"
+    meanings = {
+        phrase: reckoning.periods_of(phrase, today, tense)
+        for phrase in mention.phrases
+        if phrase.role != "later"
+    }
+    if not meanings or not all(meanings.values()):
+        return []
+    # A date says more than a weekday beside it, and than the "tomorrow" that it explains.
+    narrow, *wider = sorted(meanings, key=lambda one: (meanings[one][0].days, _vagueness(one)))
+    periods = meanings[narrow]
+    if narrow.comes_round:
+        frames = [meanings[phrase][0] for phrase in wider if not phrase.comes_round]
+        if frames and any(phrase.comes_round and phrase.has("weekday") for phrase in wider):
+            return frames[:1]  # "Wed, Thu or Fri next week"
+        if frames and (inside := _inside(narrow, frames[0])):
+            return inside
+        weekdays = [day for phrase in wider for day in phrase.found.all("weekday")]
+        if fitting := [period for period in periods if period.first.weekday() in weekdays]:
+            return fitting
+    offsets = [one for one in mention.phrases if one.role in OFFSETS and one != narrow]
+    if offsets and periods[0].days == 1 and not narrow.has("date"):  # "A week from tomorrow"
+        day = days.moved(periods[0].first, offsets[0].unit, offsets[0].count)
+        return [Period(day, day)]
+    return periods
+
+
+def _vagueness(phrase: Phrase) -> tuple[bool, bool]:
+    return not phrase.has("date", "year"), not phrase.has("day", "short")
+
+
+def _inside(phrase: Phrase, frame: Period) -> list[Period]:
+    """As "May" is in "next year". There are too many Fridays in a month to choose one."""
+    inside = list(filter(frame.overlaps, reckoning.occurrences(phrase, frame.first)))
+    if len(inside) > 1:
+        return [frame]
+    return inside
+
+
+def _range(start: Mention, end: Mention) -> Mention:
+    """The end that says less is read from the other."""
+    first = start.periods[0]
+    last = end.periods[0]
+    if end.comes_round:
+        later = reckoning.occurrences(end.phrases[-1], first.first)
+        last = next((period for period in later if period.last >= first.last), last)
+    elif start.comes_round:
+        earlier = reckoning.occurrences(start.phrases[-1], last.first)
+        first = next((period for period in earlier[::-1] if period.first <= last.first), first)
+    whole = Period(min(first.first, last.first), max(first.last, last.last))
+    return Mention(start.sentence, start.phrases + end.phrases, periods=[whole], is_range=True)
+
+
+def _is_doubtful(mention: Mention) -> bool:
+    """A "may" or an "April" with nothing to show that it is a month."""
+    is_alone = not mention.modifiers
+    return is_alone and tuple(mention.wording) in mention.sentence.language.doubtful
