@@ -49,10 +49,11 @@ def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
 
 def _retire(source: Source, retirement: Retirement) -> Result:
     memory = source.namespace.memories.get(pk=retirement.memory_id)
-    if memory.status not in LIVE:
-        return Result(Outcome.SKIPPED, "It had already been put away.")
     # An imported chat may be older than the memory that it seems to end.
     is_later = memory.last_said_at <= source.said_at
+    is_past = memory.status in (Status.REPLACED, Status.EXPIRED)
+    if memory.status not in LIVE and not (is_past and is_later and retirement.asked):
+        return Result(Outcome.SKIPPED, "It had already been put away.")
     if retirement.asked and not is_later and source.attempts > 1:
         return Result(Outcome.SKIPPED, "You have said it again since.")
     is_clear = retirement.asked or (retirement.sure and not memory.is_protected)

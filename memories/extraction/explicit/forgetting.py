@@ -17,6 +17,7 @@ from memories.models import Memory, Source, Status
 from memories.search import finding
 
 STATUSES = [Status.ACTIVE, Status.PAUSED, Status.PENDING]
+PAST = [Status.REPLACED, Status.EXPIRED]
 POSSIBLE_SIMILARITY = 0.4
 RELATED_SIMILARITY = 0.2
 MOST_GUESSES = 10  # For a whole subject. Any other request gets one.
@@ -41,7 +42,12 @@ def _retirements(ask: Ask, turn: Turn) -> list[Retirement]:
             status__in=STATUSES, scope__in=["", turn.source.scope]
         )
         return _questions(ask, everything.order_by("-last_said_at")[: limits.BATCH_ITEMS])
-    return _named(ask, turn)
+    return _named(ask, turn) + _named_in_the_past(ask, turn)
+
+
+def _named_in_the_past(ask: Ask, turn: Turn) -> list[Retirement]:
+    """A question about the past would still recall these. They aren't worth asking about."""
+    return [found for found in _named(ask, turn, PAST) if found.sure and found.asked]
 
 
 def is_set_aside(ask: Ask, text: str) -> bool:
@@ -52,8 +58,8 @@ def is_set_aside(ask: Ask, text: str) -> bool:
     return float(task @ statement) >= RELATED_SIMILARITY
 
 
-def _named(ask: Ask, turn: Turn) -> list[Retirement]:
-    similarity = _search(ask.statement, turn.source)
+def _named(ask: Ask, turn: Turn, statuses: list[Status] = STATUSES) -> list[Retirement]:
+    similarity = _search(ask.statement, turn.source, statuses)
     matches = {memory: naming.match(ask, memory.content) for memory in similarity}
     clear = [memory for memory in matches if matches[memory] == Match.CLEAR]
     worded = [memory for memory in matches if matches[memory] in (Match.CLEAR, Match.WORDS)]
@@ -85,9 +91,9 @@ def _named(ask: Ask, turn: Turn) -> list[Retirement]:
     return _trashings(ask, gone) + _questions(ask, unsure)
 
 
-def _search(statement: str, source: Source) -> dict[Memory, float]:
+def _search(statement: str, source: Source, statuses: list[Status]) -> dict[Memory, float]:
     """By words and by meaning, the most similar first."""
-    reach = finding.Reach(source.namespace, STATUSES, [source.scope])
+    reach = finding.Reach(source.namespace, statuses, [source.scope], unexpired=statuses != PAST)
     [vector] = embedder.current().queries([statement])
     hits = finding.hybrid(reach, vector, words.stems(statement), limits.BATCH_ITEMS)
     found = {hit.memory: 0.0 for hit in hits}
