@@ -38,6 +38,9 @@ class MemorySerializer(serializers.ModelSerializer):
             "last_said_at",
             "held_until",
             "in_profile",
+            "event_from",
+            "event_until",
+            "event_yearly",
         )
         extra_kwargs = {
             "scope": {"help_text": SCOPE_HELP},

@@ -4,8 +4,8 @@ Fields are only ever added, each with a default, so that every earlier file stil
 """
 
 from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Annotated, Any
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     Field,
     field_validator,
+    model_validator,
 )
 
 from memories import limits
@@ -116,6 +117,9 @@ class Archived(Item):
     sources: list[PastSource] = []
     links: list[Tie] = []
     held_until: Moment | None = None
+    event_from: date | None = None
+    event_until: date | None = None
+    event_yearly: bool = False
 
     @field_validator("revisions")
     @classmethod
@@ -123,6 +127,13 @@ class Archived(Item):
         if len({revision.version for revision in revisions}) < len(revisions):
             raise ValueError("two of them have the same version")
         return revisions
+
+    @model_validator(mode="after")
+    def event_is_a_period(self) -> Self:
+        ends = [day for day in (self.event_from, self.event_until) if day]
+        if len(ends) == 1 or ends != sorted(ends):
+            raise ValueError("event_from and event_until go together, the earlier first")
+        return self
 
 
 def fields_of(row: Any, shape: type[BaseModel], **given: Any) -> dict[str, Any]:

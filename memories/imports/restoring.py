@@ -6,7 +6,7 @@ from uuid import UUID
 from memories.imports import inferring
 from memories.imports.archive import Archived, PastSource, Tie
 from memories.models import Evidence, Import, Link, Memory, Namespace, Outcome, Revision, Source
-from memories.search import indexing
+from memories.search import dating, indexing
 from memories.store import conflicts
 
 OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason", "held_until")
@@ -17,16 +17,18 @@ def restore(pasts: Mapping[Memory, Archived], source: Source) -> None:
     revisions, evidence = [], []
     for memory, past in pasts.items():
         memory.version = max(revision.version for revision in past.revisions)
-        for name in OWN_FIELDS:
+        for name in (*OWN_FIELDS, *dating.FIELDS):
             setattr(memory, name, getattr(past, name))
         if not past.last_said_at:
             inferring.dates(memory, past)
         revisions += _revisions(memory, past)
         evidence += [_evidence(memory, row, source) for row in past.sources]
-    Memory.objects.bulk_update(pasts, ["version", "last_said_at", *OWN_FIELDS])
     Link.objects.filter(origin__in=pasts).delete()
     Revision.objects.filter(memory__in=pasts).delete()
     Revision.objects.bulk_create(revisions)
+    for memory in pasts:
+        dating.fill(memory)  # An earlier release's file has no dates of events.
+    Memory.objects.bulk_update(pasts, ["version", "last_said_at", *OWN_FIELDS, *dating.FIELDS])
     Evidence.objects.filter(memory__in={row.memory for row in evidence}).delete()
     Evidence.objects.bulk_create(evidence)
 

@@ -75,6 +75,12 @@ class Memory(models.Model):
         null=True, editable=False, help_text="The first day of what it tells of, if it has one."
     )
     event_until = models.DateField(null=True, editable=False, help_text="The last day of that.")
+    event_yearly = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Whether those days come round every year, as a birthday does.",
+    )
 
     at = models.DateTimeField("said at", default=timezone.now)
     last_said_at = models.DateTimeField(
@@ -152,6 +158,11 @@ class Memory(models.Model):
             ),
             models.Index(
                 fields=["updated_at"], condition=Q(status=Status.TRASHED), name="memory_trash"
+            ),
+            models.Index(
+                fields=["namespace", "event_yearly", "event_until"],
+                condition=Q(event_from__isnull=False),
+                name="memory_event",
             ),
             models.Index(fields=["embedder"], name="memory_embedder"),
             models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),

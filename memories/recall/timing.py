@@ -4,38 +4,70 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from memories.language import past, periods
-from memories.models import Status
+from memories.language.periods import Period
+from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.query import Query
 from memories.recall.ranking import Match, Timely
 from memories.search.finding import Reach
 
+# What is dated no closer than this, as "in 2027" is, says little about any one week.
+VAGUE_DAYS = 31
+
 
 def matches(reach: Reach, query: Query, text: str, at: datetime, limit: int) -> list[Match]:
     """All of them are relevant. A memory may be listed twice."""
+    # Others may not read what a shared layer no longer holds, and nobody "said" its entries.
+    is_own = reach.namespace.is_personal
     found = []
-    for period in periods.asked_about(text, at.date()):
-        found += _happening(reach, query, period, limit)
-        if period.last < at.date():
-            found += _said(reach, query, period, at, limit)
-    if past.is_asked_about(text):
-        replaced = replace(reach, statuses=[Status.REPLACED], unexpired=False)
-        found += [match for match in ranking.rank(replaced, query, limit) if match.is_relevant]
+    for asked in periods.read(text, at.date()):
+        found += _happening(reach, query, asked.period, limit)
+        if is_own and asked.looks_back:
+            found += _said(reach, query, asked, at, limit)
+    if is_own and past.is_asked_about(text):
+        replaced = replace(reach, statuses=[Status.REPLACED], unexpired=False, once_in_use=True)
+        about_them = replace(query, personal=1)
+        found += [match for match in ranking.rank(replaced, about_them, limit) if match.is_relevant]
     return found
 
 
-def _happening(reach: Reach, query: Query, period: periods.Period, limit: int) -> list[Match]:
-    statuses = [Status.ACTIVE, Status.EXPIRED]
-    then = replace(reach, statuses=statuses, unexpired=False, events_in=period)
+def _happening(reach: Reach, query: Query, period: Period, limit: int) -> list[Match]:
+    then = replace(reach, events_in=period)
+    if reach.namespace.is_personal:
+        statuses = [Status.ACTIVE, Status.EXPIRED]
+        then = replace(then, statuses=statuses, unexpired=False, once_in_use=True)
     return [
-        replace(match, timely=Timely.HAPPENS_THEN) for match in ranking.rank(then, query, limit)
+        replace(match, timely=Timely.HAPPENS_THEN)
+        for match in ranking.rank(then, query, limit)
+        if not _is_vague(match.memory, period) and not _ended_before(match.memory, period)
     ]
 
 
+def _is_vague(memory: Memory, period: Period) -> bool:
+    if not memory.event_from or not memory.event_until:
+        return True
+    return Period(memory.event_from, memory.event_until).days > max(VAGUE_DAYS, period.days)
+
+
+def _ended_before(memory: Memory, period: Period) -> bool:
+    """Such as a plan that was called off by giving it an end, or an anniversary that has one."""
+    if not memory.expires_at or not memory.has_ended:
+        return False
+    # An end at midnight may be meant for the day that it begins, and in another zone.
+    return memory.day_of(memory.expires_at) < period.first - timedelta(days=1)
+
+
 def _said(
-    reach: Reach, query: Query, period: periods.Period, at: datetime, limit: int
+    reach: Reach, query: Query, asked: periods.Asked, at: datetime, limit: int
 ) -> list[Match]:
-    since = datetime.combine(period.first, time(), at.tzinfo)
-    before = datetime.combine(period.last + timedelta(days=1), time(), at.tzinfo)
-    found = ranking.rank(replace(reach, said_in=(since, before)), query, limit)
-    return [replace(match, timely=Timely.SAID_THEN) for match in found if match.is_relevant]
+    since = datetime.combine(asked.period.first, time(), at.tzinfo)
+    before = datetime.combine(asked.period.last + timedelta(days=1), time(), at.tzinfo)
+    found = []
+    for match in ranking.rank(replace(reach, said_in=(since, before)), query, limit):
+        if not match.is_relevant and not asked.is_all_that_is_asked:
+            continue
+        if match.memory.event_from:  # Its own date says where it belongs.
+            found.append(match)
+        else:
+            found.append(replace(match, timely=Timely.SAID_THEN))
+    return found

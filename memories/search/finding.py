@@ -72,6 +72,30 @@ HYBRID = f"""
     LIMIT %(limit)s + (SELECT count(*) FROM pin)
 """
 
+# A yearly event is moved into each year that the period touches.
+_HAPPENS = """
+    event_from IS NOT NULL AND (
+        NOT event_yearly AND event_until >= %(first)s AND event_from <= %(last)s
+        OR event_yearly AND EXISTS (
+            SELECT FROM generate_series(%(first_year)s::int, %(last_year)s::int) year,
+            make_interval(years => year - extract(year FROM event_from)::int) shift
+            WHERE event_until + shift >= %(first)s AND event_from + shift <= %(last)s
+        )
+    )
+"""
+_SAID = "tstzrange(%(since)s, %(before)s) @> ANY(ARRAY[at, last_said_at])"
+# It was active when it was replaced or ended, and the same words are not here in another state.
+_ONCE_IN_USE = """
+    (status = 'active' OR coalesce((
+        SELECT status = 'active' FROM memories_revision
+        WHERE memory_id = memories_memory.id AND status NOT IN ('replaced', 'expired', 'trashed')
+        ORDER BY version DESC LIMIT 1
+    ), true) AND fingerprint NOT IN (
+        SELECT fingerprint FROM memories_memory
+        WHERE namespace_id = %(namespace)s AND status NOT IN ('replaced', 'expired')
+    ))
+"""
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -84,6 +108,12 @@ class Reach:
     unexpired: bool = True
     events_in: Period | None = None
     said_in: tuple[datetime, datetime] | None = None
+    once_in_use: bool = False
+
+    @property
+    def is_narrow(self) -> bool:
+        """A vector index filters what it has found, so it would miss most of so few."""
+        return bool(self.events_in or self.said_in or self.once_in_use)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
         conditions = ["namespace_id = %(namespace)s", "status = ANY(%(statuses)s)"]
@@ -99,11 +129,14 @@ class Reach:
             "scopes": ["", *(self.scopes or ())],
         }
         if self.events_in:
-            conditions.append("event_from <= %(last)s AND event_until >= %(first)s")
-            parameters.update(first=self.events_in.first, last=self.events_in.last)
+            conditions.append(_HAPPENS)
+            first, last = self.events_in.first, self.events_in.last
+            parameters.update(first=first, last=last, first_year=first.year, last_year=last.year)
         if self.said_in:
-            conditions.append("at >= %(since)s AND at < %(before)s")
+            conditions.append(_SAID)
             parameters["since"], parameters["before"] = self.said_in
+        if self.once_in_use:
+            conditions.append(_ONCE_IN_USE)
         return f"({' AND '.join(conditions)})", parameters
 
 
@@ -135,6 +168,8 @@ def _run(
     template: str, reach: Reach, space: spaces.Space, vector: Vector, **parameters: Any
 ) -> list[Hit]:
     visible, bounds = reach.sql()
+    if reach.is_narrow:
+        template = template.replace(f"ORDER BY {DISTANCE}", f"ORDER BY {DISTANCE} + 0")
     statement = template.format(
         visible=visible, width=len(vector), column=space.column, stamp=space.stamp
     )

@@ -8,6 +8,7 @@ from itertools import pairwise
 from memories.language import embedder, facets, roots, words
 from memories.language.onnx_model import Vector
 from memories.models import Memory
+from memories.search import dating
 
 FIELDS = (
     "fingerprint",
@@ -18,6 +19,7 @@ FIELDS = (
     "recall_embedder",
     "facet",
     "facet_rank",
+    *dating.FIELDS,
 )
 MAX_WORDS = 400
 
@@ -30,6 +32,7 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
     for memory in memories:
         memory.fingerprint = fingerprint(memory.content)
         memory.terms = terms(memory.namespace_id, keywords(memory))
+        dating.fill(memory)
         _place_in_profile(memory)
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from memories.errors import ConflictError
 from memories.models import LIVE, AuditEntry, Memory, Revision
-from memories.search import indexing
+from memories.search import dating, indexing
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -25,6 +25,7 @@ def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> M
     changes = differences(memory, changes)
     if not changes:
         return memory
+    changes |= dating.after(memory, changes)
     changes |= {"version": memory.version + 1, "updated_at": timezone.now()}
     for name, value in changes.items():
         setattr(memory, name, value)

@@ -13,6 +13,7 @@ from django.utils import timezone
 from memories.errors import ConflictError
 from memories.models import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status
 from memories.models.memory import earliest_end
+from memories.search import dating
 from memories.store import (
     ancestry,
     conflicts,
@@ -198,6 +199,7 @@ def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
         in_profile=profile_choice.stricter(whole, part),
         expires_at=earliest_end([whole, part]),
         last_said_at=max(whole.last_said_at, part.last_said_at),
+        **dating.of_merge(whole, list(whole.parts.all())),
     )
     conflicts.inherit(whole, part)
     questions.inherit(whole, part)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from memories.models import WAITING, Memory, Status
+from memories.search import dating
 from memories.store import arrivals, conflicts, history, lifecycle, moves, rewording, wording
 
 if TYPE_CHECKING:
@@ -28,11 +29,16 @@ def confirm(
         if is_accepted:
             changes["status"] = Status.ACTIVE
         arrivals.record_changes(job_id, existing, history.differences(existing, changes))
+    event = dating.said_again(existing, repeat, rewords=rewords)
     if rewords:
         later_words = rewording.changes(existing, repeat)
         history.save(existing, rewording.ACTION, actor, **settings, **later_words)
     else:
         history.save(existing, "confirmed", actor, **settings)
+    if history.differences(existing, event):
+        for name, value in event.items():
+            setattr(existing, name, value)
+        existing.save(update_fields=dating.FIELDS)
     if last_said_at != existing.last_said_at:
         # No revision: its new source tells of this, and an open editor stays valid.
         existing.last_said_at = last_said_at

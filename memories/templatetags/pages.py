@@ -3,10 +3,12 @@ from typing import Any
 
 from django import template
 from django.template import Context
+from django.utils.dateformat import format as format_date
 
 from memories.access import Caller, Right
 from memories.curate import changes, review
-from memories.models import Namespace, Status
+from memories.language import days
+from memories.models import Memory, Namespace, Status
 from policies.models import Layer
 
 register = template.Library()
@@ -66,3 +68,22 @@ def list_of(layer: str) -> str:
 def spaced(name: str) -> str:
     """A kind as people write it: "open_question" becomes "open question"."""
     return name.replace("_", " ")
+
+
+@register.filter
+def event_dates(memory: Memory) -> str:
+    """No more exactly than its text gives them: "2027", "May 2027", "3 May 2027"."""
+    if not memory.event_from or not memory.event_until:
+        return ""
+    period = days.Period(memory.event_from, memory.event_until)
+    parts = ["j", "M", "Y"]
+    if period == days.around(period.first, "year"):
+        parts = ["Y"]
+    elif period == days.around(period.first, "month"):
+        parts = ["F", "Y"]
+    suffix = ""
+    if memory.event_yearly:
+        parts.remove("Y")
+        suffix = ", every year"
+    ends = (format_date(day, " ".join(parts)) for day in (period.first, period.last))
+    return " to ".join(dict.fromkeys(ends)) + suffix
