@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from memories.language import codes, embedder, examples, phrasing, probe, speaker
+from memories.language import codes, embedder, examples, people, phrasing, probe, speaker
 from memories.language.onnx_model import Vector
 
 # Each facet's subjects among the examples, with their worth. Any other subject is worth nothing.
@@ -24,12 +24,13 @@ FACETS = {
         "needs at home": 0.9,
         "children": 0.85,
         "partner": 0.8,
-        "pets": 0.6,
+        "pets": 0.7,
     },
     "health": {"allergy": 1.2, "condition": 0.95, "medicine": 0.95, "disability": 0.9},
     "diet": {"diet": 1.0, "drink": 0.85},
     "tools": {"computer": 1.0, "programming": 0.9, "phone": 0.7},
 }
+AT_HOME = {"wife", "husband", "daughter", "son"}  # As `people` calls them.
 LEAST_RANK = 0.35
 LONGEST = 200  # In characters. More would take the room of several others, with every message.
 PHRASING = 0.75  # Its weight, where meaning has 1.
@@ -86,13 +87,25 @@ def place(text: str, vector: Vector, recall_vector: Vector | None = None) -> Pla
     if recall_vector is not None:
         spaces.append(np.array([recall_vector]))
         for_recall = embedder.for_recall()
-    [scores] = load(for_recall).scores([text], spaces)
+    [row] = load(for_recall).scores([text], spaces)
+    scores = dict(zip(FACETS, row.tolist(), strict=True))
+    if relations := people.subject_of(text):
+        scores = _of_someone_else(scores, relations)
+    facet = max(scores, key=scores.__getitem__)
     # The sum credits what lies between two facets, as coeliac disease does, but it is noisier.
-    rank = float(scores.max() + scores.sum()) / 2
+    rank = (scores[facet] + sum(scores.values())) / 2
     if rank < LEAST_RANK:
         return Place()
     # Finer steps would be noise. Between equals, the profile takes the one said later.
-    return Place(list(FACETS)[scores.argmax()], round(rank, 1))
+    return Place(facet, round(rank, 1))
+
+
+def _of_someone_else(scores: dict[str, float], relations: set[str]) -> dict[str, float]:
+    """Their town or job is not the speaker's. Their allergy matters if they eat at one table."""
+    household = scores["household"]
+    if relations & AT_HOME:
+        household += max(scores["health"], scores["diet"], 0) / 2
+    return {"household": household}
 
 
 def load(for_recall: embedder.Embedder) -> Sorter:

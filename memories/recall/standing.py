@@ -17,8 +17,8 @@ PLACES = {
     "name": (2, 0.15),
     "home": (2, 0.15),
     "work": (2, 0.15),
-    "household": (4, 0.08),
-    "health": (8, 0.02),
+    "household": (4, 0.06),
+    "health": (8, 0.04),
     "diet": (3, 0.05),
     "tools": (3, 0.12),
 }

@@ -13,6 +13,8 @@ DEFINING = [
     ("Je travaille comme comptable.", "work"),
     ("I live with my wife and our three boys.", "household"),
     ("У меня двое детей.", "household"),
+    ("My son is allergic to walnuts.", "household"),
+    ("I moved to Tartu.", "home"),
     ("User is allergic to wasp venom.", "health"),
     ("I take 1000 mg of metformin for diabetes.", "health"),
     ("Ich habe Asthma.", "health"),
@@ -23,6 +25,8 @@ DEFINING = [
 INCIDENTAL = [
     "My colleague Ines lives in Gdańsk.",
     "User's cousin is a bus mechanic.",
+    "My sister is allergic to walnuts.",
+    "My colleague uses a Mac.",
     "I used to live in Turin.",
     "User is going to Bergen on Thursday.",
     "I love lemon tart.",
