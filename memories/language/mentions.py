@@ -73,13 +73,13 @@ def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
         mention = Mention(sentence, [])
         is_joined = False
         for phrase in run:
-            if phrase.role in ("to", "until") and mention.phrases:
+            if phrase.role in ("to", "until", "and") and mention.phrases:
                 yield mention, is_joined
+                is_joined = phrase.role != "and" or "between" in mention.modifiers
                 mention = Mention(sentence, [])
-                is_joined = True
             elif phrase.names_a_time:
                 mention.phrases.append(phrase)
-            elif phrase.role in (*THIRDS, *STRETCHES):
+            elif phrase.role in (*THIRDS, *STRETCHES, "between"):
                 mention.modifiers.append(phrase.role)
         if mention.phrases:
             yield mention, is_joined

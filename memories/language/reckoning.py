@@ -118,8 +118,10 @@ def _shifted(phrase: Phrase, today: date, tense: str) -> list[Period]:
     # On a Wednesday, "next Friday" is in two days for some people, and in nine for others.
     week = days.around(days.moved(today, "week", shift), "week")
     [of_that_week] = filter(week.overlaps, found)
-    if phrase.unit in ("week", "weekend"):
+    if phrase.unit == "week":
         return [of_that_week]
+    if phrase.unit == "weekend":
+        return list(dict.fromkeys([of_that_week, nearest]))
     return list(dict.fromkeys([nearest, of_that_week]))
 
 

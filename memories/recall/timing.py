@@ -12,7 +12,7 @@ from memories.recall.ranking import Match, Timely
 from memories.search.finding import Reach
 
 # What is dated no closer than this, as "in 2027" is, says little about any one week.
-VAGUE_DAYS = 31
+VAGUE_DAYS = 92
 
 
 def matches(reach: Reach, query: Query, text: str, at: datetime, limit: int) -> list[Match]:

@@ -1,6 +1,6 @@
 from memories.extraction import trial
 from memories.models import Endpoint
-from tests.benchmarks import accuracy, capture, requests, scale, speed, topics
+from tests.benchmarks import accuracy, capture, periods, requests, scale, speed, topics
 from tests.benchmarks.clients import HttpPerson
 from tests.support.llm import ScriptedLLM
 
@@ -61,6 +61,7 @@ def accuracy_of(ours, theirs, conversations):
         requests = accuracy.load(f"{folder}everyday.json")
         show(f"Everyday, {name}", listed(accuracy.everyday(ours, requests)))
         show("  Mem0", listed(accuracy.everyday(theirs, requests)))
+    show("Times asked about, blind", listed(periods.score(accuracy.load(periods.BLIND))))
 
 
 def capture_of(ours):

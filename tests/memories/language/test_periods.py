@@ -20,7 +20,8 @@ ASKED = {
     "06-19": """the day after tomorrow | ubermorgen | pasado manana | après-demain | depois de
         amanha | послезавтра | 后天呢 | what's on friday | this fri | was ist am Freitag | que tengo
         el viernes | j'ai quoi vendredi | tenho algo na sexta-feira? | что у меня в пятницу
-        | 这周五有空吗 | Friday, June 19th | was ist am 19.6. | in 2 days | what's on the 19th?""",
+        | 这周五有空吗 | Friday, June 19th | was ist am 19.6. | in 2 days | what's on the 19th?
+        | что у меня 19-го""",
     "06-15": """day before yesterday | vorgestern | anteayer | avant-hier | anteontem | позавчера
         | 前天 | what did I do on monday | was habe ich am Montag gemacht | 两天前""",
     "06-14": """3 days ago | vor drei Tagen | hace tres dias | il y a 3 jours | há 3 dias
@@ -41,6 +42,8 @@ ASKED = {
     "06-23": """tuesday next week | next week on tuesday | nächste Woche Dienstag | el martes de la
         semana que viene | mardi prochain | во вторник на следующей неделе | 下周二""",
     "06-19, 06-26": "next friday | nächsten Freitag | el próximo viernes",
+    "06-22..06-24": "am I free between monday and wednesday | hay algo entre lunes y miércoles",
+    "06-27..06-28, 06-20..06-21": "next weekend | nächstes Wochenende",
     "06-25": "a week from tomorrow | morgen in einer Woche",
     "07-01..07-31": """next month | nächsten Monat | el mes que viene | le mois prochain
         | mês que vem | в следующем месяце | 下个月 | what do i have in july""",
@@ -66,7 +69,7 @@ ASKED = {
 NO_TIME = """may I ask something | this may take a while | step 2 may fail | we march on | the long
     march | April says hi | a gift for April | in April's car | tell June and May | Guten Morgen
     | ich jogge am Morgen | jeden Morgen | ich bin hier | corro por la mañana | hoy en día
-    | hola Julio | на 1.5 часа | the first Wednesday
+    | hola Julio | на 1.5 часа | the first Wednesday | a las 8 de la mañana | Monday.com
     | life on Mars | I sat in the sun | I am 15 | every Monday | what do I do on mondays | los lunes
     | je nage le lundi | a segunda vez | toda sexta | по пятницам | среда разработки | Марта пришла
     | 每周一 | 看一下周围 | 以前天气很好 | 坐2号线 | why does date.today() fail | in 2000 words
@@ -173,6 +176,7 @@ def test_the_past_is_asked_about(text):
         | what should I eat before a run | what did I do yesterday? | where did I park? | answer my
         previous question | have you seen this before? | did it work before? | I'm used to the cold,
         what coat fits? | what is this tool used to do? | who was the previous president?
+        | what is my last name | where is my old laptop
         | what was I saying before? | I used to smoke and want a plan for running | soll ich früher
         aufstehen? | was ist mein altes Auto wert | qué como antes de correr | que manger avant le
         sport ? | o que comer antes do treino | как вставать раньше?

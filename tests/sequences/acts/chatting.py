@@ -246,6 +246,9 @@ def _forget(scene, turn):
             layer.trash(memory)
         elif (meant | fuller) & statements.meaning(memory.text):
             scene.allow(memory, "trashed")
+    for memory in layer.having("replaced", "expired"):
+        if (meant | fuller) & statements.meaning(memory.text):
+            scene.allow(memory, "trashed")
     for earlier in layer.turns[: layer.turns.index(turn)]:
         if earlier.sentence == turn.sentence and earlier.intent != "forget":
             earlier.taken_back = True
