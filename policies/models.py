@@ -39,7 +39,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "link_threshold": 0.60,
         "max_links": 3,
         "tag_jaccard_cap": 0.80,
-        "recall_k": 3,
+        "recall_k": 30,
         "recall_floor": 0.05,
     },
     Layer.PUBLIC: {
@@ -50,7 +50,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "link_threshold": 0.65,
         "max_links": 2,
         "tag_jaccard_cap": 0.80,
-        "recall_k": 5,
+        "recall_k": 30,
         "recall_floor": 0.40,
     },
 }

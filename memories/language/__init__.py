@@ -11,7 +11,9 @@ from memories.language import (
     occasions,
     onnx_model,
     past,
+    precedents,
     probe,
+    requests,
     secrets,
     time_words,
 )
@@ -42,7 +44,8 @@ def fetch_for_recall() -> None:
 def _load_for_recall(model: embedder.Embedder) -> None:
     facets.load(model)
     occasions.load(model)
-    probe.load("requests", model)
+    precedents.load(model)
+    requests.load(model)
 
 
 def load_models() -> None:

@@ -165,7 +165,8 @@ def _align(name: str, folder: Path) -> None:
     from memories.language import occasions  # Which is itself built on an embedder.
 
     multilingual, english = (_load(part).encode for part in name.split(blend.JOIN))
-    blend.align(multilingual, english, [speaker.as_i(text) for text in occasions.texts()], folder)
+    texts = [speaker.as_i(text) for text in occasions.requests() + occasions.facts()]
+    blend.align(multilingual, english, texts, folder)
 
 
 def _export(name: str, folder: Path) -> None:

@@ -49,23 +49,27 @@ def load(model: Embedder | None = None) -> Occasions:
 
 @cache
 def _load(model: Embedder) -> Occasions:
-    requests = examples.embedded(_lines("? "), model.queries, model.id)
-    facts = examples.embedded(_lines("- "), model.documents, model.id)
-    request_centre = np.concatenate(requests).mean(axis=0)
-    fact_centre = np.concatenate(facts).mean(axis=0)
-    sizes = [len(group) for group in facts]
+    asked = examples.embedded(_lines("? "), model.queries, model.id)
+    known = examples.embedded(_lines("- "), model.documents, model.id)
+    request_centre = np.concatenate(asked).mean(axis=0)
+    fact_centre = np.concatenate(known).mean(axis=0)
+    sizes = [len(group) for group in known]
     return Occasions(
         request_centre,
         fact_centre,
-        typical_requests=embedder.unit(_means(requests) - request_centre),
-        typical_facts=_means(facts) - fact_centre,
-        facts=np.concatenate(facts) - fact_centre,
+        typical_requests=embedder.unit(_means(asked) - request_centre),
+        typical_facts=_means(known) - fact_centre,
+        facts=np.concatenate(known) - fact_centre,
         starts=np.cumsum([0, *sizes[:-1]]).tolist(),
     )
 
 
-def texts() -> list[str]:
-    return [line for group in _lines("? ") + _lines("- ") for line in group]
+def requests() -> list[str]:
+    return [line for group in _lines("? ") for line in group]
+
+
+def facts() -> list[str]:
+    return [line for group in _lines("- ") for line in group]
 
 
 def _means(groups: list[Vector]) -> Vector:

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import regex
 
-from memories.language import probe, roots, sentences, words
+from memories.language import requests, words
 from memories.language.onnx_model import Vector
+from memories.recall import passages
 from memories.search import indexing, spaces
 
-LONG_CHARS = 500
-EDGE_CHARS = 300
-FOLLOW_UP_WORDS = 3
+LONG_CHARS = 250
+EDGE_CHARS = 300  # How much of a long message is read with its question.
+FOLLOW_UP_WORDS = 8
+FOLLOW_UP_CHANCE = 0.12
 MAX_KEYWORDS = 80
 MAX_CODES = 20
 NAME = regex.compile(r"(?<=\p{Ll} )\p{Lu}\p{Ll}{2,20}")
@@ -26,46 +29,62 @@ class Query:
     personal: float  # The chance that knowing the speaker would change the answer.
     baseline: float
     space: spaces.Space = field(default_factory=spaces.for_comparing)
+    is_long: bool = False
 
     @classmethod
-    def of(cls, text: str, previous: str = "", space: spaces.Space | None = None) -> "Query":
-        passages = _passages(text, previous)
-        codes = list(dict.fromkeys(CODE.findall(text)))[:MAX_CODES]
-        keywords = _keywords(text, passages, codes)
+    def of(
+        cls, text: str, previous: str = "", space: spaces.Space | None = None, before: str = ""
+    ) -> "Query":
+        """`previous` is the person's message before this one, and `before` the one before that."""
         space = space or spaces.for_comparing()
-        vectors = space.model.queries(passages)
-        requests = probe.load("requests", space.model)
-        personal = max(requests.chances(vector)["personal"] for vector in vectors)
-        if any(map(_is_first_person, passages)):
-            personal = (1 + personal) / 2
-        return cls(vectors, keywords, set(codes), personal, requests.baseline, space)
+        parts = _passages(text)
+        vectors = space.model.queries(parts)
+        chances = [requests.chances(space.model, vector) for vector in vectors]
+        if previous and _is_short(text) and chances[0].follow_up >= FOLLOW_UP_CHANCE:
+            threads = _threads(text, previous, before)
+            more = space.model.queries(threads)
+            chances += [requests.chances(space.model, vector) for vector in more]
+            parts += threads
+            vectors = np.concatenate([vectors, more])
+        codes = list(dict.fromkeys(CODE.findall(" ".join([text, *parts]))))[:MAX_CODES]
+        personal = max(chance.personal for chance in chances)
+        is_long = len(text) > LONG_CHARS
+        baseline = requests.load(space.model).baseline
+        keywords = _keywords(text, parts, codes)
+        return cls(vectors, keywords, set(codes), personal, baseline, space, is_long)
 
 
-def _is_first_person(passage: str) -> bool:
-    return sentences.is_first_person(passage) or roots.is_first_person(passage)
+def _passages(text: str) -> list[str]:
+    if len(text) <= LONG_CHARS:
+        return [text]
+    question, *others = passages.likeliest(text)
+    # "Which should I pick?" says little without what it is asked of.
+    start = max(text.find(question) - EDGE_CHARS, 0)
+    around = text[start:].replace(question, "", 1)[:EDGE_CHARS]
+    return [question, f"{question} {around}", *others]
 
 
-def _passages(text: str, previous: str) -> list[str]:
-    if len(text) > LONG_CHARS:
-        # Around a pasted page, the person's own words come first or last.
-        parts = sentences.split(text) or [""]
-        opening = parts[0][:EDGE_CHARS]
-        ending = parts[-1][-EDGE_CHARS:]
-        return list(dict.fromkeys([opening, ending, text[:LONG_CHARS]]))
-    if previous and _is_follow_up(text):
-        return [text, f"{previous[-EDGE_CHARS:]} {text}"]
-    return [text]
+def _is_short(text: str) -> bool:
+    return len(text) <= LONG_CHARS and len(words.stems(text)) <= FOLLOW_UP_WORDS
 
 
-def _is_follow_up(text: str) -> bool:
-    return sentences.is_question(text) and len(words.stems(text)) <= FOLLOW_UP_WORDS
+def _threads(text: str, previous: str, before: str) -> list[str]:
+    """A follow-up after what it follows, which may itself be one."""
+    thread = f"{_gist(previous)} {text}"
+    if before and _is_short(previous):
+        return [thread, f"{_gist(before)} {thread}"]
+    return [thread]
 
 
-def _keywords(text: str, passages: list[str], codes: list[str]) -> list[str]:
+def _gist(text: str) -> str:
+    return _passages(text)[0]
+
+
+def _keywords(text: str, parts: list[str], codes: list[str]) -> list[str]:
     found = list(codes)
-    for passage in passages:
-        found += indexing.asked_for(passage)
+    for part in parts:
+        found += indexing.asked_for(part)
     if len(text) > LONG_CHARS:
         names = NAME.findall(text)
         found += words.stems(" ".join(names))
-    return list(dict.fromkeys(found))[: MAX_KEYWORDS * len(passages)]
+    return list(dict.fromkeys(found))[: MAX_KEYWORDS * len(parts)]

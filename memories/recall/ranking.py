@@ -6,15 +6,21 @@ from enum import IntEnum
 
 import numpy as np
 
-from memories.language import occasions, words
+from memories.language import occasions, precedents, words
 from memories.language.onnx_model import Vector
-from memories.models import Memory
+from memories.models import Memory, Namespace
 from memories.recall.query import Query
 from memories.search import finding
 
 # What the floor rises by for a message that has nothing to do with the speaker.
-IMPERSONAL_PENALTY = 0.4
+IMPERSONAL_PENALTY = 0.35
 PERSONAL_ENOUGH = 0.7
+LONG_PENALTY = 0.6
+# Of the search's own weight for keywords. A long message shares some word with almost anything.
+KEYWORD_SHARE = 0.75
+LONG_KEYWORD_SHARE = 0.4
+PRECEDENT_WEIGHT = 0.8
+OCCASION_WEIGHT = 0.7
 # Things said on one day tend to belong together, so a strong match lifts the others of its day.
 SAME_DAY_WEIGHT = 0.4
 # For a memory that awaits re-embedding, so that a rare keyword can still bring it up.
@@ -53,16 +59,24 @@ class Match:
 
 def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
     """The pinned memories and at least the `limit` best others, best first, relevant or not."""
-    floor = reach.namespace.policy.in_force.recall_floor
-    if reach.namespace.is_personal:
-        floor += IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
     matches: list[Match] = []
+    floor = _floor(reach.namespace, query)
     for vector in query.vectors:
         matches += _matches(reach, query, vector, limit, floor)
     # In rising order, so that each memory ends up with its best match.
     matches.sort(key=lambda match: match.score)
     best = {match.memory.pk: match for match in matches}
     return _in_order(list(best.values()))
+
+
+def _floor(namespace: Namespace, query: Query) -> float:
+    floor = namespace.policy.in_force.recall_floor
+    if not namespace.is_personal:
+        return floor
+    if query.is_long:
+        # Among its many passages, one may sound personal by chance, and another match by chance.
+        return floor + LONG_PENALTY * (1 - query.personal**2)
+    return floor + IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
 
 
 def _in_order(matches: list[Match]) -> list[Match]:
@@ -83,17 +97,22 @@ def _matches(
 ) -> list[Match]:
     # The occasions know only of facts about people.
     about_a_person = reach.namespace.is_personal
-    probe = request
+    probe = expanded = request
     if about_a_person:
-        probe = request + occasions.load(query.space.model).direction(request)
+        expanded = request + PRECEDENT_WEIGHT * precedents.load(query.space.model).direction(
+            request
+        )
+        probe = expanded + OCCASION_WEIGHT * occasions.load(query.space.model).direction(request)
     hits = finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES), query.space)
     if not hits:
         return []
 
     vectors = np.array([_vector_or(hit, request) for hit in hits], np.float32)
-    similarities = vectors @ request
+    similarities = vectors @ expanded
     if about_a_person:
-        similarities = similarities + occasions.load(query.space.model).relevance(request, vectors)
+        similarities += OCCASION_WEIGHT * occasions.load(query.space.model).relevance(
+            request, vectors
+        )
     meanings = (similarities - query.baseline) / (1 - query.baseline)
 
     matches = []
@@ -111,7 +130,10 @@ def _vector_or(hit: finding.Hit, stand_in: Vector) -> Vector:
 
 
 def _keywords(hit: finding.Hit, query: Query) -> float:
+    score = KEYWORD_SHARE * hit.keywords
+    if query.is_long:
+        score = LONG_KEYWORD_SHARE * hit.keywords
     may_share_code = query.codes and hit.keywords
     if may_share_code and query.codes.intersection(words.stems(hit.memory.content)):
-        return hit.keywords + CODE_BONUS
-    return hit.keywords
+        return score + CODE_BONUS
+    return score

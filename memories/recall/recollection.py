@@ -23,6 +23,8 @@ from policies.models import Layer
 
 MAX_CHARS = 2000
 NEAR_MISSES = 5
+WEAK_SHARE = 0.6  # A match is weak below this share of the best one's score.
+WEAK_BUDGET = 0.65
 
 
 @dataclass
@@ -114,8 +116,8 @@ def recall(
         return found
     if standing:
         found.standing = Standing([], [])
-    latest, previous = _last_two_requests(chat)
-    query_in = cache(partial(Query.of, latest or "?", previous))
+    latest, previous, before = _last_requests(chat)
+    query_in = cache(partial(Query.of, latest or "?", previous, before=before))
     searched = spaces.to_search(caller.namespaces.values())
     trusted = SiteSettings.trusts(model)
     for layer, namespace in caller.namespaces.items():
@@ -140,7 +142,25 @@ def recall(
         found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
     found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
+    if k is None:
+        _drop_the_weak(found)
     return found
+
+
+def _drop_the_weak(found: Recollection) -> None:
+    """They fill only part of the budget, or most messages would get all of it."""
+    best = max((match.score for match in found.relevant), default=0)
+    room = WEAK_BUDGET * max(found.max_chars, MAX_CHARS)
+    sent_anyway = {*found.instructions, *found.profile}
+    kept = []
+    for match in found.relevant:
+        if match.memory not in sent_anyway:
+            room -= len(match.memory.content) + standing_part.LINE_CHARS
+        if room >= 0 or match.timely or match.score >= WEAK_SHARE * best:
+            kept.append(match)
+        else:
+            found.near_misses.append(match)
+    found.relevant = kept
 
 
 def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
@@ -153,13 +173,10 @@ def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
     return list(merged.values())
 
 
-def _last_two_requests(chat: str | Sequence[Mapping[str, Any]]) -> tuple[str, str]:
-    """The user's latest message and their one before it. Either is blank if there is none."""
+def _last_requests(chat: str | Sequence[Mapping[str, Any]]) -> list[str]:
+    """The user's last three messages, the latest first. Blank where there is none."""
     if isinstance(chat, str):
         chat = [{"role": "user", "content": chat}]
-    previous = latest = ""
-    for message in messages.read(chat, earlier=2):
-        if message["role"] == "user":
-            previous = latest
-            latest = message["content"]
-    return latest, previous
+    said = messages.read(chat, earlier=4)
+    asked = [message["content"] for message in reversed(said) if message["role"] == "user"]
+    return [*asked, "", "", ""][:3]
