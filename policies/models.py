@@ -26,6 +26,7 @@ KINDS = {
         "todo",
         "glossary",
         "pattern",
+        INSTRUCTION,
     ],
     Layer.PUBLIC.value: ["concept", "definition", "taxonomy", "relationship", "claim", "pattern"],
 }

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from memories.extraction import trial
-from tests.benchmarks import accuracy, capture, requests
+from tests.benchmarks import accuracy, capture, instructions, requests
 from tests.support.people import Person
 
 pytestmark = pytest.mark.django_db
@@ -70,3 +70,15 @@ def test_outright_requests_are_honoured_and_no_look_alike_trashes():
     assert scores["trashed_or_asked"] >= 0.85
     assert scores["stored"] >= 0.80
     assert scores["leaked"] <= 0.15
+
+
+def test_with_no_llm_instructions_are_learnt_and_look_alikes_are_not():
+    scores = instructions.chats(new_person, accuracy.load("realistic/instructions.json"))
+    assert scores["learnt"] >= 0.85
+    assert scores["mistaken"] <= 0.04
+
+
+def test_a_contradicted_instruction_is_replaced_and_a_compatible_one_stays():
+    scores = instructions.pairs(new_person, accuracy.load("realistic/instruction_pairs.json"))
+    assert scores["replaced"] >= 0.90
+    assert scores["lost"] == 0

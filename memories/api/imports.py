@@ -73,6 +73,9 @@ class ImportSerializer(serializers.Serializer):
     left_out = serializers.SerializerMethodField(
         help_text="The first hundred. The rows route has all of them."
     )
+    instructions = serializers.SerializerMethodField(
+        help_text="The rows still to be imported that a model will be told to follow."
+    )
     error = serializers.CharField(source="job.error", allow_blank=True)
 
     def get_status_url(self, report: Report) -> str:
@@ -81,6 +84,10 @@ class ImportSerializer(serializers.Serializer):
     @extend_schema_field(RowSerializer(many=True))
     def get_left_out(self, report: Report) -> Any:
         return RowSerializer(report.left_out[: limits.BATCH_ITEMS], many=True).data
+
+    @extend_schema_field(RowSerializer(many=True))
+    def get_instructions(self, report: Report) -> Any:
+        return RowSerializer(report.instructions, many=True).data
 
 
 class ExportSerializer(serializers.Serializer):

@@ -1,6 +1,7 @@
 """What a person does to a memory by hand. For the public layer, that person is a moderator."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 from uuid import UUID
 
@@ -10,8 +11,28 @@ from django.utils import timezone
 from memories import limits
 from memories.access import Caller, Right
 from memories.errors import ConflictError, NotFoundError, RefusedError
-from memories.models import ACCEPTED, LIVE, Evidence, Link, Memory, Namespace, Revision, Status
-from memories.store import conflicts, history, lifecycle, moves, profile_choice, returning, wording
+from memories.models import (
+    ACCEPTED,
+    LIVE,
+    Channel,
+    Evidence,
+    Link,
+    Memory,
+    Namespace,
+    Revision,
+    Status,
+)
+from memories.store import (
+    conflicts,
+    history,
+    instructions,
+    lifecycle,
+    moves,
+    profile_choice,
+    returning,
+    wording,
+)
+from memories.store.changes import Cause, recording
 from policies.models import INSTRUCTION
 
 CLEANERS: dict[str, Callable[[Any], Any]] = {
@@ -38,6 +59,7 @@ def edit(caller: Caller, memory_id: UUID, *, version: int | None = None, **chang
                 "This memory has changed since you opened it. Look at it again before you save."
             )
         changes = history.differences(memory, changes)
+        _check_instruction(caller, memory, changes)
         _check(memory, changes)
         status = changes.pop("status", None)
         _save(caller, memory, _action(changes), changes)
@@ -71,6 +93,11 @@ def _check_for_profile(memory: Memory, changes: dict[str, Any]) -> None:
         )
 
 
+def _check_instruction(caller: Caller, memory: Memory, changes: dict[str, Any]) -> None:
+    if changes.keys() & CLEANERS and changes.get("kind", memory.kind) == INSTRUCTION:
+        instructions.require_owner(caller, memory.namespace)
+
+
 def _action(changes: dict[str, Any]) -> str:
     if changes == {"pinned": True}:
         return "pinned"
@@ -86,13 +113,33 @@ def _save(caller: Caller, memory: Memory, action: str, changes: dict[str, Any]) 
         changes["hand_edited"] = True
     if "at" in changes:
         changes["last_said_at"] = min(changes["at"], timezone.now())
-    elif "content" in changes:
+    elif "content" in changes or changes.get("kind") == INSTRUCTION:
         changes["last_said_at"] = timezone.now()
-    history.save(memory, action, caller.person, **changes)
+    if memory.is_instruction and "kind" in changes:
+        changes["stays_ordinary"] = True
+    save_and_settle(caller, memory, action, changes)
     if "last_said_at" in changes:
         conflicts.reorder(memory)
     if changes.keys() & {"content", "scope"}:
         conflicts.look_for(memory.namespace, [memory.pk])
+
+
+def save_and_settle(caller: Caller, memory: Memory, action: str, changes: dict[str, Any]) -> None:
+    """An instruction that now contradicts others replaces them, or gives way to a later one."""
+    edited = copy(memory)
+    for name, value in changes.items():
+        setattr(edited, name, value)
+    is_in_force = edited.is_instruction and edited.status == Status.ACTIVE
+    rivals = []
+    if is_in_force and changes.keys() & {"content", "kind", "scope"}:
+        rivals = instructions.contradicted(edited)
+    if not rivals:
+        history.save(memory, action, caller.person, **changes)
+        return
+    involved = [memory.pk, *(rival.pk for rival in rivals)]
+    with recording(memory.namespace, involved, Cause(Channel.PAGE)):
+        history.save(memory, action, caller.person, **changes)
+        lifecycle.keep_the_latest(memory, rivals, caller.person)
 
 
 def require_room_to_pin(namespace: Namespace, more: int) -> None:
@@ -137,6 +184,7 @@ def restore_revision(caller: Caller, memory_id: UUID, version: int) -> Memory:
         if not earlier:
             raise NotFoundError("There is no such revision.")
         changes = history.differences(memory, dict(earlier))
+        _check_instruction(caller, memory, changes)
         _save(caller, memory, f"restored version {version}", changes)
         return memory
 

@@ -41,7 +41,7 @@ def merge(
         lifecycle.move(parts, moves.MERGE, caller.person)
         [result] = gate.admit(caller, first.namespace, [candidate], channel=Channel.PAGE)
         whole = result.memory
-        if result.outcome != Outcome.STORED or not whole:
+        if result.outcome not in (Outcome.STORED, Outcome.REPLACED) or not whole:
             raise ConflictError(result.reason)
         whole.evidence.all().delete()  # It was never said itself: its sources are its parts'.
         for part in parts:
@@ -61,6 +61,10 @@ def parts_of(caller: Caller, memory_ids: Collection[UUID]) -> list[Memory]:
         raise RefusedError("Only memories of the same layer and scope can be merged.")
     if any(part.status not in MERGEABLE for part in parts):
         raise ConflictError("One of these has been merged, replaced or deleted meanwhile.")
+    if len({part.is_instruction for part in parts}) > 1:
+        raise RefusedError(
+            "An instruction can only be merged with other instructions. Change a kind first."
+        )
     has_pending = any(part.status == Status.PENDING for part in parts)
     if has_pending and not parts[0].namespace.is_personal:
         raise ConflictError(

@@ -1,6 +1,6 @@
 """Draws candidate memories from the latest user message of a turn, with an LLM or without."""
 
-from memories.extraction import dates, endpoints, explicit, fencing, llm, plain
+from memories.extraction import dates, endpoints, explicit, fencing, instructions, llm, plain
 from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
@@ -38,8 +38,11 @@ def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None)
     if requests is None:
         requests = explicit.find(turn)
     explicit.honour(requests, turn, findings)
+    if not explicit.withholds(requests, turn):
+        instructions.learn(requests, turn, findings)
     for candidate in findings.candidates:
-        candidate.content = dates.resolve(candidate.content, source.local_time.date())
+        if not candidate.vouched:  # In an instruction, "today" is whichever day it is.
+            candidate.content = dates.resolve(candidate.content, source.local_time.date())
         candidate.at = source.at
         candidate.utc_offset = source.utc_offset
         candidate.last_said_at = source.said_at

@@ -16,7 +16,7 @@ INSTRUCTIONS = Template((FOLDER / "prompt.txt").read_text(encoding="utf-8"))
 EXAMPLES = json.loads((FOLDER / "prompt_turns.json").read_text(encoding="utf-8"))
 EXAMPLE_DAY = date(2025, 3, 4)
 # Of the instructions and examples, by Granite's tokenizer, which needs more than most.
-FIXED_TOKENS = 1_800
+FIXED_TOKENS = 1_830
 
 KINDS_OF_MESSAGE = ["personal", "general", "pasted", "fiction", "passing"]
 

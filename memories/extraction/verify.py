@@ -173,7 +173,7 @@ def _candidate(proposal: Proposal, turn: Turn, targets: list[Memory]) -> Candida
 
 def _kind(proposal: Proposal) -> str:
     if proposal.kind.lower() in KINDS[proposal.layer]:
-        return proposal.kind
+        return proposal.kind.lower()
     return ""
 
 

@@ -22,6 +22,7 @@ from memories.models import (
 )
 from memories.store import arrivals, gate
 from memories.store.candidate import Candidate
+from policies.models import INSTRUCTION
 
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
@@ -65,7 +66,8 @@ def _candidate(item: Item) -> Candidate:
     # What an export held apart was judged once already, or kept apart by its owner.
     exported = isinstance(item, Archived)
     fields = fields_of(item, Item)
-    return Candidate(**fields, verbatim=exported, exported=exported, reason="Imported from a file.")
+    reason = "Imported from a file."
+    return Candidate(**fields, verbatim=exported, exported=exported, vouched=True, reason=reason)
 
 
 def _without_news(
@@ -83,6 +85,8 @@ def _without_news(
 def _has_news(row: ImportRow, item: Item, memory: Memory) -> bool:
     if isinstance(item, Archived) or row.key != memory.fingerprint:
         return False
+    if item.kind == INSTRUCTION and not memory.is_instruction and memory.version == 1:
+        return True
     said_at = item.last_said_at or item.at
     if said_at and memory.last_said_at < said_at <= timezone.now():
         return True

@@ -6,6 +6,7 @@ from functools import cached_property
 from django.db.models import Count, QuerySet
 
 from memories.models import Evidence, Import, ImportRow, Outcome, Progress
+from policies.models import INSTRUCTION
 
 LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
 
@@ -79,6 +80,11 @@ class Report:
     def left_out(self) -> QuerySet[ImportRow]:
         """What could not be read comes before what was already known."""
         return self.job.rows.filter(outcome__in=LEFT_OUT).order_by("-outcome", "pk")
+
+    @property
+    def instructions(self) -> QuerySet[ImportRow]:
+        """The rows still to come that a model will be told to follow."""
+        return self.upcoming.filter(data__kind=INSTRUCTION)
 
     @property
     def upcoming(self) -> QuerySet[ImportRow]:

@@ -5,9 +5,21 @@ from uuid import UUID
 
 from memories.imports import inferring
 from memories.imports.archive import Archived, PastSource, Tie
-from memories.models import Evidence, Import, Link, Memory, Namespace, Outcome, Revision, Source
+from memories.models import (
+    Channel,
+    Evidence,
+    Import,
+    Link,
+    Memory,
+    Namespace,
+    Outcome,
+    Revision,
+    Source,
+    Status,
+)
 from memories.search import dating, indexing
-from memories.store import conflicts
+from memories.store import changes, conflicts, instructions, lifecycle
+from policies.models import INSTRUCTION
 
 OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason", "held_until")
 
@@ -79,4 +91,15 @@ def tie_together(job: Import, target: Namespace) -> None:
     inferring.parts(brought)
     conflicts.ask(target, [link.origin_id for link in links if link.kind == Link.Kind.CONFLICTS])
     # Among themselves they were compared before they were exported.
+    _settle_instructions(job, target, {memory_id for memory_id in new if memory_id})
     conflicts.look_for(target, {memory_id for memory_id in ids.values() if memory_id in new})
+
+
+def _settle_instructions(job: Import, target: Namespace, new: set[UUID]) -> None:
+    cause = changes.Cause(Channel.IMPORT, job.sources.first())
+    for memory in target.memories.filter(kind=INSTRUCTION, status=Status.ACTIVE):
+        if memory.pk not in new or not memory.is_instruction:
+            continue
+        if rivals := instructions.contradicted(memory, spared=new):
+            with changes.recording(target, [memory.pk, *(rival.pk for rival in rivals)], cause):
+                lifecycle.keep_the_latest(memory, rivals, None)

@@ -64,3 +64,4 @@ def load_models() -> None:
         lessons.of_answers()
         lessons.of_replies()
         lessons.of_advice()
+        lessons.of_directions()

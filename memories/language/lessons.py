@@ -41,6 +41,11 @@ def of_advice() -> Reader:
     return _load(_advice, embedder.current_id())
 
 
+def of_directions() -> Reader:
+    """Whether a clause is a `standing` instruction. `directions.txt` explains the other labels."""
+    return _load(_directions, embedder.current_id())
+
+
 @cache
 def _load(lesson: Callable[[], Groups], embedder_id: str) -> Reader:
     return Reader(lesson())
@@ -103,6 +108,41 @@ def _replies() -> Groups:
 
 def _advice() -> Groups:
     return examples.read("advice")
+
+
+def _directions() -> Groups:
+    groups = examples.read("directions")
+    habits = groups.pop("habit")
+    ways = habits + [way for way in groups["manner"] if _opens_with_a_verb(way, habits)]
+    groups["manner"] += habits + _framed(["don't {}", "please {}"], habits, times=1)
+    # The same ways stand in each sort of frame, so that only the frame can tell them apart.
+    groups["standing"] += _framed(groups.pop("for good"), ways, times=4)
+    groups["once"] += _framed(groups.pop("for once"), ways, times=1)
+    groups["other"] += _framed(groups.pop("of others"), ways, times=1)
+    groups["other"] += list(dict.fromkeys(_no_directions()))[::2]
+    return groups
+
+
+def _no_directions() -> Iterator[str]:
+    """The clauses of other examples, but for those that may well be about answers."""
+    statements = examples.read("statements")
+    for kind in ("fact", "decision", "todo", "passing"):
+        yield from statements[kind]
+    yield from examples.read("tasks")["task"]
+    for heading, text, marked in _marked_messages():
+        for clause in clauses.split(text):
+            is_lasting = heading == "telling" and any(marked[clause.start : clause.end])
+            is_of_oneself = sentences.is_first_person(clause.text.split()[0])
+            if heading != "game" and (is_of_oneself or not is_lasting):
+                yield clause.gist
+
+
+def _opens_with_a_verb(way: str, habits: list[str]) -> bool:
+    return way.split()[0] in {habit.split()[0] for habit in habits}
+
+
+def _framed(frames: list[str], ways: list[str], times: int) -> list[str]:
+    return [frame.format(way) for way, frame in zip(ways * times, cycle(frames))]
 
 
 def _marked_messages() -> Iterator[tuple[str, str, list[bool]]]:

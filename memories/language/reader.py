@@ -28,6 +28,7 @@ class Reader:
         self.baseline = probe.baseline_of(self.examples)
         sizes = [len(group) for group in groups.values()]
         truth = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
+        self.truth = truth
         self.prior = truth.mean(axis=0)
         path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{_digest(groups)}.npz"
         with FileLock(f"{path}.lock"):
@@ -43,13 +44,18 @@ class Reader:
     def read(self, texts: Sequence[str]) -> list[Chances]:
         distinct = list(dict.fromkeys(texts))
         vectors = embedder.current().queries(distinct)
-        found = dict(zip(distinct, map(self._chances, distinct, vectors), strict=True))
+        found = dict(zip(distinct, map(self.read_embedded, distinct, vectors), strict=True))
         return [found[text] for text in texts]
 
     def chance(self, label: str, text: str) -> float:
         return self.read([text])[0][label]
 
-    def _chances(self, text: str, vector: Vector) -> Chances:
+    def bearing(self, label: str) -> Vector:
+        """From the middle of all the examples towards this label's."""
+        column = self.labels.index(label)
+        return embedder.unit((self.truth[:, column] - self.prior[column]) @ self.examples)
+
+    def read_embedded(self, text: str, vector: Vector) -> Chances:
         slots = phrasing.slots(text)
         by_phrasing = self.weights[slots].sum(axis=0) * len(slots) ** -0.5
         by_meaning = probe.likeness(vector, self.examples, self.baseline) @ self.votes

@@ -71,6 +71,12 @@ class Memory(models.Model):
         blank=True,
         help_text="In the owner's profile, or kept out. Unset: chosen automatically.",
     )
+    stays_ordinary = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Never offered as an instruction: its owner said no, or a model saved it.",
+    )
     event_from = models.DateField(
         null=True, editable=False, help_text="The first day of what it tells of, if it has one."
     )

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from memories import limits
-from memories.curate import about, editing, preferences
+from memories.curate import about, editing, offers, preferences
 from memories.curate.browse import QUERY_CHARS, Filters, browse
 from memories.models import Channel, Outcome
 from memories.pages.base import Page
@@ -73,6 +73,7 @@ class AboutMe(Page):
             "about": found,
             "form": form,
             "limits": limits,
+            "offers": offers.waiting(self.caller),
             "page": self.paged(found.kept_out),
         }
         return self.show("about/page.html", context | self._choices())

@@ -57,6 +57,8 @@ class Add(Editor):
         if result.outcome == Outcome.DUPLICATE:
             page = reverse("memory", args=[result.id])
             return self.done("You already have this memory.", to=page)
+        if result.outcome == Outcome.REPLACED:
+            return self.done("Remembered, in place of an instruction that it contradicts.", to="/")
         return self.done("Remembered.", to="/")
 
 
@@ -150,7 +152,7 @@ class Suggest(Page):
         initial = {"content": memory.content, "title": "", "kind": memory.kind}
         if memory.status == Status.DRAFT:
             initial["title"] = memory.title
-        if memory.kind not in public.policy.allowed_kinds:
+        if memory.is_instruction or memory.kind not in public.policy.allowed_kinds:
             initial["kind"] = gate.PLAIN_KIND[public.layer]
         return initial
 

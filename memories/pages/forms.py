@@ -10,6 +10,7 @@ from django.utils import timezone
 from memories import limits
 from memories.models import Memory, Namespace
 from memories.pages.stale import KeepsOthersChanges
+from policies.models import INSTRUCTION
 
 PUBLIC_HELP = {
     "scope": "This limits only where it is recalled. Everyone can read it.",
@@ -80,6 +81,8 @@ class WordingForm(ChoicesForm):
     def __init__(self, namespace: Namespace, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         kinds = dict.fromkeys([*namespace.policy.in_force.allowed_kinds, self.initial.get("kind")])
+        if not namespace.is_personal:
+            kinds.pop(INSTRUCTION, None)
         self.offer("kind", {kind: kind.replace("_", " ").capitalize() for kind in kinds if kind})
 
 

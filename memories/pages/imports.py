@@ -95,6 +95,7 @@ class ReportPage(Page):
                 context["upcoming"] = [row.data for row in rows]
             else:
                 context["upcoming"] = [Item(**row.data) for row in rows]
+                context["instructions"] = [Item(**row.data) for row in report.instructions]
         return self.show("imports/report.html", context, partial="imports/progress.html")
 
 

@@ -13,7 +13,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from memories import limits
-from memories.curate import bulk, changes, upkeep
+from memories.curate import bulk, changes, offers, upkeep
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Status
@@ -107,6 +107,8 @@ class Memories(Page):
             "admins_read": settings.ADMINS_READ_PERSONAL,
             "trash_days": upkeep.TRASH_DAYS,
         }
+        if not self.wants_part:
+            context["offers"] = len(offers.waiting(self.caller))
         return self.show("memories/list.html", context, partial="memories/results.html")
 
     def _without(self, name: str) -> str:

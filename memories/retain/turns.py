@@ -88,7 +88,8 @@ def note(
     source = namespace.sources.create(
         external_id=f"{id_prefix}{uuid4()}", chat_id=chat_id, scope=scope, status=Progress.DONE
     )
-    candidate = Candidate(content, scope=scope, reason="The assistant saved it during a chat.")
+    reason = "The assistant saved it during a chat."
+    candidate = Candidate(content, scope=scope, reason=reason, relayed=True)
     if namespace.ask_first:
         candidate.status = Status.PENDING
     [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)

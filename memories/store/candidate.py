@@ -33,6 +33,8 @@ class Candidate:
     exported: bool = False  # It is read back from an export, so it has been judged before.
     utc_offset: timedelta | None = None  # The speaker's.
     relayed: bool = False  # An assistant wrote it, with the person's key.
+    # The person typed these very words in a chat, or confirmed the file that holds them.
+    vouched: bool = False
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.

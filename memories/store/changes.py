@@ -30,6 +30,7 @@ from memories.models import (
 )
 from memories.models.memory import bulky_of
 from memories.store import wording
+from policies.models import INSTRUCTION
 
 SETTINGS = (
     "pinned",
@@ -183,7 +184,8 @@ def _action(before: dict[UUID, State], after: dict[UUID, State]) -> str:
     then = before[first].revision
     if now.status == Status.TRASHED and then.status != Status.TRASHED:
         return Change.Action.REMOVED
-    if now.content != then.content:
+    is_recast = now.kind != then.kind and INSTRUCTION in (now.kind, then.kind)
+    if now.content != then.content or is_recast:
         return Change.Action.REWORDED
     return ""
 

@@ -6,7 +6,16 @@ from dataclasses import replace
 
 import regex
 
-from memories.language import contrast, details, entailment, sentences, speaker, tense, words
+from memories.language import (
+    choices,
+    contrast,
+    details,
+    entailment,
+    sentences,
+    speaker,
+    tense,
+    words,
+)
 from memories.models import Memory, Status
 from policies import rules
 from policies.rules import LIKELY, Scores
@@ -72,6 +81,10 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
     The model calls most pairs on one topic contradictions, so the wording must show a change too.
     """
     for other, similarity in neighbours[:3]:
+        if memory.is_instruction and other.is_instruction:
+            if choices.contradict(other.content, memory.content):
+                return other
+            continue
         floor = CONFLICT_SIMILARITY
         if _have_one_subject(other.content, memory.content):
             floor = SAME_SUBJECT_SIMILARITY

@@ -34,6 +34,7 @@ from memories.store import (
     compare,
     conflicts,
     history,
+    instructions,
     lifecycle,
     moves,
     relations,
@@ -44,7 +45,7 @@ from memories.store import (
 )
 from memories.store.candidate import Candidate, Result
 from policies import rules
-from policies.models import KINDS, Layer, PolicyProfile
+from policies.models import INSTRUCTION, KINDS, Layer, PolicyProfile
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -153,7 +154,10 @@ class Gate:
                 utc_offset=candidate.utc_offset,
                 hand_edited=self.channel == Channel.PAGE,
                 suggested_from=candidate.suggested_from,
+                stays_ordinary=candidate.relayed or self.channel == Channel.AGENT,
             )
+            if memory.kind == INSTRUCTION:
+                self._check_instruction(candidate, memory)
         except RefusedError as error:
             return error
         if self.namespace.is_personal:
@@ -161,6 +165,14 @@ class Gate:
         else:
             memory.author = self.person
         return memory
+
+    def _check_instruction(self, candidate: Candidate, memory: Memory) -> None:
+        if not self.namespace.is_personal or memory.status == Status.DRAFT:
+            raise RefusedError(instructions.NEVER_SHARED)
+        is_the_owner = self.person == self.namespace.owner
+        if not (is_the_owner and instructions.is_their_own(candidate, self.channel, self.source)):
+            memory.kind = instructions.ordinary_kind(self.namespace)
+            memory.stays_ordinary = True
 
     def _first_status(self, candidate: Candidate) -> Status:
         if self.unvetted:
@@ -179,6 +191,11 @@ class Gate:
     def judge(self, candidate: Candidate, memory: Memory) -> Result:
         policy = self.policy_for(memory)
         self._make_way(memory, policy)
+        if memory.is_instruction:
+            candidate = self._with_contradicted(candidate, memory)
+        elif wording.clean_kind(candidate.kind) == INSTRUCTION:
+            reason = f"{candidate.reason} {instructions.NOT_THEIR_OWN}"
+            candidate = replace(candidate, reason=reason)
         scores, closest, neighbours = self.measure(candidate, memory)
         verdict = rules.judge(policy, scores)
         if candidate.exported and verdict.action == "reject":
@@ -195,6 +212,13 @@ class Gate:
         if result.outcome == Outcome.STORED and not at_stake:
             self.additions.append(self.evidence[-1])
         return self._log(result, scores=asdict(scores), nearest=closest)
+
+    def _with_contradicted(self, candidate: Candidate, memory: Memory) -> Candidate:
+        # An export's are settled once their dates and their past are back.
+        if candidate.exported:
+            return candidate
+        rivals = [rival.pk for rival in instructions.contradicted(memory)]
+        return replace(candidate, replaces=list(dict.fromkeys([*candidate.replaces, *rivals])))
 
     @contextmanager
     def _as_one_change(self, draft: Memory, at_stake: list[UUID], quote: str) -> Iterator[None]:
@@ -216,15 +240,19 @@ class Gate:
         closest: Memory | None,
         neighbours: compare.Neighbours,
     ) -> Result:
+        # By repeating an instruction, other words must not borrow its standing.
+        is_barred = bool(closest and closest.is_instruction and not memory.is_instruction)
         if verdict.action == "store":
             policy = self.policy_for(memory)
             result = self._store(candidate, memory, f"{candidate.reason} {verdict.reason}".strip())
             self.links += relations.relate(memory, candidate, neighbours, policy)
+        elif verdict.action == "duplicate" and is_barred:
+            result = Result(Outcome.DUPLICATE, verdict.reason, closest)
         elif verdict.action == "duplicate" and closest:
             result = self._repeat(candidate, memory, closest, verdict.reason)
         else:
             result = Result(Outcome.REJECTED, verdict.reason)
-        if result.memory and (candidate.replaces or candidate.merges):
+        if result.memory and (candidate.replaces or candidate.merges) and not is_barred:
             self.flush()
             if lifecycle.supersede(result.memory, candidate, self.actor):
                 result = replace(result, outcome=Outcome.REPLACED)
@@ -260,7 +288,12 @@ class Gate:
         neighbours = [pair for pair in nearest if pair[0].pk not in outgoing]
         if candidate.verbatim:
             return rules.Scores(memory.kind), None, neighbours
-        scores, closest = compare.score(memory, neighbours, automatic=candidate.automatic)
+        if memory.is_instruction and (same := instructions.repeated_by(memory, reach.statuses)):
+            return rules.Scores(memory.kind, entailment=1, similarity=1, novelty=0), same, []
+        # An instruction is never too slight to keep, and is no repeat of a fact, nor a fact of it.
+        may_skip = candidate.automatic and not memory.is_instruction
+        alike = [pair for pair in neighbours if pair[0].is_instruction == memory.is_instruction]
+        scores, closest = compare.score(memory, alike, automatic=may_skip)
         return replace(scores, corrects=scores.corrects or bool(outgoing)), closest, neighbours
 
     def _twin(self, memory: Memory) -> Memory | None:
@@ -310,7 +343,8 @@ class Gate:
         quotes = self._quotes_from_this_source(existing)
         is_read_again = any(quote and words.overlap(quote, candidate.quote) for quote in quotes)
         rewords = rewording.is_due(existing, draft) and not (candidate.quote and is_read_again)
-        if rewords and not rewording.is_allowed(existing, draft, by_owner=self._by_hand(candidate)):
+        by_owner = self._by_hand(candidate) or draft.is_instruction
+        if rewords and not rewording.is_allowed(existing, draft, by_owner=by_owner):
             if rewording.may_correct(existing, draft):
                 return self._store_beside(candidate, draft, existing)
             rewords = False
@@ -376,7 +410,7 @@ def _at_stake_in_repeat(existing: Memory, repeat: Memory, named: list[UUID]) -> 
     """The memories whose text or status it may change. `named` are those that it would replace."""
     if existing.status in WAITING:
         return [existing.pk, *named, *lifecycle.proposed_to_give_way(existing)]
-    if named or rewording.is_due(existing, repeat):
+    if named or rewording.is_due(existing, repeat) or repeats.promotes(existing, repeat):
         return [existing.pk, *named]
     return []
 

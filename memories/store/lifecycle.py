@@ -141,20 +141,30 @@ def supersede(memory: Memory, candidate: Candidate, actor: "User | None") -> boo
     return changed
 
 
+def keep_the_latest(memory: Memory, rivals: Collection[Memory], actor: "User | None") -> None:
+    """Of an instruction that is already stored, and those that it contradicts."""
+    for rival in sorted(rivals, key=lambda rival: rival.last_said_at):
+        _take_place(memory, rival, Descent.SUPERSEDED, actor)
+
+
 def _take_place(new: Memory, old: Memory, descent: Descent, actor: "User | None") -> bool:
     if new.status not in LIVE:  # It has just given way itself.
         return False
     if new.status == Status.PENDING and not actor:
         conflicts.flag(new, old, proposal=descent)
         return False
-    if not actor and _needs_the_owner(new, old, descent):
+    # Only another instruction overrules one, and merging them is for their owner.
+    spares_an_instruction = old.is_instruction and (
+        descent == Descent.MERGED or not new.is_instruction
+    )
+    if spares_an_instruction or (not actor and _needs_the_owner(new, old, descent)):
         conflicts.flag(new, old)
         return False
     if descent == Descent.MERGED:
         absorb(new, old, actor)
     elif old.last_said_at <= new.last_said_at:
         replace(old, new, actor)
-    elif new.is_protected:
+    elif new.is_protected and not (new.is_instruction and old.is_instruction):
         conflicts.flag(new, old)
         return False
     else:
@@ -166,11 +176,9 @@ def _take_place(new: Memory, old: Memory, descent: Descent, actor: "User | None"
 def _needs_the_owner(new: Memory, old: Memory, descent: Descent) -> bool:
     """An LLM's idea is not enough to undo the owner's own work."""
     would_bring_into_use = descent == Descent.MERGED and old.status != Status.ACTIVE
+    is_guarded = old.is_protected and not old.is_instruction  # Their own later word overrules it.
     return (
-        old.is_protected
-        or old.scope != new.scope
-        or new.status != Status.ACTIVE
-        or would_bring_into_use
+        is_guarded or old.scope != new.scope or new.status != Status.ACTIVE or would_bring_into_use
     )
 
 

@@ -66,7 +66,7 @@ def _of_effect(change: Change, effect: Any) -> str:
         return ERASED
     # Forgetting a source takes its wording out of the history.
     is_reworded = change.action == Change.Action.REWORDED and memory.pk == change.memory_id
-    if is_reworded and effect.before.content == after.content:
+    if is_reworded and (effect.before.content, effect.before.kind) == (after.content, after.kind):
         return ERASED
     if memory.status != after.status:
         return _of_status(memory.status, was=after.status)

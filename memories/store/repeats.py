@@ -52,6 +52,12 @@ def confirm(
         conflicts.look_for(existing.namespace, [existing.pk])
 
 
+def promotes(existing: Memory, repeat: Memory) -> bool:
+    """Whether its owner now gives as an instruction the very words of an ordinary memory."""
+    is_given = repeat.is_instruction and repeat.status == Status.ACTIVE
+    return is_given and not existing.is_instruction and existing.status != Status.DRAFT
+
+
 def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str, Any]:
     settings: dict[str, Any] = {
         "tags": wording.united(existing.tags, repeat.tags),
@@ -60,6 +66,8 @@ def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str,
     }
     if existing.in_profile is None:
         settings["in_profile"] = repeat.in_profile
+    if promotes(existing, repeat):
+        settings |= {"kind": repeat.kind, "title": repeat.title}
     has_outlived_its_end = existing.expires_at and existing.expires_at <= repeat.last_said_at
     if has_outlived_its_end or _gives_an_end(existing, repeat, automatic=automatic):
         settings["expires_at"] = repeat.expires_at

@@ -15,6 +15,7 @@ from memories.language import contrast, speaker, words
 from memories.models import LIVE, Evidence, Memory, Revision, Source, Status
 from memories.search import indexing
 from memories.store import conflicts, history, lifecycle, moves
+from policies.models import INSTRUCTION
 
 ACTION = "reworded"
 TAKEN_BACK = "wording taken back"
@@ -115,9 +116,12 @@ def _typed_in(revisions: Sequence[Revision]) -> set[str]:
 
 def _wording_from(stand_in: Revision, worded: Memory | Revision, lost: set[str]) -> dict[str, str]:
     """`lost` are the titles that go."""
+    wording = {"content": stand_in.content}
     if worded.title in lost:
-        return {"content": stand_in.content, "title": stand_in.title}
-    return {"content": stand_in.content}
+        wording["title"] = stand_in.title
+    if worded.kind == INSTRUCTION:  # Words from before it became one may be a model's.
+        wording["kind"] = stand_in.kind
+    return wording
 
 
 def _go_back(memory: Memory, wording: dict[str, str]) -> None:

@@ -22,7 +22,8 @@ def suggest(
             status=Status.PENDING,
             reason="Suggested by its author.",
         )
-        if not kind and memory.kind in caller.public.policy.allowed_kinds:
+        suits_the_public = memory.kind in caller.public.policy.allowed_kinds
+        if not kind and suits_the_public and not memory.is_instruction:
             candidate.kind = memory.kind
         source = None
         is_draft = memory.status == Status.DRAFT

@@ -119,6 +119,9 @@ class SearchView(CompatibleView):
 class UpdateView(CompatibleView):
     def post(self, request: Request, memory_id: UUID) -> Response:
         with changes.listed(self.caller, self.own(memory_id)):
+            # The scripts that call this route know no kinds, and often pass on an LLM's words.
+            if self.caller.memory(memory_id).is_instruction:
+                raise RefusedError("This is an instruction. Change it in MemoryHub itself.")
             memory = editing.edit(self.caller, memory_id, **self.valid(UpdateSerializer))
         return Response(self.row(memory))
 

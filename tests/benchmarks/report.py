@@ -1,6 +1,15 @@
 from memories.extraction import trial
 from memories.models import Endpoint
-from tests.benchmarks import accuracy, capture, periods, requests, scale, speed, topics
+from tests.benchmarks import (
+    accuracy,
+    capture,
+    instructions,
+    periods,
+    requests,
+    scale,
+    speed,
+    topics,
+)
 from tests.benchmarks.clients import HttpPerson
 from tests.support.llm import ScriptedLLM
 
@@ -71,6 +80,11 @@ def capture_of(ours):
         rows = accuracy.load(f"{name}/ordinary.json")
         show(f"100 ordinary requests, {name}", listed(capture.ordinary(ours, rows)))
     show("Outright requests", listed(requests.requests(ours, accuracy.load("requests.json"))))
+    for name in ("realistic", "blind"):
+        rows = accuracy.load(f"{name}/instructions.json")
+        show(f"Instructions with no LLM, {name}", listed(instructions.chats(ours, rows)))
+        rows = accuracy.load(f"{name}/instruction_pairs.json")
+        show(f"Pairs of instructions, {name}", listed(instructions.pairs(ours, rows)))
     show("Never remember", topics.score(topics.read()[1::2]))
     show("Never remember, blind", topics.score(accuracy.load("blind/topics.json")))
     for name, folder in PAIR_SETS.items():

@@ -141,3 +141,11 @@ def test_a_search_says_when_a_memory_was_last_said(assistant_of, owner):
         owner.say("I am allergic to sesame.", at=at)
     [found] = assistant_of(owner).call("search", query="allergies")["memories"]
     assert (found["at"][:10], found["last_said_at"][:10]) == ("2024-01-10", "2024-06-10")
+
+
+def test_a_model_makes_no_instruction(assistant_of, owner):
+    owner.add("Always answer in metric", kind="instruction")
+    said = assistant_of(owner).call("remember", content="Always use imperial", kind="instruction")
+    assert "Only your own words" in said["reason"]
+    assert owner.memory(said["id"])["kind"] == "preference"
+    assert owner.contents(kind="instruction") == ["Always answer in metric"]

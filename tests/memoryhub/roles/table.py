@@ -310,6 +310,8 @@ PAGES = [
     Row("POST /settings", OWNER, {"save": "scopes", "apart": "folder:1"}),
     Row("POST /settings", PEOPLE, {"save": "llm", "model": "small"}),
     Row("POST /settings", PEOPLE, {"save": "topic", "topic": "my health"}),
+    Row("POST /offers/accept", PEOPLE, {"ids": "{memory}"}, writes=False),
+    Row("POST /offers/dismiss", OWNER, {"ids": "{memory}"}, ignored=PEOPLE),
     Row("GET /settings/topics", PEOPLE),
     Row("POST /settings/topics", OWNER, {"answer": "erase", "memory": "{memory}"}, ignored=PEOPLE),
     Row("POST /settings/llm/check", PEOPLE, writes=False, calls_llm=True),

@@ -1,0 +1,149 @@
+"""Takes from a turn how the person wants to be answered from now on, with any LLM or none.
+
+An instruction is always in the words that they typed. An LLM can point at one, but never word it.
+"""
+
+from dataclasses import replace
+
+from memories.extraction import pasted, quotes
+from memories.extraction.explicit import place
+from memories.extraction.explicit.asks import Ask, Kind
+from memories.extraction.findings import Findings
+from memories.extraction.turn import Turn
+from memories.language import directions, lessons, secrets, sentences, words
+from memories.language.directions import SURE_CHANCE, Direction
+from memories.models import Status
+from memories.store.candidate import Candidate
+from policies.models import INSTRUCTION
+
+ALONE_CHANCE = 0.45
+IN_COMPANY_CHANCE = 0.55
+AFTER_A_TASK_CHANCE = 0.87
+ALONE_SHARE = 0.7
+# Where an LLM takes it for an instruction too, less will do.
+SECONDED_CHANCE = 0.2
+BORROWED_CHANCE = 0.6
+# Text that is pasted with no introduction can't be told from typing, except by its bulk.
+TYPED_CHARS = 600
+FEWEST_WORDS_LEFT = 2
+LEARNT = "You said how you want to be answered."
+NOT_STANDING = "The LLM took for a standing instruction what doesn't read as one of yours."
+
+
+def learn(requests: list[Ask], turn: Turn, findings: Findings) -> None:
+    """Adds each instruction to the findings, in place of whatever else restates it."""
+    if INSTRUCTION not in turn.source.namespace.policy.in_force.allowed_kinds:
+        return
+    meant = [one for one in _directions(turn) if _is_meant(one, requests, turn, findings)]
+    if meant and _is_their_own(turn):
+        learnt = [_take(direction.text, requests, findings) for direction in meant]
+        findings.candidates += learnt
+    _drop_one_offs(findings)
+
+
+def _directions(turn: Turn) -> list[Direction]:
+    found = directions.find(turn.own_text)
+    if len(turn.own_text) > TYPED_CHARS:
+        found = [direction for direction in found if direction.sentence == 0]
+    return [one for one in found if pasted.GAP not in one.text and secrets.MASK not in one.text]
+
+
+def _is_meant(direction: Direction, requests: list[Ask], turn: Turn, findings: Findings) -> bool:
+    asks = [ask for ask in requests if quotes.overlap(ask.quote, direction.text)]
+    if any(ask.kind not in (Kind.REMEMBER, Kind.ASIDE) for ask in asks):
+        return False
+    if any(ask.remember for ask in asks):
+        told = [ask.statement for ask in asks if ask.statement]
+        is_its_point = any(quotes.overlap(statement, direction.text) for statement in told)
+        return is_its_point and direction.of_manner >= SURE_CHANCE
+    if asks:  # It has been read as "remember to" for this answer.
+        return direction.standing >= AFTER_A_TASK_CHANCE
+    is_seconded = any(
+        candidate.kind == INSTRUCTION and quotes.overlap(candidate.quote, direction.text)
+        for candidate in findings.candidates
+    )
+    if is_seconded:
+        return direction.standing >= SECONDED_CHANCE
+    return direction.standing >= _chance_needed(direction, turn)
+
+
+def _chance_needed(direction: Direction, turn: Turn) -> float:
+    """Beside a request, a direction is most often about that request, above all after a task."""
+    if len(direction.text) >= ALONE_SHARE * len(turn.text):
+        return ALONE_CHANCE
+    before = sentences.split(turn.own_text)[: direction.sentence]
+    if any(_sets_a_task(sentence) for sentence in before):
+        return AFTER_A_TASK_CHANCE
+    return IN_COMPANY_CHANCE
+
+
+def _sets_a_task(sentence: str) -> bool:
+    if sentences.is_question(sentence) or directions.find(sentence):
+        return False
+    return place.chance("task", sentence) >= place.PLAINLY
+
+
+def _is_their_own(turn: Turn) -> bool:
+    """As against a game's rules, or a text that is handed over."""
+    if turn.was_introduced or turn.is_role_play:
+        return False
+    [chances] = lessons.of_messages().read([turn.own_text])
+    return chances["borrowed"] < BORROWED_CHANCE
+
+
+def _take(said: str, requests: list[Ask], findings: Findings) -> Candidate:
+    asks = [ask for ask in requests if ask.remember and quotes.overlap(ask.quote, said)]
+    text = next((ask.statement for ask in asks if ask.statement and ask.statement in said), said)
+    instruction = Candidate(
+        text[0].upper() + text[1:],
+        kind=INSTRUCTION,
+        quote=said,
+        automatic=not asks,
+        vouched=True,
+        reason=LEARNT,
+    )
+    others = []
+    for candidate in findings.candidates:
+        if candidate.status == Status.DRAFT or not _restates(candidate, text):
+            others.append(candidate)
+            continue
+        instruction.replaces += candidate.replaces
+        instruction.expires_at = instruction.expires_at or candidate.expires_at
+        instruction.local_only |= candidate.local_only
+        others += _remainder(candidate, said)
+    findings.candidates = others
+    return instruction
+
+
+def _restates(candidate: Candidate, said: str) -> bool:
+    """Its quote may be a whole message, of which it gives another part."""
+    if not quotes.overlap(candidate.quote, said):
+        return False
+    if quotes.letters(said) in quotes.letters(candidate.content):
+        return True
+    instructed = set(words.stems(said))
+    rest = set(words.stems(candidate.quote)) - instructed
+    content = set(words.stems(candidate.content))
+    return len(content & instructed) >= len(content & rest)
+
+
+def _remainder(candidate: Candidate, said: str) -> list[Candidate]:
+    """The fact in "I'm colour-blind, so never use red and green", if it was kept word for word."""
+    start = candidate.content.lower().find(said.lower())
+    if start < 0:
+        return []
+    sides = (candidate.content[:start], candidate.content[start + len(said) :])
+    rest = max((side.strip(" ,;:-–—") for side in sides), key=len).removesuffix(" so").rstrip(",")
+    if len(rest.split()) < FEWEST_WORDS_LEFT or not sentences.is_first_person(rest):
+        return []
+    return [replace(candidate, content=rest[0].upper() + rest[1:], quote=rest, replaces=[])]
+
+
+def _drop_one_offs(findings: Findings) -> None:
+    """What else the LLM calls an instruction is left to the gate, which keeps it as ordinary."""
+    for candidate in list(findings.candidates):
+        if candidate.kind != INSTRUCTION or candidate.vouched or not candidate.automatic:
+            continue
+        if directions.is_passing(candidate.quote):
+            findings.candidates.remove(candidate)
+            findings.refusals.append(NOT_STANDING)
