@@ -61,10 +61,10 @@ def _in_sentence(sentence: Sentence, today: date, tense: str) -> list[Mention]:
         if not mention.periods:
             continue
         if is_joined and mentions:
-            mentions[-1] = _range(mentions[-1], mention)
+            mentions[-1] = _range(mentions[-1], mention, today)
         else:
             mentions.append(mention)
-    return [mention for mention in mentions if not _is_doubtful(mention)]
+    return [mention for mention in mentions if not _is_a_look_alike(mention)]
 
 
 def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
@@ -79,7 +79,7 @@ def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
                 mention = Mention(sentence, [])
             elif phrase.names_a_time:
                 mention.phrases.append(phrase)
-            elif phrase.role in (*THIRDS, *STRETCHES, "between"):
+            elif phrase.role in (*THIRDS, *STRETCHES, "between", "cited"):
                 mention.modifiers.append(phrase.role)
         if mention.phrases:
             yield mention, is_joined
@@ -157,10 +157,12 @@ def _inside(phrase: Phrase, frame: Period) -> list[Period]:
     return inside
 
 
-def _range(start: Mention, end: Mention) -> Mention:
+def _range(start: Mention, end: Mention, today: date) -> Mention:
     """The end that says less is read from the other."""
     first = start.periods[0]
     last = end.periods[0]
+    if start.comes_round and end.comes_round and start.has("month"):
+        first = _under_way(start, end, today) or first
     if end.comes_round:
         later = reckoning.occurrences(end.phrases[-1], first.first)
         last = next((period for period in later if period.last >= first.last), last)
@@ -169,6 +171,44 @@ def _range(start: Mention, end: Mention) -> Mention:
         first = next((period for period in earlier[::-1] if period.first <= last.first), first)
     whole = Period(min(first.first, last.first), max(first.last, last.last))
     return Mention(start.sentence, start.phrases + end.phrases, periods=[whole], is_range=True)
+
+
+def _under_way(start: Mention, end: Mention, today: date) -> Period | None:
+    """The start of a range that has begun and is not over."""
+    starts = reckoning.occurrences(start.phrases[-1], today)
+    latest = max((period for period in starts if period.first <= today), default=None)
+    if not latest:
+        return None
+    ends = reckoning.occurrences(end.phrases[-1], today)
+    if any(latest.first <= period.last < today for period in ends):
+        return None
+    return latest
+
+
+def _is_a_look_alike(mention: Mention) -> bool:
+    if mention.has("day", "year", "date", "short") or mention.is_range:
+        return False
+    is_a_duration = mention.phrases[0].role == "ahead" and "takes" in mention.sentence.cues
+    if is_a_duration:
+        return True
+    return "cited" in mention.modifiers or _is_doubtful(mention) or _is_a_name(mention)
+
+
+def _is_a_name(mention: Mention) -> bool:
+    """As the song Yesterday, the Sunday Times and Plácido Domingo are."""
+    sentence = mention.sentence
+    start = mention.phrases[0].found.start
+    end = mention.phrases[-1].found.end
+    if end - 1 not in sentence.capitalised:
+        return False
+    if not mention.has("month", "weekday"):
+        return True
+    is_bare = end - start == 1
+    if sentence.language.capitalises_months:
+        return is_bare and end in sentence.capitalised
+    is_a_first_name = (sentence.tokens[end - 1],) in sentence.language.doubtful
+    is_for_them = is_a_first_name and sentence.tokens[start] in ("para", "pra", "pour")
+    return is_for_them or (is_bare and not sentence.capitalised.isdisjoint({start - 1, end}))
 
 
 def _is_doubtful(mention: Mention) -> bool:

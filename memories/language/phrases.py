@@ -14,8 +14,9 @@ STOP = "."
 QUESTION_MARK = "?"
 ENDS = frozenset({STOP, QUESTION_MARK})
 TOKEN = regex.compile(
-    # Code and addresses are one token, so that no word in them is read.
-    r"`[^`\n]{1,200}`|\p{Latin}{1,40}(?:[_@]|://|\.(?=\p{Ll}{2,40}\(|com\b|org\b))[!-~]{1,200}"
+    # Code, addresses and short quotations are one token, so that no word in them is read.
+    r"[\"“„«《「][^\"“”„«»《》「」?？\n\d]{1,40}[\"“”»》」]|(?<!\S)'[\p{L} ]{1,40}'(?!\w)"
+    r"|`[^`\n]{1,200}`|\p{Latin}{1,40}(?:[_@]|://|\.(?=\p{Ll}{2,40}\(|com\b|org\b))[!-~]{1,200}"
     # A date, a time or a decimal stays whole, and the dot of "5. Mai" ends no sentence.
     r"|\d{1,9}(?:[.:/]\d{1,4}){1,3}(?:(?<=\d\.\d\d?)\.)?|\d{4}-\d\d(?:-\d\d)?"
     r"|\d\d?\.|\d{1,20}"

@@ -29,6 +29,8 @@ Digits = tuple[int | None, int, int | None]
 class Language:
     def __init__(self, code: str, table: dict[str, Any]) -> None:
         self.may_put_month_first = code == "en"
+        self.capitalises_nouns = code == "de"
+        self.capitalises_months = code in ("en", "de")
         self.common = frozenset(phrases.tokens_of(table["common"])) - phrases.ENDS
         self.doubtful = set(phrases.listed(table["doubtful"]))
         self.past_forms = regex.compile(table["past_forms"])
@@ -127,6 +129,17 @@ class Sentence:
 
     def wording(self, found: Found) -> tuple[str, ...]:
         return tuple(self.tokens[found.start : found.end])
+
+    @cached_property
+    def capitalised(self) -> set[int]:
+        """The places of the words whose capital letter suggests a name or a title."""
+        written = phrases.TOKEN.findall(self.text)
+        if self.language.capitalises_nouns or not any(
+            len(word) > 1 and word.islower() for word in written
+        ):
+            return set()
+        titled = {at for at, word in enumerate(written) if at and word.istitle()}
+        return {at for at in titled if self.tokens[at] not in self.language.common}
 
     @cached_property
     def cues(self) -> set[str]:

@@ -10,7 +10,8 @@ TODAY = date(2026, 6, 17)  # A Wednesday.
 
 # What is meant, the likeliest first, and ways to ask. The year is 2026 unless it is given.
 ASKED = {
-    "06-17": """anything on tonight | today's agenda | was steht heute morgen an | que tengo esta
+    "06-17": """anything on tonight | today's agenda | What Is On Today
+        | was steht heute morgen an | que tengo esta
         mañana | je fais quoi ajd | o q tenho hj | что у меня сегодня | 今晚有什么安排""",
     "06-18": """whats on tmrw? | Was ist morgen früh? | Morgen hab ich was vor, oder? | que tengo
         manana por la mañana | j'ai quoi demain | tenho algo amanha? | планы на завтра | 明天要干嘛
@@ -18,7 +19,8 @@ ASKED = {
     "06-16": """what did i do last night | wo war ich gestern morgen | que hice ayer | j'ai fait
         quoi hier | o que fiz ontem | что было вчера | 我昨天做了什么 | yesterday (2026-06-16)""",
     "06-19": """the day after tomorrow | ubermorgen | pasado manana | après-demain | depois de
-        amanha | послезавтра | 后天呢 | what's on friday | this fri | was ist am Freitag | que tengo
+        amanha | послезавтра | 后天呢 | do I see Anna Friday | que tengo el Viernes
+        | what's on friday | this fri | was ist am Freitag | que tengo
         el viernes | j'ai quoi vendredi | tenho algo na sexta-feira? | что у меня в пятницу
         | 这周五有空吗 | Friday, June 19th | was ist am 19.6. | in 2 days | what's on the 19th?
         | что у меня 19-го""",
@@ -70,6 +72,10 @@ NO_TIME = """may I ask something | this may take a while | step 2 may fail | we 
     march | April says hi | a gift for April | in April's car | tell June and May | Guten Morgen
     | ich jogge am Morgen | jeden Morgen | ich bin hier | corro por la mañana | hoy en día
     | hola Julio | на 1.5 часа | the first Wednesday | a las 8 de la mañana | Monday.com
+    | can I learn Greek in 3 months | she left the next day | a budget for 2000 guests
+    | I loved The Day After Tomorrow | who sang yesterday | is the Sunday Times any good
+    | una entrada para Plácido Domingo | un libro para Julio | what does "gestern" mean
+    | how do you say next week in Greek | I wasn't born yesterday | Schnee von gestern | 五月天的歌
     | life on Mars | I sat in the sun | I am 15 | every Monday | what do I do on mondays | los lunes
     | je nage le lundi | a segunda vez | toda sexta | по пятницам | среда разработки | Марта пришла
     | 每周一 | 看一下周围 | 以前天气很好 | 坐2号线 | why does date.today() fail | in 2000 words
@@ -130,6 +136,9 @@ def test_of_a_long_message_the_question_is_read_and_not_what_is_pasted():
         ("User's father died in May 2021", "2021-05-01..2021-05-31"),
         ("User's lease runs out in April", "2027-04-01..2027-04-30"),
         ("I fly on Wednesday", "06-24"),
+        ("My favourite song is Yesterday", None),
+        ("We are in Peru from 10 June to 5 July", "06-10..07-05"),
+        ("We are in Peru from 15 December to 10 January", "12-15..2027-01-10"),
         ("I work Monday to Friday", None),
         ("Rent is due on the 1st of the month", None),
         ("My sister April lives in York", None),
