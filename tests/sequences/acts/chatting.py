@@ -215,6 +215,9 @@ def let_the_worker_run(scene, mood="working"):
         turn.status = report["status"]
         if not (turn.in_effect or turn.taken_back):
             _take_effect(scene, turn, report["results"])
+        elif turn.intent == "forget" and (named := turn.layer.twin(turn.sentence)):
+            # Tried again, it may find a memory that has come back since, such as a merged part.
+            scene.allow(named, "trashed")
 
 
 def _take_effect(scene, turn, results):
