@@ -166,8 +166,9 @@ def _drop_the_weak(found: Recollection) -> None:
 def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
     """Each memory once, and the timely ones first."""
     merged: dict[Memory, Match] = {}
-    for match in sorted(timely, key=lambda match: match.timely, reverse=True) + relevant:
-        is_already_sent = match.memory.pinned and match.memory.status == Status.ACTIVE
+    for match in sorted(timely + relevant, key=lambda one: (-one.timely, not one.is_relevant)):
+        is_in_use = match.memory.status == Status.ACTIVE and not match.memory.has_ended
+        is_already_sent = match.memory.pinned and is_in_use
         if not is_already_sent:
             merged.setdefault(match.memory, match)
     return list(merged.values())

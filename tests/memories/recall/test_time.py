@@ -6,9 +6,10 @@ from django.utils import timezone
 from memories.curate import upkeep
 from memories.models import Memory, Status
 from memories.recall.context import PAST
-from memories.search import reembed
+from memories.search import reembed, vector_index
 from memories.store import gate
 from memories.store.candidate import Candidate
+from tests.benchmarks.scale import Filler
 from tests.support import changes, curation, importing
 from tests.support.changes import learn
 from tests.support.people import Person
@@ -150,6 +151,16 @@ def test_the_ranges_memories_come_first_with_no_word_in_common(owner, asked):
     assert owner.recall(asked, at=SAID)["relevant_context"].count("2025-06-11.") == 1
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_large_namespaces_index_hides_neither_an_event_nor_the_past(owner):
+    Filler(["I plan my week on paper", "I like living here"]).fill(owner.namespace, 3000)
+    owner.add("The boiler is serviced on 17 June.", at=SAID)
+    move_house(owner)
+    vector_index.maintain()
+    assert owner.recalled("what's on next week?", at=SAID)[0].startswith("The boiler")
+    assert BERLIN in owner.recalled(BEFORE)
+
+
 def test_a_birthday_is_found_across_the_new_year(owner):
     owner.add("Ana's birthday is on 2 January.", at=SAID)
     assert owner.recalled("anything next week?", at="2031-12-24T10:00:00Z")
@@ -157,7 +168,7 @@ def test_a_birthday_is_found_across_the_new_year(owner):
 
 @pytest.mark.parametrize("swept", [False, True])
 def test_an_event_that_has_expired_is_found_by_its_date_alone(owner, swept):
-    owner.add(DENTIST, at=SAID)
+    owner.add(DENTIST, at=SAID, pinned=True)
     Memory.objects.update(expires_at="2025-06-13T23:59:00+02:00")
     if swept:
         upkeep.run()
