@@ -1,7 +1,7 @@
 """
 title: MemoryHub events
 description: Tells MemoryHub what was deleted, and lends it people's models to read their messages.
-version: 1.2.0
+version: 1.3.0
 required_open_webui_version: 0.11.2
 """
 

@@ -1,7 +1,7 @@
 """
 title: MemoryHub
-description: Recalls what matters before each answer, and learns from each message after it.
-version: 1.2.0
+description: Briefs the model before each answer, and learns from each message after it.
+version: 1.3.0
 required_open_webui_version: 0.11.2
 """
 
@@ -37,6 +37,8 @@ EXTRACTION_OPENING = '{"said_on"'
 # Temporary chats, under both their names, and channels, where others read the answer.
 UNSAVED_CHATS = ("temporary:", "local:", "channel:")
 MESSAGES_SENT = 21
+# "And on Sunday?" may follow "And on Saturday?", which follows the question itself.
+REQUESTS_RECALLED_FOR = 3
 NAME_CHARS = 255
 # Ollama loads a model anew when one of its runner's options differs from the last request's.
 RUNNER_OPTIONS = (
@@ -243,24 +245,34 @@ class Filter:
             body["tool_ids"] = [*other_tools, TOOLS_ID]
 
         where = whereabouts(body, metadata, model, folders)
+        # Also for an old message that is answered again, since the model is told it as today.
+        now = datetime.now(zone(user)).isoformat(timespec="seconds")
         # The tools work only where they find this.
-        metadata["memoryhub"] = {"person": person, "where": where, "layers": self._layers()}
+        metadata["memoryhub"] = {
+            "person": person,
+            "where": where,
+            "layers": self._layers(),
+            "at": now,
+        }
         answer = Answer(person, emit)
         answers_of(request)[metadata.get("message_id")] = answer
         if own_words := since_anyone_else_spoke(said, person, chat, metadata):
             answer.turn = where | turn(own_words, user, metadata)
             answer.turn["model_options"] = ollama_options(body)
             self._begin(answer)
-        await self._recall(answer, said, where)
+        await self._recall(answer, said, where, now)
 
     def _layers(self) -> list[str]:
         if self.valves.layers == "both":
             return ["personal", "public"]
         return [self.valves.layers]
 
-    async def _recall(self, answer: Answer, said: list[Json], where: Json) -> None:
+    async def _recall(self, answer: Answer, said: list[Json], where: Json, now: str) -> None:
+        start = user_positions(said)[-REQUESTS_RECALLED_FOR:][0]
         question = {
-            "messages": said[-3:],
+            "messages": said[start:],
+            "standing": True,
+            "at": now,
             "layers": self._layers(),
             "scopes": list(where["places"]),
             "model": where["model"],
@@ -272,8 +284,9 @@ class Filter:
         else:
             answer.stable_block = recalled["pinned_context"]
             answer.changing_block = recalled["relevant_context"]
-        if recalled["memories"]:
-            answer.status = recall_status(len(recalled["memories"]))
+        # Instructions and the profile go with every message, so they alone are no news.
+        if count := len(recalled["memories"]) - len(recalled.get("no_room", [])):
+            answer.status = recall_status(count)
             await self._show(answer.emit, answer.status)
 
     def _begin(self, answer: Answer) -> None:
