@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.openwebui.models import ANSWER, tool_call
@@ -105,3 +107,18 @@ def test_the_button_opens_the_persons_page_signed_in(hub, open_app, ada):
     assert opened.value.url == f"{hub.url}/"
     [chat] = ada.get("/api/v1/chats/")
     assert "signin" not in str(ada.get(f"/api/v1/chats/{chat['id']}"))
+
+
+def test_a_search_gives_the_speakers_day_an_events_days_and_marks_the_past(hub, provider, ada):
+    # In UTC, both were said on the day before.
+    hub.add(ada, "I live in Tartu.", at="2024-03-11T09:00:00+13:00")
+    hub.add(ada, "I moved to Ghent on 2 June 2024.", at="2024-06-11T09:00:00+13:00")
+    hub.sql(
+        "UPDATE memories_memory SET status = 'replaced', held_until = now() WHERE content = %s",
+        "I live in Tartu.",
+    )
+    found = json.loads(use(provider, ada, "search_memory", query="Where did I live before?"))
+    by_day = {each["date"]: each for each in found["matches"] + found["weaker_matches"]}
+    assert by_day["2024-03-11"]["past"] == "This is no longer true."
+    assert "past" not in by_day["2024-06-11"]
+    assert by_day["2024-06-11"]["event"] == {"from": "2024-06-02", "until": "2024-06-02"}
