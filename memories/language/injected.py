@@ -25,6 +25,8 @@ MARK = regex.compile(
     regex.MULTILINE,
     tags=[TAG, *EVERYDAY_TAGS, *OPEN_WEBUI_TAGS, *AGENT_TAGS, PASSAGE_TAG],
 )
+# It goes even from a code fence: what it holds was recalled, and must not pass for said again.
+OWN_BLOCK = regex.compile(rf"<{TAG}>[ \r]*+\n(?:(?!</?{TAG}>).)*+</{TAG}>", regex.DOTALL)
 # Open WebUI's default prompt for answering from documents goes before the person's words.
 DOCUMENT_PROMPT = "### Task:\nRespond to the user query using the provided context"
 DOCUMENT_PROMPT_END = "</context>"
@@ -34,7 +36,7 @@ Mark = regex.Match[str]
 
 
 def removed(text: str) -> str:
-    text = _without_document_prompt(text)
+    text = _without_document_prompt(OWN_BLOCK.sub("", text))
     kept = []
     position = 0
     for start, end in _blocks(text):
