@@ -16,7 +16,9 @@ from memories.mcp import tools
 
 INSTRUCTIONS = (
     "The user's long-term memory. "
-    "Search it when an answer may depend on who they are or what they decided."
+    "At the start of a conversation, call briefing with their message: it gives their standing "
+    "instructions, their profile and what matters for that message. "
+    "Later, search it when an answer may depend on who they are or what they decided."
 )
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
@@ -27,6 +29,7 @@ HINTS: dict[Callable[..., Any], ToolAnnotations] = {
     tools.link: ADDS,
     tools.forget: ERASES,
     tools.wipe: ERASES,
+    tools.briefing: READS,
 }
 
 

@@ -4,6 +4,7 @@ Its question need not be about the speaker for its own memories to matter.
 """
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from memories.access import Caller
@@ -11,11 +12,16 @@ from memories.recall import recollection
 from memories.recall.ranking import SEARCH_FLOOR, Match
 
 
-def look_up(caller: Caller, chat: str | Sequence[Mapping[str, Any]], most: int) -> list[Match]:
-    """The best first. Pinned memories fill the room that is left."""
-    found = recollection.recall(caller, chat, k=most)
+def look_up(
+    caller: Caller, chat: str | Sequence[Mapping[str, Any]], most: int, at: datetime | None = None
+) -> list[Match]:
+    return best_first(recollection.recall(caller, chat, k=most, at=at))[:most]
+
+
+def best_first(found: recollection.Recollection) -> list[Match]:
+    """Those of the time that was asked about lead, and pinned ones that don't match come last."""
     near = [match for match in found.near_misses if match.memory.namespace.is_personal]
     good_enough = [match for match in near + found.pinned if match.score >= SEARCH_FLOOR]
-    matches = sorted(found.relevant + good_enough, key=lambda match: match.score, reverse=True)
-    other_pinned = [match for match in found.pinned if match not in matches]
-    return (matches + other_pinned)[:most]
+    matches = found.relevant + good_enough
+    matches.sort(key=lambda match: (match.timely, match.score), reverse=True)
+    return matches + [match for match in found.pinned if match not in matches]

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from rest_framework.test import APIClient
 
-from memories.models import Namespace
+from memories.models import Memory, Namespace
 from tests.support import dump
+from tests.support.curation import keep
 from tests.support.mcp import Assistant
 
 ACCEPT = {"Accept": "application/json, text/event-stream"}
@@ -34,7 +35,7 @@ def test_a_model_remembers_searches_links_forgets_and_wipes(assistant_of, guest,
 
 def test_the_tools_that_erase_say_so(assistant_of, owner):
     tools = assistant_of(owner).tools()
-    assert list(tools) == ["search", "remember", "link", "forget", "wipe"]
+    assert list(tools) == ["search", "remember", "link", "forget", "wipe", "briefing"]
     assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == [
         "forget",
         "wipe",
@@ -149,3 +150,51 @@ def test_a_model_makes_no_instruction(assistant_of, owner):
     assert "Only your own words" in said["reason"]
     assert owner.memory(said["id"])["kind"] == "preference"
     assert owner.contents(kind="instruction") == ["Always answer in metric"]
+
+
+def test_a_briefing_is_what_recall_gives_and_keeps_to_the_persons_choices(
+    assistant_of, owner, outsider
+):
+    owner.add("Always answer in metric units.", kind="instruction")
+    owner.add("Always answer in French.", kind="instruction", local_only=True)
+    Memory.objects.filter(pk=owner.add("My name is Ada.")["id"]).update(in_profile=True)
+    Memory.objects.filter(pk=owner.add("My locker is 214.")["id"]).update(in_profile=False)
+    asked, at = "Which locker is mine?", "2031-03-10T00:30:00+13:00"
+    assistant = assistant_of(owner)
+    given = assistant.call("briefing", message=asked, at=at)["context"]
+    assert given == owner.recall(asked, standing=True, at=at)["context"]
+    assert all(words in given for words in ("metric", "Ada", "214", "2031-03-10"))
+    assert "French" not in given
+    standing = assistant.call("briefing")["context"]
+    assert ("metric" in standing, "214" in standing) == (True, False)
+    assert assistant_of(outsider).call("briefing", message=asked) == {"context": ""}
+    Namespace.objects.filter(owner=owner.user).update(recall=False)
+    assert assistant.call("briefing", message=asked) == {"context": ""}
+
+
+def test_a_time_that_is_none_is_refused(assistant_of, owner):
+    assistant = assistant_of(owner)
+    assert "between 1900 and 9000" in assistant.refusal("briefing", at="9999-12-31T23:00:00Z")
+    assert "valid datetime" in assistant.refusal("search", query="today", at="soon")
+    assert assistant.call("search", query="today", at="2031-03-10T09:00") == {"memories": []}
+
+
+def test_a_search_puts_the_time_asked_about_first(assistant_of, owner):
+    owner.add("What is on my plate matters to me today and every day.")
+    event = Memory.objects.filter(pk=owner.add("I see the dentist.")["id"])
+    event.update(event_from="2031-03-10", event_until="2031-03-10")
+    asked = {"query": "What is on today?", "at": "2031-03-10T00:30:00+13:00", "limit": 1}
+    [found] = assistant_of(owner).call("search", **asked)["memories"]
+    assert (found["content"], found["event_from"]) == ("I see the dentist.", "2031-03-10")
+
+
+def test_a_search_marks_the_past_and_gives_it_only_when_asked(assistant_of, owner):
+    [tartu] = keep(owner, "I live in Tartu.")
+    keep(owner, "I live in Ghent.", replaces=[tartu.pk])
+    assistant = assistant_of(owner)
+    found = assistant.call("search", query="Which city is it that I used to live in?")["memories"]
+    assert {each["content"]: (each["past"], bool(each["held_until"])) for each in found} == {
+        "I live in Tartu.": (True, True),
+        "I live in Ghent.": (False, False),
+    }
+    assert assistant.found("Where do I live?") == ["I live in Ghent."]

@@ -233,6 +233,7 @@ AGENTS = [
 ]
 
 MCP = [
+    Row("MCP briefing", KEYS, {"message": ASKED}, writes=False),
     Row("MCP search", KEYS, {"query": ASKED}, writes=False),
     Row("MCP remember", PERSONS_KEYS, {"content": NEW}),
     Row("MCP link", OWNERS_KEYS, {"first_id": "{other}", "second_id": "{merged}"}),
