@@ -22,6 +22,8 @@ FIELDS = (
     *dating.FIELDS,
 )
 MAX_WORDS = 400
+# Of an agent's exchange, whose "I" is whoever spoke to the agent, and so no part of its profile.
+EXCHANGE_OPENINGS = ("User: ", "Assistant: ")
 
 
 @embedder.again_if_changed
@@ -38,7 +40,7 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
 
 def _place_in_profile(memory: Memory) -> None:
     place = facets.Place()
-    if memory.namespace.is_personal:
+    if memory.namespace.is_personal and not memory.content.startswith(EXCHANGE_OPENINGS):
         place = facets.place(memory.content, memory.embedding, memory.recall_embedding)
     memory.facet = place.facet
     memory.facet_rank = place.rank
