@@ -166,7 +166,7 @@ def test_the_preview_follows_what_is_typed(visit, owner):
     keep(owner, "I play the oboe.", "My landlord is Mr Aho.")
     page = visit(owner, "/preview")
     page.get_by_label("Your message").fill("Which instrument do I play?")
-    expect(page.locator("pre")).to_contain_text("I play the oboe.")
+    expect(page.locator("pre", has_text="I play the oboe.")).to_be_visible()
     page.get_by_text("Not close enough").click()
     expect(page.get_by_text("Needed for this message").last).to_be_visible()
 

@@ -1,0 +1,56 @@
+"""The personal memories that a message would be given, but for their owner's own choices."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+
+from django.db.models import Q
+
+from memories.language import messages, periods
+from memories.models import Memory, Namespace, SiteSettings, Status
+from memories.models.memory import ACCEPTED
+from memories.recall import ranking
+from memories.recall.query import Query
+from memories.search import spaces
+from memories.search.finding import Reach
+from policies.models import INSTRUCTION
+
+MOST = 10
+
+
+def find(
+    namespace: Namespace, message: str, today: date, scopes: Collection[str], model: str
+) -> dict[Memory, list[str]]:
+    """With all that keeps each away: "paused", "scope" or "local_only"."""
+    is_trusted = SiteSettings.trusts(model)
+    found = {}
+    for memory in [*_matching(namespace, message, today), *_standing(namespace)]:
+        obstacles = {
+            "paused": memory.status == Status.PAUSED,
+            "scope": memory.scope not in ("", *scopes),
+            "local_only": memory.local_only and not is_trusted,
+        }
+        if any(obstacles.values()) and len(found) < MOST:
+            found[memory] = [name for name, applies in obstacles.items() if applies]
+    return found
+
+
+def _matching(namespace: Namespace, message: str, today: date) -> list[Memory]:
+    text = messages.text_of(message)
+    if not text:
+        return []
+    query = Query.of(text, space=spaces.for_recall())
+    reach = Reach(namespace, statuses=ACCEPTED)
+    matches = []
+    for period in periods.asked_about(text, today):
+        matches += ranking.rank(replace(reach, events_in=period), query, MOST)
+    matches += [match for match in ranking.rank(reach, query, MOST) if match.is_relevant]
+    return [match.memory for match in matches]
+
+
+def _standing(namespace: Namespace) -> list[Memory]:
+    always_sent = Q(kind=INSTRUCTION) | Q(pinned=True)
+    if namespace.profile:
+        always_sent |= Q(in_profile=True)
+    accepted = namespace.memories.filter(always_sent, status__in=ACCEPTED).order_by("created_at")
+    return [memory for memory in accepted if not memory.has_ended]
