@@ -23,7 +23,7 @@ def tell_personal(caller: Caller, data: dict[str, Any]) -> None:
         if "ends" in row:
             _end(caller, named[row["ends"]], row)
             continue
-        memory = _remember(caller, row, named)
+        memory = _remember(caller, _with_its_day(row), named)
         if memory:
             named[row.get("name") or row["content"]] = memory
             _curate(caller, memory, row, named)
@@ -73,6 +73,14 @@ def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | No
     return result.memory
 
 
+def _with_its_day(row: Row) -> Row:
+    if "ahead" not in row:
+        return row
+    day = timezone.localdate() + timedelta(days=row["ahead"])
+    written = f"{day.day} {day:%B %Y}"
+    return row | {name: row[name].format(day=written) for name in ("content", "said")}
+
+
 def _end(caller: Caller, memory: Memory, row: Row) -> None:
     retirement = Retirement(memory.pk, row["said"], sure=True)
     applying.apply(_turn(caller, _when(row)), Findings(retirements=[retirement]))
@@ -108,6 +116,7 @@ def _candidate(row: Row, at: datetime, named: dict[str, Memory]) -> Candidate:
     if row.get("said"):
         candidate.quote = row["said"]
         candidate.automatic = True
+        candidate.vouched = True
         candidate.reason = "Drawn from a chat."
     if "lasts" in row:
         candidate.expires_at = timezone.now() + timedelta(days=row["lasts"])

@@ -51,6 +51,17 @@ def test_the_demo_fills_every_page_and_can_be_loaded_again_and_removed(owner, mo
     assert "Longtail" not in dump.everything()
 
 
+def test_the_demo_has_instructions_a_profile_an_event_and_a_past(db):
+    load()
+    demo = Person(User.objects.get(username="demo"))
+    briefing = demo.recall("What's on next week?", standing=True)
+    instructions = [each for each in briefing["standing"] if each["kind"] == "instruction"]
+    assert len(instructions) == 2
+    assert all(words in briefing["pinned_context"] for words in ("Maarja", "Ghent", "Heron"))
+    assert "Antwerp" in briefing["relevant_context"]
+    assert "I live in Tartu." in demo.recalled("Where did I live before?")
+
+
 def test_a_real_account_with_a_demo_name_is_left_alone(db):
     real = Person.named("demo")
     with pytest.raises(CommandError, match="a real account"):
