@@ -43,7 +43,7 @@ def test_a_message_is_learnt_once_however_often_it_is_answered(hub, provider, ad
 
 def test_a_guided_regeneration_recalls_for_what_the_person_typed(hub, provider, ada):
     chat = ada.chat(ASK_JOB)
-    hub.add(ada, JOB)
+    hub.add(ada, JOB, in_profile=False)
     chat.regenerate(regeneration_prompt="More Concise", regeneration_message_id=chat.answer_id)
     assert JOB in provider.prompt
 
@@ -165,7 +165,7 @@ def test_everything_before_the_previous_message_stays_the_same_for_the_prompt_ca
         "What am I allergic to?": "I am allergic to sesame.",
     }
     for content in turns.values():
-        hub.add(ada, content)
+        hub.add(ada, content, in_profile=False)
     chat = Chat(ada)
     for question in turns:
         chat.send(question)

@@ -23,9 +23,9 @@ class Tools:
 
 @pytest.fixture(autouse=True)
 def memories(hub, ada):
-    hub.add(ada, JOB)
+    hub.add(ada, JOB, in_profile=False)
     hub.add(ada, PINNED, pinned=True)
-    hub.add(ada, OBOE)
+    hub.add(ada, OBOE, in_profile=False)
 
 
 @pytest.fixture
