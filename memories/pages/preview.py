@@ -86,7 +86,7 @@ def _recalled(found: Recollection) -> list[Verdict]:
     """Each memory once, for the reason that gave it its place."""
     given = [match for match in found.matches if match not in found.no_room]
     verdicts = [Verdict.unscored(memory, AN_INSTRUCTION) for memory in found.instructions]
-    verdicts += [Verdict(match, PINNED) for match in given if match.memory.pinned]
+    verdicts += [Verdict(match, PINNED) for match in given if match in found.pinned]
     verdicts += [Verdict.unscored(memory, IN_THE_PROFILE) for memory in found.profile]
     verdicts += [Verdict(match, _why_relevant(match)) for match in given]
     return _first_of_each(verdicts, besides=set())

@@ -6,7 +6,7 @@ from datetime import date
 
 from django.db.models import Q
 
-from memories.language import messages, periods
+from memories.language import embedder, messages, periods
 from memories.models import Memory, Namespace, SiteSettings, Status
 from memories.models.memory import ACCEPTED
 from memories.recall import ranking
@@ -18,6 +18,7 @@ from policies.models import INSTRUCTION
 MOST = 10
 
 
+@embedder.again_if_changed
 def find(
     namespace: Namespace, message: str, today: date, scopes: Collection[str], model: str
 ) -> dict[Memory, list[str]]:
@@ -39,7 +40,7 @@ def _matching(namespace: Namespace, message: str, today: date) -> list[Memory]:
     text = messages.text_of(message)
     if not text:
         return []
-    query = Query.of(text, space=spaces.for_recall())
+    query = Query.of(text, space=spaces.of(namespace))
     reach = Reach(namespace, statuses=ACCEPTED)
     matches = []
     for period in periods.asked_about(text, today):
