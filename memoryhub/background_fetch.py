@@ -2,6 +2,9 @@
 
 import logging
 import time
+from contextlib import suppress
+
+import psutil
 
 from memories.language import models_are_fetched
 from memoryhub.supervisor import Supervisor
@@ -9,6 +12,7 @@ from memoryhub.supervisor import Supervisor
 logger = logging.getLogger(__name__)
 
 NAME = "fetch"
+LOW_PRIORITY = 10
 FIRST_PAUSE_SECONDS = 600
 LONGEST_PAUSE_SECONDS = 24 * 3600
 
@@ -26,6 +30,8 @@ class BackgroundFetch:
         elif time.monotonic() >= self.due_at and not models_are_fetched():
             # In a process of its own, which gives PyTorch's memory back when it ends.
             self.supervisor.start(NAME, "memoryhub", "fetchmodels", may_end=True)
+            with suppress(psutil.Error):
+                self.supervisor.children[NAME].nice(LOW_PRIORITY)
             self.due_at = time.monotonic() + self.pause
 
     def _put_off(self) -> None:

@@ -2,10 +2,14 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from memories.language import load_models
+from memories.language import load_for_requests, load_models, models_are_fetched
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 application = get_wsgi_application()
 # Before the first request, so that no chat waits for them, and before the fork, so that processes
 # share them.
-load_models()
+if models_are_fetched():
+    load_models()
+else:
+    # After an upgrade, the readers of chats take a minute to fit, and recall doesn't need them.
+    load_for_requests()

@@ -48,7 +48,8 @@ def _load_for_recall(model: embedder.Embedder) -> None:
     requests.load(model)
 
 
-def load_models() -> None:
+def load_for_requests() -> None:
+    """What recall and a write need."""
     secrets.load()
     entailment.load()
     time_words.languages()
@@ -57,6 +58,11 @@ def load_models() -> None:
         _load_for_recall(embedder.for_recall())
         # It recalls for a namespace whose memories wait for the other's vectors.
         _load_for_recall(embedder.current())
+
+
+def load_models() -> None:
+    load_for_requests()
+    if not settings.EMBEDDER_URL:
         areas.load()
         probe.load("statements")
         lessons.of_messages()

@@ -7,16 +7,20 @@ from typing import Any
 
 from tokenizers import AddedToken, Tokenizer
 
+# It is the last part of a saved tokenizer. Parsing it would hold up all threads for half a second.
+VOCABULARY_STARTS = b',\n  "model": '
 NO_VOCABULARY = {"type": "WordLevel", "vocab": {}, "unk_token": ""}
 
 _first_with_vocabulary: dict[bytes, Tokenizer] = {}
 
 
 def load(path: Path) -> Tokenizer:
-    description = json.loads(path.read_bytes())
-    digest = hashlib.sha256(json.dumps(description.pop("model")).encode()).digest()
+    rules, found, vocabulary = path.read_bytes().partition(VOCABULARY_STARTS)
+    if not found:
+        return Tokenizer.from_file(str(path))
+    digest = hashlib.sha256(vocabulary).digest()
     if digest in _first_with_vocabulary:
-        return _with_vocabulary_of(_first_with_vocabulary[digest], description)
+        return _with_vocabulary_of(_first_with_vocabulary[digest], json.loads(rules + b"}"))
     return _first_with_vocabulary.setdefault(digest, Tokenizer.from_file(str(path)))
 
 

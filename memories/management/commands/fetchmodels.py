@@ -5,7 +5,14 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from memories.errors import UnavailableError
-from memories.language import embedder, entailment, fetch_for_recall, load_models, onnx_model
+from memories.language import (
+    embedder,
+    entailment,
+    fetch_for_recall,
+    load_models,
+    models_are_fetched,
+    onnx_model,
+)
 
 
 class Command(BaseCommand):
@@ -13,16 +20,20 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         if not settings.EMBEDDER_URL:
-            self._fetch(settings.EMBEDDER, embedder.current)
-        self._fetch(settings.ENTAILMENT_MODEL, entailment.load)
-        if not settings.EMBEDDER_URL and embedder.chosen_for_recall() != settings.EMBEDDER:
+            self._fetch_if_missing(settings.EMBEDDER, embedder.current)
+        self._fetch_if_missing(settings.ENTAILMENT_MODEL, entailment.load)
+        if not models_are_fetched():
             self._fetch(embedder.chosen_for_recall(), fetch_for_recall)
         self._announce("Embedding the example sentences.")
         load_models()
 
-    def _fetch(self, name: str, load: Callable[[], object]) -> None:
+    def _fetch_if_missing(self, name: str, load: Callable[[], object]) -> None:
+        # One that is loaded too soon adds to the memory that converting the next one takes.
         if not onnx_model.folder_of(name).exists():
-            self._announce(f"Fetching and converting {name}. This is done once.")
+            self._fetch(name, load)
+
+    def _fetch(self, name: str, load: Callable[[], object]) -> None:
+        self._announce(f"Fetching and converting {name}. This is done once.")
         try:
             load()
         except UnavailableError as error:

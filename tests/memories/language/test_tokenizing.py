@@ -21,3 +21,12 @@ def test_a_shared_vocabulary_changes_no_token():
         alone = Tokenizer.from_file(str(path))
         for text in TEXTS:
             assert tokenizer.encode(text).ids == alone.encode(text).ids
+
+
+def test_the_two_multilingual_models_have_one_vocabulary(monkeypatch):
+    embedder.current()
+    loaded = {}
+    monkeypatch.setattr(tokenizing, "_first_with_vocabulary", loaded)
+    for name in (settings.EMBEDDER, settings.DEFAULT_RECALL_EMBEDDER.split(blend.JOIN)[0]):
+        tokenizing.load(onnx_model.folder_of(name) / "tokenizer.json")
+    assert len(loaded) == 1
