@@ -19,8 +19,3 @@ def idle_stems(text: str) -> set[str]:
     """Those of the text's `words.stems` that say nothing about a topic in these languages."""
     idle = [*turkish.idle_words(text), *arabic.idle_words(text), *korean.idle_words(text)]
     return set(words.stems(" ".join(idle)))
-
-
-def is_first_person(text: str) -> bool:
-    """In Turkish and Arabic, "my" is a suffix."""
-    return any(language.is_first_person(text) for language in (turkish, arabic, korean))

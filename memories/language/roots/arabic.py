@@ -21,13 +21,11 @@ USUAL_LETTER = str.maketrans("ٱىیةک", "اييهك")
 ARTICLE = regex.compile("^(?:ال|لل)(?=..)")
 # "And", "so", "with", "for" and "like". A word of its own can begin with the same letters.
 PROCLITICS = regex.compile("^(?:[وف]?(?:[بك]?ال|لل)(?=..)|[وف]?[بلك](?=...)|[وف](?=...))")
-WITH_ARTICLE = regex.compile("[وف]?(?:[بك]?ال|لل)")
 AND = regex.compile("^[وف](?=...)")
 ENDING = regex.compile("(?<=...)(?:هما|ها|هم|هن|كم|نا|ات|ون|ين|ان|[يهكتا])$")
 # Few words have two letters, so only the plainest endings may leave so few.
 OF_TWO_LETTERS = regex.compile("(..)ت?(?:ي|ه|ها|هم|نا)")
 
-ONESELF = ("انا", "نحن", "لي", "لدي", "عندي")
 _IDLE = (
     "في من الي عن مع ان او ثم لا ما ماذا لم لن هل هو هي هم انا نحن انت هذا هذه ذلك تلك الذي "
     "التي كان كانت قد كل كيف كم متي اين لماذا اي عند عندي لدي لديه لديها لي له لها بعد قبل و يا "
@@ -47,15 +45,6 @@ def roots(text: str) -> list[str]:
 
 def idle_words(text: str) -> list[str]:
     return [word for word in WORD.findall(words.fold(text)) if _is_idle(word)]
-
-
-def is_first_person(text: str) -> bool:
-    # An adjective can end like "my", but mostly has the article, which an owned thing never has.
-    for word in WORD.findall(words.fold(text)):
-        is_owned = word.endswith("ي") and not (_is_idle(word) or WITH_ARTICLE.match(word))
-        if is_owned or _spelt(word) in ONESELF:
-            return True
-    return False
 
 
 def _spelt(word: str) -> str:

@@ -15,7 +15,6 @@ EITHER = (
 # Most particles have two forms. That tells 사과, an apple, from 사 with the particle 과.
 AFTER_A_CONSONANT = regex.compile(f"{EITHER}|[이은을과]|으로[는도]?|이(?:랑|나|야|다|에요|고|었.*)")
 AFTER_A_VOWEL = regex.compile(f"{EITHER}|[가는를와랑야]|로[는도]?|예요|였.*")
-ONESELF = regex.compile("[내제]가?|[나저](?:는|를|의|도|한테|에게)|난|우리.*|저희.*")
 # Pronouns, and the verbs and adjectives whose endings look like particles.
 IDLE = frozenset("나내저제너네그이뭐것거게수때등하되가오보사좋많같작있없싶않")
 
@@ -29,10 +28,6 @@ def syllables(text: str) -> list[str]:
 def idle_words(text: str) -> list[str]:
     found = WORD.findall(words.fold(text))
     return [word for word in found if word[0] in IDLE and _has_particle(word)]
-
-
-def is_first_person(text: str) -> bool:
-    return any(ONESELF.fullmatch(word) for word in WORD.findall(text))
 
 
 def _has_particle(word: str) -> bool:

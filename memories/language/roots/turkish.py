@@ -16,7 +16,6 @@ LONGEST_WORD = 40
 WORD = regex.compile(r"(\p{Latin}+)(?:['’](\p{Latin}+))?")
 OWN_LETTER = regex.compile("[ıİğĞşŞ]")
 FIRST_PERSON = regex.compile(r".[^aeiou][aeiu]m(?:[iu]n|[iu]z|d[ae]n?)?$")
-MY = regex.compile(r"^(?:ben|bana|beni)$|..[aeiu]m(?:[aeiu]|[iu][nz]|d[ae]n?|l[ae])?$")
 
 
 def _set(text: str) -> frozenset[str]:
@@ -65,10 +64,6 @@ def idle_words(text: str) -> list[str]:
     found = WORD.findall(words.fold(text))
     idle = [word for word, _ in found if _is_idle(_fold(word))]
     return idle + [suffix for _, suffix in found]
-
-
-def is_first_person(text: str) -> bool:
-    return any(MY.search(word) for word in _words(text)) and _is_turkish(text)
 
 
 def _is_turkish(text: str) -> bool:

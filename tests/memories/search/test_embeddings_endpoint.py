@@ -91,7 +91,8 @@ def test_a_long_text_holds_up_neither_a_write_nor_reembedding(endpoint, owner, r
     owner.add_all([{"content": text} for text in [LONG, *FACTS]])
     Memory.objects.update(embedder="another")
     assert reembed.catch_up() == 4
-    assert owner.recalled("What is my thesis on peat about?")[0] == LONG.strip()
+    stored = Memory.objects.get(content=LONG.strip()).embedding
+    assert embedder.unit(np.array(model.vector(LONG[:400]))) @ stored > 0.99
 
     endpoint.requests.clear()
     vectors = embedder.current().documents(FACTS)

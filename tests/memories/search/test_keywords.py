@@ -89,22 +89,6 @@ def test_other_languages_get_no_roots(content):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_about_oneself"),
-    [
-        ("Arabamı ne zaman aldım?", True),
-        ("متى عيد ميلاد زوجتي؟", True),
-        ("제 생일이 언제예요?", True),
-        ("Fransa'nın başkenti neresi?", False),
-        ("ما هي عاصمة الاتحاد الأوروبي؟", False),
-        ("프랑스의 수도는 어디예요?", False),
-        ("What is the maximum of a system?", False),
-    ],
-)
-def test_a_suffix_can_say_that_a_request_is_about_the_speaker(text, is_about_oneself):
-    assert roots.is_first_person(text) == is_about_oneself
-
-
-@pytest.mark.parametrize(
     ("asked", "word", "contents"),
     [
         (
