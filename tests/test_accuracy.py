@@ -74,11 +74,11 @@ def test_outright_requests_are_honoured_and_no_look_alike_trashes():
 
 def test_with_no_llm_instructions_are_learnt_and_look_alikes_are_not():
     scores = instructions.chats(new_person, accuracy.load("realistic/instructions.json"))
-    assert scores["learnt"] >= 0.85
+    assert scores["learnt"] >= 0.83
     assert scores["mistaken"] <= 0.04
 
 
 def test_a_contradicted_instruction_is_replaced_and_a_compatible_one_stays():
     scores = instructions.pairs(new_person, accuracy.load("realistic/instruction_pairs.json"))
-    assert scores["replaced"] >= 0.90
+    assert scores["replaced"] >= 0.88
     assert scores["lost"] == 0

@@ -16,6 +16,7 @@ import regex
 from memories.language import words
 
 READ_CHARS = 1_000
+FORBIDDEN_SHARE = 0.6
 NAME_WORDS = 2
 CODING_MATTERS = {"programming", "indentation", "quotation", "shell"}
 LETTER = rf"[\w--[{words.UNSPACED}]]"
@@ -122,7 +123,7 @@ def _one_forbids(forbidding: Stance, other: Stance) -> bool:
     asked = {stem for stem, wants in other.others.items() if wants}
     both = forbidden & asked
     # A narrower ban, as of "sports examples", leaves room for what the other asks.
-    return bool(both) and 3 * len(both) >= 2 * len(forbidden)
+    return bool(both) and len(both) > FORBIDDEN_SHARE * len(forbidden)
 
 
 def _only_numbers_differ(ours: Stance, theirs: Stance) -> bool:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 import regex
 
-from memories.language import clauses, lessons, sentences, speaker
+from memories.language import clauses, examples, lessons, sentences, speaker, words
 from memories.language.clauses import Clause
 from memories.language.onnx_model import Vector
 from memories.language.reader import Chances
@@ -14,6 +15,7 @@ from memories.language.reader import Chances
 SURE_CHANCE = 0.5
 MOST_LOST = 0.2  # Of the chance that a clause is standing, by cutting something off it.
 APART_CHANCE = 0.7
+MARKER_ODDS = 2.5
 MAX_CHARS = 300
 MAX_CLAUSES = 40
 FEWEST_WORDS_APART = 3
@@ -79,7 +81,25 @@ def _leads_in(sentence: list[Reading]) -> bool:
 
 
 def _read(text: str) -> Chances:
-    return lessons.of_directions().read([regex.sub("…+", "…", text).rstrip(" ,:：")])[0]
+    [chances] = lessons.of_directions().read([regex.sub("…+", "…", text).rstrip(" ,:：")])
+    if not _is_marked(text):
+        return chances
+    chances["standing"] *= MARKER_ODDS
+    total = sum(chances.values())
+    return {label: chance / total for label, chance in chances.items()}
+
+
+def _is_marked(text: str) -> bool:
+    """By "from now on" or the like, unless that opens a resolution such as "I'll run daily"."""
+    rest, count = _markers().subn(" ", words.fold(text))
+    opening = " ".join(rest.split()[:1])
+    return bool(count and words.stems(rest)) and not sentences.is_first_person(opening)
+
+
+@cache
+def _markers() -> regex.Pattern[str]:
+    listed = map(words.fold, examples.read("directions")["markers"])
+    return regex.compile(r"\L<listed>", listed=list(listed))
 
 
 def _label(chances: Chances) -> str:

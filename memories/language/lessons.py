@@ -112,6 +112,7 @@ def _advice() -> Groups:
 
 def _directions() -> Groups:
     groups = examples.read("directions")
+    del groups["markers"]
     habits = groups.pop("habit")
     ways = habits + [way for way in groups["manner"] if _opens_with_a_verb(way, habits)]
     groups["manner"] += habits + _framed(["don't {}", "please {}"], habits, times=1)
