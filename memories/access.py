@@ -133,7 +133,7 @@ class Caller:
     def namespaces(self) -> dict[str, Namespace]:
         """By layer: the public one and, if there is a person, theirs."""
         found = {}
-        for row in rows.fetch(NAMESPACES, {"owner": self.person and self.person.pk}):
+        for row in rows.fetch_prepared(NAMESPACES, {"owner": self.person and self.person.pk}):
             namespace = NAMESPACE.take(row)
             namespace.policy = POLICY.take(row)
             found[namespace.layer] = namespace

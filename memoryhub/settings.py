@@ -137,7 +137,10 @@ DATABASES = {
             "connect_timeout": 5,
             "prepare_threshold": 0,  # Only `rows.fetch_prepared` has a cursor that can prepare.
             # An iterative scan goes on until enough rows have passed the filters.
-            "options": "-c jit=off -c hnsw.iterative_scan=relaxed_order -c hnsw.ef_search=200",
+            "options": (
+                "-c jit=off -c plan_cache_mode=force_generic_plan "
+                "-c hnsw.iterative_scan=relaxed_order -c hnsw.ef_search=200"
+            ),
             **_connection,
         },
     }

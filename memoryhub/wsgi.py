@@ -1,3 +1,4 @@
+import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -13,3 +14,5 @@ if models_are_fetched():
 else:
     # After an upgrade, the readers of chats take a minute to fit, and recall doesn't need them.
     load_for_requests()
+# Or each full collection would walk all of that, and so copy its pages into each process.
+gc.freeze()

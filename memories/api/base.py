@@ -25,12 +25,17 @@ class View(APIView):
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)
 
-    def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
+    def valid(
+        self, serializer: type[serializers.Serializer] | serializers.Serializer, data: Any = None
+    ) -> dict[str, Any]:
         """The request's body, or `data`, as the serializer reads it."""
         if data is None:
             if "Transfer-Encoding" in self.request.headers:
                 raise RefusedError("Send the body with a Content-Length, not in chunks.")
             data = self.request.data
+        if isinstance(serializer, serializers.Serializer):
+            _refuse_long_lists(serializer, data)
+            return dict(serializer.run_validation(data))
         reader = serializer(data=data)
         _refuse_long_lists(reader, reader.initial_data)
         reader.is_valid(raise_exception=True)

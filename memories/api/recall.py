@@ -1,7 +1,9 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
+from pydantic_core import to_json
 from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -44,6 +46,10 @@ class RecallSerializer(serializers.Serializer):
         return data
 
 
+# One for all requests: making a serializer's fields takes ten times as long as reading with them.
+READER = RecallSerializer()
+
+
 class MatchSerializer(MemorySerializer):
     score = serializers.FloatField(help_text="meaning + keywords")
     meaning = serializers.FloatField()
@@ -75,11 +81,20 @@ class RecollectionSerializer(serializers.Serializer):
     near_misses = MatchSerializer(many=True, required=False)
 
 
+class QuickJSONRenderer(JSONRenderer):
+    """DRF's own spells each of a reply's 150 dates and ids in Python."""
+
+    def render(self, data: Any, *media_type_and_context: Any) -> bytes:  # type: ignore[override]
+        return to_json(data)
+
+
 class RecallView(View):
+    renderer_classes = [QuickJSONRenderer]
+
     @extend_schema(request=RecallSerializer, responses=RecollectionSerializer)
     def post(self, request: Request) -> Response:
         """What the assistant should know for a message."""
-        options = self.valid(RecallSerializer)
+        options = self.valid(READER)
         query = options.pop("query", "")
         chat = options.pop("messages", [])
         explain = options.pop("explain")

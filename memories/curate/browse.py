@@ -16,7 +16,7 @@ from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.query import Query
 from memories.recall.ranking import SEARCH_FLOOR
-from memories.search import spaces
+from memories.search import survey
 from memories.search.finding import Reach
 from policies.models import Layer
 
@@ -89,7 +89,9 @@ def _lookups(filters: Filters) -> dict[str, Any]:
 
 @embedder.again_if_changed
 def _best_matches(reach: Reach, text: str) -> list[UUID]:
-    matches = ranking.rank(reach, Query.of(text, space=spaces.of(reach.namespace)), SEARCH_RESULTS)
+    matches = ranking.rank(
+        reach, Query.of(text, space=survey.space_of(reach.namespace)), SEARCH_RESULTS
+    )
     matches.sort(key=lambda match: match.score, reverse=True)
     best_score = max((match.score for match in matches), default=0)
     floor = max(SEARCH_FLOOR, SHARE_OF_BEST * best_score)

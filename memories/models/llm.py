@@ -8,7 +8,10 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from memories import limits
+from memories.models import rows
 from memories.models.namespace import Namespace
+
+TRUSTS = "SELECT 1 FROM memories_sitesettings WHERE %(model)s::text = ANY(trusted_models)"
 
 
 def _cipher() -> Fernet:
@@ -138,4 +141,4 @@ class SiteSettings(models.Model):
 
     @classmethod
     def trusts(cls, model: str) -> bool:
-        return bool(model) and cls.objects.filter(trusted_models__contains=[model]).exists()
+        return bool(model and rows.fetch_prepared(TRUSTS, {"model": model}))

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=Model)
 
@@ -24,8 +25,13 @@ class Columns(Generic[M]):
         return self.sql
 
     def take(self, row: Iterator[Any]) -> M:
-        values = list(islice(row, len(self.names)))
-        return self.model.from_db(DEFAULT_DB_ALIAS, self.names, values)
+        """As unpickling does it. `from_db` takes ten times as long, partly to send signals."""
+        instance = self.model.__new__(self.model)
+        instance._state = ModelState()
+        instance._state.adding = False
+        instance._state.db = DEFAULT_DB_ALIAS
+        vars(instance).update(zip(self.names, islice(row, len(self.names)), strict=True))
+        return instance
 
     def take_if_joined(self, row: Iterator[Any]) -> M | None:
         values = list(islice(row, len(self.names)))

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import IntEnum
 
-import numpy as np
-
 from memories.language import occasions, precedents, words
+from memories.language.embedder import Embedder
 from memories.language.onnx_model import Vector
 from memories.models import Memory, Namespace
 from memories.recall.query import Query
@@ -20,7 +19,7 @@ LONG_PENALTY = 0.6
 KEYWORD_SHARE = 0.75
 LONG_KEYWORD_SHARE = 0.4
 PRECEDENT_WEIGHT = 0.8
-OCCASION_WEIGHT = 0.7
+OCCASION_WEIGHT = 1.2
 # Things said on one day tend to belong together, so a strong match lifts the others of its day.
 SAME_DAY_WEIGHT = 0.4
 # For a memory that awaits re-embedding, so that a rare keyword can still bring it up.
@@ -95,38 +94,22 @@ def _in_order(matches: list[Match]) -> list[Match]:
 def _matches(
     reach: finding.Reach, query: Query, request: Vector, limit: int, floor: float
 ) -> list[Match]:
-    # The occasions know only of facts about people.
-    about_a_person = reach.namespace.is_personal
-    probe = expanded = request
-    if about_a_person:
-        expanded = request + PRECEDENT_WEIGHT * precedents.load(query.space.model).direction(
-            request
-        )
-        probe = expanded + OCCASION_WEIGHT * occasions.load(query.space.model).direction(request)
-    hits = finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES), query.space)
-    if not hits:
-        return []
-
-    vectors = np.array([_vector_or(hit, request) for hit in hits], np.float32)
-    similarities = vectors @ expanded
-    if about_a_person:
-        similarities += OCCASION_WEIGHT * occasions.load(query.space.model).relevance(
-            request, vectors
-        )
-    meanings = (similarities - query.baseline) / (1 - query.baseline)
-
+    probe = request
+    if reach.namespace.is_personal:  # The examples know only of facts about people.
+        probe = _towards_what_matters(query.space.model, request)
     matches = []
-    for hit, meaning in zip(hits, meanings.tolist(), strict=True):
-        if hit.vector is None:
-            meaning = UNKNOWN_MEANING
+    for hit in finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES), query.space):
+        meaning = UNKNOWN_MEANING
+        if hit.vector is not None:
+            meaning = (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
         matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
     return matches
 
 
-def _vector_or(hit: finding.Hit, stand_in: Vector) -> Vector:
-    if hit.vector is None:
-        return stand_in
-    return hit.vector
+def _towards_what_matters(model: Embedder, request: Vector) -> Vector:
+    by_precedent = precedents.load(model).direction(request)
+    by_occasion = occasions.load(model).direction(request)
+    return request + PRECEDENT_WEIGHT * by_precedent + OCCASION_WEIGHT * by_occasion
 
 
 def _keywords(hit: finding.Hit, query: Query) -> float:

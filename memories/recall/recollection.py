@@ -17,7 +17,7 @@ from memories.recall import standing as standing_part
 from memories.recall.query import Query
 from memories.recall.ranking import Match
 from memories.recall.standing import Standing
-from memories.search import spaces
+from memories.search import survey
 from memories.search.finding import Reach
 from policies.models import Layer
 
@@ -118,13 +118,14 @@ def recall(
         found.standing = Standing([], [])
     latest, previous, before = _last_requests(chat)
     query_in = cache(partial(Query.of, latest or "?", previous, before=before))
-    searched = spaces.to_search(caller.namespaces.values())
+    surveys = survey.of(caller.namespaces.values())
     trusted = SiteSettings.trusts(model)
     for layer, namespace in caller.namespaces.items():
-        if layer not in layers or namespace.pk not in searched:
+        surveyed = surveys.get(namespace.pk)
+        if layer not in layers or not surveyed:
             continue
-        query = query_in(searched[namespace.pk])
-        reach = Reach(namespace, scopes=scopes, local_only=trusted)
+        query = query_in(surveyed.space)
+        reach = Reach(namespace, scopes=scopes, local_only=trusted, is_small=surveyed.is_small)
         if standing and namespace.is_personal:
             found.standing = standing_part.of(reach)
         wanted = k

@@ -30,7 +30,7 @@ DISTANCE = "({column}::halfvec({width}) <#> %(vector)s::halfvec({width}))"
 
 NEAREST = f"""
     SELECT {COLUMNS}, halfvec_send({{column}}), 0 FROM memories_memory memory
-    WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
+    WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
 """
 
 _WITH_TERM = (
@@ -61,7 +61,7 @@ HYBRID = f"""
         {_RARE_HITS}
         UNION ALL (
             SELECT id, 0 FROM memories_memory
-            WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT %(limit)s
+            WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
         )
         UNION ALL SELECT id, 0 FROM pin
     )
@@ -69,7 +69,7 @@ HYBRID = f"""
     FROM (SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords FROM candidate GROUP BY id) scored
     JOIN memories_memory memory USING (id)
     ORDER BY pinned DESC, keywords - {_DISTANCE_OR_GUESS} DESC
-    LIMIT %(limit)s + (SELECT count(*) FROM pin)
+    LIMIT {{limit}} + (SELECT count(*) FROM pin)
 """
 
 # A yearly event is moved into each year that the period touches.
@@ -109,6 +109,7 @@ class Reach:
     events_in: Period | None = None
     said_in: tuple[datetime, datetime] | None = None
     once_in_use: bool = False
+    is_small: bool = False  # Known to need no vector index.
 
     @property
     def is_narrow(self) -> bool:
@@ -116,7 +117,9 @@ class Reach:
         return bool(self.events_in or self.said_in or self.once_in_use)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
-        conditions = ["namespace_id = %(namespace)s", "status = ANY(%(statuses)s)"]
+        # In the text, where a prepared statement's plan can take them into account.
+        statuses = ", ".join(f"'{Status(status)}'" for status in self.statuses) or "NULL"
+        conditions = ["namespace_id = %(namespace)s", f"status IN ({statuses})"]
         if self.scopes is not None:
             conditions.append("scope = ANY(%(scopes)s)")
         if not self.local_only:
@@ -125,7 +128,6 @@ class Reach:
             conditions.append("(expires_at IS NULL OR expires_at > statement_timestamp())")
         parameters: dict[str, Any] = {
             "namespace": self.namespace.pk,
-            "statuses": [str(status) for status in self.statuses],
             "scopes": ["", *(self.scopes or ())],
         }
         if self.events_in:
@@ -148,7 +150,7 @@ class Hit:
 
 
 def nearest(reach: Reach, vector: Vector, limit: int) -> list[tuple[Memory, float]]:
-    hits = _run(NEAREST, reach, spaces.for_comparing(), vector, limit=limit)
+    hits = _run(NEAREST, reach, spaces.for_comparing(), vector, limit)
     return [(hit.memory, float(hit.vector @ vector)) for hit in hits if hit.vector is not None]
 
 
@@ -161,21 +163,25 @@ def hybrid(
 ) -> list[Hit]:
     """The pinned memories, then the best by similarity plus keywords."""
     terms = indexing.terms(reach.namespace.pk, keywords)
-    return _run(HYBRID, reach, space or spaces.for_comparing(), vector, terms=terms, limit=limit)
+    return _run(HYBRID, reach, space or spaces.for_comparing(), vector, limit, terms=terms)
 
 
 def _run(
-    template: str, reach: Reach, space: spaces.Space, vector: Vector, **parameters: Any
+    template: str, reach: Reach, space: spaces.Space, vector: Vector, limit: int, **parameters: Any
 ) -> list[Hit]:
     visible, bounds = reach.sql()
     if reach.is_narrow:
         template = template.replace(f"ORDER BY {DISTANCE}", f"ORDER BY {DISTANCE} + 0")
     statement = template.format(
-        visible=visible, width=len(vector), column=space.column, stamp=space.stamp
+        visible=visible, width=len(vector), column=space.column, stamp=space.stamp, limit=int(limit)
     )
+    if not reach.is_small:
+        # A plan for any namespace can't use the vector index of one.
+        statement = statement.replace("%(namespace)s", str(reach.namespace.pk))
+        statement = statement.replace("%(embedder)s", f"'{space.model.id}'")
     parameters.update(bounds, vector=_encode(vector), embedder=space.model.id)
     hits = []
-    for row in rows.fetch(statement, parameters):
+    for row in rows.fetch_prepared(statement, parameters):
         memory = COLUMNS.take(row)
         memory.namespace = reach.namespace
         sent_vector, keywords = row

@@ -30,7 +30,9 @@ class KeyAuthentication(BaseAuthentication):
         if scheme.lower() != "bearer":
             return None
         external_id = _named_person(request)
-        found = rows.fetch(HOLDERS, {"digest": digest(secret.strip()), "external_id": external_id})
+        found = rows.fetch_prepared(
+            HOLDERS, {"digest": digest(secret.strip()), "external_id": external_id}
+        )
         if not found:
             raise AuthenticationFailed("This key is unknown or revoked.")
         service = SERVICE.take_if_joined(found[0])

@@ -15,7 +15,7 @@ from memories.errors import NotFoundError, RefusedError
 from memories.models import LIVE, Memory
 from memories.recall import ranking
 from memories.recall.query import Query
-from memories.search import spaces
+from memories.search import survey
 from memories.search.finding import Reach
 from memories.store import gate
 from memories.store.candidate import Candidate
@@ -92,7 +92,7 @@ class QueryView(CompatibleView):
         # The result is for a prompt, and nothing says which model's, or in which folder.
         reach = Reach(self.caller.personal, scopes=(), local_only=False)
         matches = ranking.rank(
-            reach, Query.of(asked["content"], space=spaces.of(reach.namespace)), k
+            reach, Query.of(asked["content"], space=survey.space_of(reach.namespace)), k
         )
         best = sorted(matches, key=lambda match: match.score, reverse=True)[:k]
         return Response(
