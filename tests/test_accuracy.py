@@ -22,6 +22,13 @@ def test_everyday_requests_recall_what_they_need_and_unrelated_ones_nothing():
     assert scores["silent"] >= 0.65
 
 
+def test_a_chat_gets_what_it_needs_in_a_small_block():
+    scores = accuracy.delivered(new_person, accuracy.load("realistic/everyday.json"))
+    assert scores["delivered"] >= 0.92
+    assert scores["silent"] >= 0.60
+    assert scores["characters"] <= 2600
+
+
 @pytest.mark.parametrize(("path", "merged"), [("pairs.json", 0.75), ("realistic/pairs.json", 0.45)])
 def test_rewordings_merge_and_nothing_true_is_lost(path, merged):
     scores = accuracy.pairs(new_person, accuracy.load(path))

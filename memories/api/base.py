@@ -25,21 +25,25 @@ class View(APIView):
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)
 
-    def valid(
-        self, serializer: type[serializers.Serializer] | serializers.Serializer, data: Any = None
-    ) -> dict[str, Any]:
+    def valid(self, serializer: type[serializers.Serializer], data: Any = None) -> dict[str, Any]:
         """The request's body, or `data`, as the serializer reads it."""
         if data is None:
-            if "Transfer-Encoding" in self.request.headers:
-                raise RefusedError("Send the body with a Content-Length, not in chunks.")
-            data = self.request.data
-        if isinstance(serializer, serializers.Serializer):
-            _refuse_long_lists(serializer, data)
-            return dict(serializer.run_validation(data))
+            data = self._body()
         reader = serializer(data=data)
         _refuse_long_lists(reader, reader.initial_data)
         reader.is_valid(raise_exception=True)
         return dict(reader.validated_data)
+
+    def read_by(self, reader: serializers.Serializer) -> dict[str, Any]:
+        """As `valid`, with one serializer for all requests. Making its fields is the slow part."""
+        body = self._body()
+        _refuse_long_lists(reader, body)
+        return dict(reader.run_validation(body))
+
+    def _body(self) -> Any:
+        if "Transfer-Encoding" in self.request.headers:
+            raise RefusedError("Send the body with a Content-Length, not in chunks.")
+        return self.request.data
 
     def page(
         self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any] | list[Any]

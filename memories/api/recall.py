@@ -46,10 +46,6 @@ class RecallSerializer(serializers.Serializer):
         return data
 
 
-# One for all requests: making a serializer's fields takes ten times as long as reading with them.
-READER = RecallSerializer()
-
-
 class MatchSerializer(MemorySerializer):
     score = serializers.FloatField(help_text="meaning + keywords")
     meaning = serializers.FloatField()
@@ -84,22 +80,23 @@ class RecollectionSerializer(serializers.Serializer):
 class QuickJSONRenderer(JSONRenderer):
     """DRF's own spells each of a reply's 150 dates and ids in Python."""
 
-    def render(self, data: Any, *media_type_and_context: Any) -> bytes:  # type: ignore[override]
+    def render(self, data: Any, *media_type_and_context: Any) -> bytes:
         return to_json(data)
 
 
 class RecallView(View):
     renderer_classes = [QuickJSONRenderer]
+    reader = RecallSerializer()
 
     @extend_schema(request=RecallSerializer, responses=RecollectionSerializer)
     def post(self, request: Request) -> Response:
         """What the assistant should know for a message."""
-        options = self.valid(READER)
+        options = self.read_by(self.reader)
         query = options.pop("query", "")
         chat = options.pop("messages", [])
         explain = options.pop("explain")
         found = recollection.recall(self.caller, query or chat, **options)
-        reply = {
+        reply: dict[str, Any] = {
             "memories": [_as_json(match) for match in found.matches],
             "context": found.context,
             "pinned_context": found.pinned_context,

@@ -55,6 +55,6 @@ def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any
     with connection.wrap_database_errors:
         binding = psycopg.Cursor(connection.connection)
     binding.format = psycopg.pq.Format.BINARY  # Django reads the text form of a time in Python.
-    with connection.make_cursor(binding) as cursor:
+    with connection.make_cursor(binding) as cursor:  # type: ignore[arg-type]
         cursor.execute(sql, parameters)
         return [iter(row) for row in cursor.fetchall()]

@@ -14,6 +14,7 @@ from memories.language import embedder, messages
 from memories.models import Memory, SiteSettings, Status
 from memories.recall import context, ranking, timing
 from memories.recall import standing as standing_part
+from memories.recall.context import Block
 from memories.recall.query import Query
 from memories.recall.ranking import Match
 from memories.recall.standing import Standing
@@ -70,9 +71,9 @@ class Recollection:
         return str(self._changing)
 
     @cached_property
-    def _stable(self) -> "context.Block":
+    def _stable(self) -> Block:
         standing = self.standing or Standing([], [])
-        block = context.Block(self.max_chars)
+        block = Block(self.max_chars)
         for instruction in standing.instructions:
             block.add_instruction(instruction)
         pinned = [match.memory for match in self.pinned]
@@ -82,9 +83,9 @@ class Recollection:
         return block
 
     @cached_property
-    def _changing(self) -> "context.Block":
+    def _changing(self) -> Block:
         printed = {*self._stable.instructions, *self._stable.notes}
-        block = context.Block(self.max_chars, self.today)
+        block = Block(self.max_chars, self.today)
         for match in self.relevant:
             if match.memory not in printed:
                 block.add(match.memory)

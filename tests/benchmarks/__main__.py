@@ -19,6 +19,9 @@ def main():
     parser.add_argument(
         "--locomo", type=Path, help="LoCoMo's JSON file; without it, the everyday set is timed"
     )
+    parser.add_argument(
+        "--everyday", type=Path, nargs="+", default=[], help="more sets in the everyday shape"
+    )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument(
         "--people", type=int, default=1000, help="for scale, with 1,000 memories each"
@@ -46,6 +49,7 @@ def main():
                     partial(clients.HttpPerson, server),
                     partial(clients.Mem0Person, mem0),
                     conversations,
+                    {path.stem: json.loads(path.read_bytes()) for path in options.everyday},
                 )
         if "speed" in options.parts:
             with clients.Mem0(database, server.folder) as mem0:

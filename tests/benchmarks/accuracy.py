@@ -1,6 +1,6 @@
 """Scores a memory system.
 
-`new_person()` gives an empty store with `add_all`, `top` and, for pairs, `contents`.
+`new_person()` gives an empty store with `add_all`, `top` or `briefing` and, for pairs, `contents`.
 """
 
 import json
@@ -32,7 +32,47 @@ def everyday(new_person, data):
                 shares[request["type"]].append(mean(needed))
             else:
                 silences.append(not top)
-    return {name: mean(values) for name, values in (shares | {"silent": silences}).items()}
+    return _means(**shares, silent=silences)
+
+
+def delivered(new_person, data):
+    """The share of needed memories in what a chat is given, that block's size, and silence."""
+    shares, sizes, silences = [], [], []
+    for profile in data["people"]:
+        person, memories = new_person(), profile["memories"]
+        person.add_all([{"content": text} for text in memories.values()])
+        for request in profile["requests"]:
+            reply = person.briefing(request["text"])
+            sizes.append(len(reply["context"]))
+            if request["needs"]:
+                shares.append(_share_in(reply["context"], memories, request["needs"]))
+            else:
+                silences.append(not reply["relevant_context"])
+    return _means(delivered=shares, characters=sizes, silent=silences)
+
+
+def chats(new_person, data, rows):
+    """For long messages and follow-ups, by type: the share delivered or, if none is due, silent."""
+    people = [new_person() for _ in data["people"]]
+    for person, profile in zip(people, data["people"], strict=True):
+        person.add_all([{"content": text} for text in profile["memories"].values()])
+    scores = defaultdict(list)
+    for row in rows:
+        reply = people[row["person"]].briefing(row["messages"])
+        memories = data["people"][row["person"]]["memories"]
+        if row["needs"]:
+            scores[row["type"]].append(_share_in(reply["context"], memories, row["needs"]))
+        else:
+            scores[f"{row['type']} silent"].append(not reply["relevant_context"])
+    return _means(**scores)
+
+
+def _share_in(block, memories, needs):
+    return mean(" ".join(memories[name].split()) in block for name in needs)
+
+
+def _means(**scores):
+    return {name: mean(values) for name, values in scores.items() if values}
 
 
 def locomo(new_person, conversations):

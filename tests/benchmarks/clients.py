@@ -6,8 +6,11 @@ import os
 import subprocess
 import time
 import uuid
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
+
+from sentence_transformers import SentenceTransformer
 
 from tests.support.people import Person
 from tests.support.server import ROOT, wait_for
@@ -84,3 +87,24 @@ class Mem0Person:
 
     def top(self, query):
         return self.mem0.ask("top", self.name, query)
+
+
+class OpenWebUIPerson:
+    """The rule of Open WebUI's own memory: the nearest eight, however far, in its block."""
+
+    NEAREST = 8
+
+    @staticmethod
+    @cache
+    def model():
+        return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+
+    def add_all(self, items):
+        self.texts = [item["content"] for item in items]
+        self.vectors = self.model().encode(self.texts)
+
+    def briefing(self, message):
+        nearest = (self.vectors @ self.model().encode(message)).argsort()[-self.NEAREST :]
+        lines = "\n".join(f"- {self.texts[index]}" for index in nearest)
+        block = f"<memory_context>\n[Relevant Context]\n{lines}\n</memory_context>"
+        return {"context": block, "relevant_context": block}

@@ -5,15 +5,23 @@ from tests.benchmarks import (
     capture,
     instructions,
     periods,
+    profile,
     requests,
     scale,
     speed,
     topics,
 )
-from tests.benchmarks.clients import HttpPerson
+from tests.benchmarks.clients import HttpPerson, OpenWebUIPerson
 from tests.support.llm import ScriptedLLM
 
 SETS = {"tuning": "", "second tuning": "second/", "held out": "held_out/"}
+EVERYDAY = {name: f"{folder}everyday.json" for name, folder in SETS.items()} | {
+    "realistic": "realistic/everyday.json",
+    "second realistic": "realistic/more_everyday.json",
+    "blind": "blind/everyday.json",
+}
+LONG = {"second realistic": "realistic/long.json", "blind": "blind/long.json"}
+PROFILES = "blind/profile.json"
 PAIR_SETS = {"realistic": "realistic/", "blind": "blind/", "awkward": "awkward/"} | SETS
 CHATS = {
     "realistic": trial.CHATS,
@@ -40,7 +48,7 @@ def compare(label, first, second, unit, against="Mem0", factor=1):
 
 
 def listed(scores):
-    return ", ".join(f"{name} {value:.3g}" for name, value in scores.items())
+    return ", ".join(f"{name} {round(value, 3):g}" for name, value in scores.items())
 
 
 def workload(conversations):
@@ -60,16 +68,22 @@ def workload(conversations):
     return stores, [request["text"] for request in people[0]["requests"]]
 
 
-def accuracy_of(ours, theirs, conversations):
+def accuracy_of(ours, theirs, conversations, own_sets):
     if conversations:
         show("LoCoMo recall@5", f"{accuracy.locomo(ours, conversations):.3f}")
         show("  Mem0", f"{accuracy.locomo(theirs, conversations):.3f}")
     else:
         show("LoCoMo recall@5", "not run: give LOCOMO=path/to/locomo10.json")
-    for name, folder in SETS.items():
-        requests = accuracy.load(f"{folder}everyday.json")
-        show(f"Everyday, {name}", listed(accuracy.everyday(ours, requests)))
-        show("  Mem0", listed(accuracy.everyday(theirs, requests)))
+    sets = {name: accuracy.load(path) for name, path in EVERYDAY.items()} | own_sets
+    for name, data in sets.items():
+        show(f"Everyday, {name}", listed(accuracy.everyday(ours, data)))
+        show("  Mem0", listed(accuracy.everyday(theirs, data)))
+        show(f"Delivered, {name}", listed(accuracy.delivered(ours, data)))
+        show("  Open WebUI's rule", listed(accuracy.delivered(OpenWebUIPerson, data)))
+    for name, path in LONG.items():
+        scores = accuracy.chats(ours, sets[name], accuracy.load(path))
+        show(f"Long messages and follow-ups, {name}", listed(scores))
+    show("Profile, blind", listed(profile.score(ours, sets["blind"], accuracy.load(PROFILES))))
     show("Times asked about, blind", listed(periods.score(accuracy.load(periods.BLIND))))
 
 

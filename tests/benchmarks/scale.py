@@ -9,6 +9,7 @@ from statistics import mean, median
 import numpy as np
 from django.db import connection
 from django.utils import timezone
+from pydantic_core import to_json
 from tqdm import tqdm
 
 from memories.access import Caller
@@ -30,41 +31,42 @@ FIXED = {
     "version": 1,
 }
 BLANK = {"title": "", "scope": "", "reason": "", "tags": "{}"}
+VECTORS = ("embedding", "recall_embedding")
+COPIED = (
+    *("content", "embedder", "recall_embedder", "facet", "facet_rank"),
+    *("event_from", "event_until", "event_yearly"),
+)
 
 
 class Filler:
     def __init__(self, texts):
-        self.seeds = [Memory(content=text, namespace_id=0) for text in texts]
-        self.vectors = embedder.current().documents(texts)
+        namespace = Namespace(pk=0, layer="personal")
+        self.seeds = [Memory(content=text, namespace=namespace) for text in texts]
+        indexing.prepare(self.seeds)
         self.keywords = [indexing.keywords(seed) for seed in self.seeds]
         self.random = np.random.default_rng(0)
 
     def fill(self, namespace, size):
         picks = self.random.integers(len(self.seeds), size=size)
-        vectors = embedder.unit(
-            self.vectors[picks] + self.random.normal(0, NOISE, (size, self.vectors.shape[1]))
-        )
         terms = {
             pick: str(set(indexing.terms(namespace.pk, self.keywords[pick]))) for pick in set(picks)
         }
         now = timezone.now().isoformat()
-        same = FIXED | BLANK | {"namespace_id": namespace.pk, "embedder": embedder.current_id()}
+        same = FIXED | BLANK | {"namespace_id": namespace.pk}
         same |= {"at": now, "created_at": now, "updated_at": now, "last_said_at": now}
-        columns = ", ".join(["id", "fingerprint", "content", "terms", "embedding", *same])
+        columns = ", ".join(["id", "fingerprint", "terms", *VECTORS, *COPIED, *same])
+        vectors = [self._noisy(name, picks) for name in VECTORS]
         statement = f"COPY memories_memory ({columns}) FROM STDIN"
         with connection.cursor() as cursor, cursor.copy(statement) as copy:
-            for pick, vector in zip(picks, vectors.round(4).tolist(), strict=True):
+            for pick, *noisy in zip(picks, *vectors, strict=True):
                 key = uuid.uuid4()
-                copy.write_row(
-                    [
-                        key,
-                        key.hex,
-                        self.seeds[pick].content,
-                        terms[pick],
-                        str(vector),
-                        *same.values(),
-                    ]
-                )
+                copied = [getattr(self.seeds[pick], name) for name in COPIED]
+                copy.write_row([key, key.hex, terms[pick], *noisy, *copied, *same.values()])
+
+    def _noisy(self, name, picks):
+        real = np.array([getattr(self.seeds[pick], name) for pick in picks])
+        vectors = embedder.unit(real + self.random.normal(0, NOISE, real.shape))
+        return [to_json(vector).decode() for vector in vectors.round(4).tolist()]
 
 
 def person(name):
@@ -94,7 +96,9 @@ def grow(texts, people, each, large):
 def p50(server, names, queries):
     """Of a recall from both layers, with the people taking turns."""
     people = [HttpPerson(server, name) for name in names]
-    return median(seconds(people[n % len(people)].recall, query) for n, query in enumerate(queries))
+    return median(
+        seconds(people[n % len(people)].briefing, query) for n, query in enumerate(queries)
+    )
 
 
 def agreement(name, layer, queries):
@@ -109,9 +113,9 @@ def agreement(name, layer, queries):
 
     indexed = tops()
     with connection.cursor() as cursor:
-        cursor.execute("SET enable_indexscan = off")
+        cursor.execute("SET enable_indexscan = off; DISCARD PLANS")
         exact = tops()
-        cursor.execute("RESET enable_indexscan")
+        cursor.execute("RESET enable_indexscan; DISCARD PLANS")
     return mean(
         memory in found for found, truth in zip(indexed, exact, strict=True) for memory in truth
     )

@@ -1,6 +1,7 @@
 """A person as the tests meet them: through the API, the pages or the domain's functions."""
 
 import uuid
+from datetime import UTC, datetime
 from functools import cached_property
 
 from django.test import Client
@@ -75,6 +76,21 @@ class Person:
 
     def recalled(self, query, **options):
         return [memory["content"] for memory in self.recall(query, **options)["memories"]]
+
+    def briefing(self, chat, **options):
+        """Asks as the filter in Open WebUI does."""
+        if isinstance(chat, str):
+            chat = [{"role": "user", "content": chat}]
+        question = {
+            "messages": chat,
+            "standing": True,
+            "at": datetime.now(UTC).isoformat(),
+            "layers": ["personal", "public"],
+            "scopes": ["model:chat"],
+            "model": "chat",
+            "max_chars": 2000,
+        }
+        return self.call("post", "recall", question | options)
 
     def top(self, query):
         """The ids of up to five personal memories."""

@@ -34,7 +34,7 @@ class Model:
     """Counts words, which is enough to tell whose vector is whose."""
 
     def __init__(self):
-        self.width = 64
+        self.width = 256
         self.refusal = lambda texts: None
 
     def vector(self, text):
