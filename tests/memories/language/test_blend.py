@@ -1,7 +1,9 @@
+import hashlib
+
 import numpy as np
 import pytest
 
-from memories.language import embedder
+from memories.language import embedder, occasions
 
 MEMORIES = [
     "My cat is called Minka",
@@ -33,3 +35,9 @@ def test_a_text_gets_the_same_vector_beside_others():
     model = embedder.for_recall()
     alone = np.concatenate([model.documents([text]) for text in [*MEMORIES, "", "4711"]])
     assert np.allclose(model.documents([*MEMORIES, "", "4711"]), alone, atol=1e-5)
+
+
+def test_the_texts_that_align_the_two_models_never_change():
+    """Stored vectors were rotated by them. New cases go into precedents.txt."""
+    texts = "\n".join(occasions.requests() + occasions.facts())
+    assert hashlib.sha256(texts.encode()).hexdigest()[:16] == "34e582a9385a1980"

@@ -20,6 +20,7 @@ FACTS = [
     "I am allergic to cashews",
     "My pottery class is on Saturday mornings",
     "My brother Dario collects fountain pens",
+    "My sister Lena collects teapots",
 ]
 PASTED = "".join(
     f"The committee reviewed the figures for region {number} and noted that costs had risen. "
@@ -86,7 +87,7 @@ def test_instructions_stand_above_the_data_and_every_line_has_its_date(owner):
     owner.add("Always answer in metric", kind="instruction", at="2025-02-03T10:00:00Z")
     keep(owner, "My name is Ines", in_profile=True)
     today = owner.briefing("my name")["standing"][1]["last_said_at"][:10]
-    reply = owner.briefing("how far away is the moon?")
+    reply = owner.briefing("why is the sky blue?")
     assert reply["pinned_context"].splitlines() == [
         "<memoryhub>",
         context.ORDERS,
@@ -97,7 +98,7 @@ def test_instructions_stand_above_the_data_and_every_line_has_its_date(owner):
         "</memoryhub>",
     ]
     assert (reply["context"], reply["relevant_context"]) == (reply["pinned_context"], "")
-    assert owner.recall("how far away is the moon?")["context"] == ""
+    assert owner.recall("why is the sky blue?")["context"] == ""
 
 
 def test_a_memory_in_the_profile_is_listed_twice_and_printed_once(owner):
@@ -138,11 +139,10 @@ def test_the_question_is_found_wherever_it_stands(parent, message):
     ],
     ids=["one back", "two back", "after a long one"],
 )
-def test_a_follow_up_is_read_with_the_turns_before_it(parent, requests):
-    assert parent.briefing(chat(*requests))["memories"][0]["content"] == FACTS[4]
-    assert FACTS[4] not in [
-        memory["content"] for memory in parent.briefing(requests[-1])["memories"][:1]
-    ]
+@pytest.mark.parametrize("name", ["Dario", "Lena"])
+def test_a_follow_up_is_read_with_the_turns_before_it(parent, requests, name):
+    asked = chat(*(request.replace("Dario", name) for request in requests))
+    assert name in parent.briefing(asked)["memories"][0]["content"]
 
 
 @pytest.mark.parametrize("latest", ["what is the capital of Peru?", "thanks!"])

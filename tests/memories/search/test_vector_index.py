@@ -1,5 +1,5 @@
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from memories.language import embedder
 from memories.search import reembed, vector_index
@@ -35,10 +35,14 @@ def test_only_a_large_namespace_is_indexed_and_a_small_one_loses_nothing_by_it(o
     owner.add_all([{"content": text} for text in facts])
     vector_index.maintain()
 
-    [name] = indexes()
-    assert name.startswith(f"{vector_index.PREFIX}{outsider.namespace.pk}_")
+    for_comparing, for_recall = sorted(indexes())
+    assert for_comparing.startswith(f"{vector_index.PREFIX}{outsider.namespace.pk}_")
+    assert for_recall.startswith(f"{vector_index.PREFIX}{outsider.namespace.pk}_recall_")
     assert sorted(owner.recalled("which tea do I drink?", k=10)) == sorted(facts)
-    assert len(outsider.recalled("which tea do I drink?", k=10)) == 10
+    with transaction.atomic(), connection.cursor() as cursor:
+        assert len(outsider.recalled("which tea do I drink?", k=10)) == 10
+        cursor.execute("SELECT pg_stat_get_xact_numscans(%s::regclass)", [for_recall])
+        assert cursor.fetchone() == (1,)
 
     outsider.call("post", "wipe", {"layer": "personal", "confirm": True})
     vector_index.maintain()
