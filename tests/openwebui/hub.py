@@ -45,9 +45,12 @@ class Hub(Server):
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
 
-    def add(self, account, content, **fields):
+    def add(self, account, content, in_profile=None, **fields):
         reply = self.call(account, "POST", "memories", {"items": [{"content": content, **fields}]})
-        return reply["results"][0]["id"]
+        memory_id = reply["results"][0]["id"]
+        if in_profile is not None:
+            self.call(account, "PATCH", f"memories/{memory_id}", {"in_profile": in_profile})
+        return memory_id
 
     def memories(self, account):
         return self.call(account, "GET", "memories")["results"]
