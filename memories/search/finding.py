@@ -121,14 +121,14 @@ class Reach:
         statuses = ", ".join(f"'{Status(status)}'" for status in self.statuses) or "NULL"
         conditions = ["namespace_id = %(namespace)s", f"status IN ({statuses})"]
         if self.scopes is not None:
-            conditions.append("scope = ANY(%(scopes)s)")
+            conditions.append("(scope = '' OR scope = ANY(%(scopes)s))")
         if not self.local_only:
             conditions.append("NOT local_only")
         if self.unexpired:
             conditions.append("(expires_at IS NULL OR expires_at > statement_timestamp())")
         parameters: dict[str, Any] = {
             "namespace": self.namespace.pk,
-            "scopes": ["", *(self.scopes or ())],
+            "scopes": list(self.scopes or ()),
         }
         if self.events_in:
             conditions.append(_HAPPENS)

@@ -107,5 +107,8 @@ def _create(index: _Index) -> None:
     )
     with connection.cursor() as cursor:
         cursor.execute(statement.as_string())
-        # The planner takes the index only once it knows how large the namespace is.
-        cursor.execute("ANALYZE memories_memory (namespace_id, embedder, recall_embedder, status)")
+        # The planner takes the index only once it knows how many rows a search may find.
+        cursor.execute(
+            "ANALYZE memories_memory "
+            "(namespace_id, embedder, recall_embedder, status, scope, local_only, expires_at)"
+        )
