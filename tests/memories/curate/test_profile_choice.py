@@ -1,6 +1,7 @@
 import pytest
 
 from memories import limits
+from memories.models import Memory
 from memories.store import gate
 from memories.store.candidate import Candidate
 from tests.support import importing
@@ -39,6 +40,13 @@ def test_only_so_many_can_be_put_in(owner):
     assert f"Up to {limits.PROFILE_PICKS} " in str(place(owner, more, True, status=400))
     place(owner, first, None)
     assert place(owner, more, True)["in_profile"]
+
+
+def test_a_public_entry_or_an_instruction_has_no_place_in_a_profile(moderator):
+    entry = Memory.objects.get(pk=moderator.add("A fathom is six feet.", layer="public")["id"])
+    place(moderator, entry, True, status=400)
+    [instruction] = keep(moderator, "Always answer in metric.", kind="instruction")
+    place(moderator, instruction, False, status=400)
 
 
 @pytest.mark.parametrize("choice", [True, False])

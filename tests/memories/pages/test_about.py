@@ -23,6 +23,15 @@ def place(person, memory, where):
     return person.browser.post(f"/memories/{memory.pk}/profile", {"place": where})
 
 
+def test_it_shows_what_the_model_gets(owner):
+    keep(owner, TOWN, DARTS)
+    keep(owner, "I keep bees.", pinned=True)
+    assert told(owner.browser.post("/about", {"instruction": METRIC})).message == "Added."
+    assert (listed(owner, "instructions"), listed(owner, "profile")) == ([METRIC], [TOWN])
+    sent = owner.recall("What is 2 + 2?", standing=True)["pinned_context"]
+    assert opened(owner).select_one("#exact pre").text == sent
+
+
 def test_a_refused_instruction_comes_back_as_typed(owner):
     words = "Be brief. " * limits.CONTENT_CHARS
     page = BeautifulSoup(owner.browser.post("/about", {"instruction": words}).text, "html.parser")
@@ -52,6 +61,13 @@ def test_a_memorys_own_page_says_whether_it_is_in(owner):
     assert [button["value"] for button in page.select("[name=place]")] == ["in", "out"]
 
 
+def test_what_is_scoped_or_local_only_is_listed_apart(owner):
+    keep(owner, TOWN, local_only=True)
+    keep(owner, METRIC, kind="instruction", scope="folder:1")
+    assert listed(owner, "sometimes") == [TOWN, METRIC]
+    assert listed(owner, "profile") == listed(owner, "left-out") == []
+
+
 def test_it_says_which_instructions_find_no_room(owner):
     words = [f"Sign off letter {number} warmly." for number in range(limits.INSTRUCTIONS + 1)]
     for days, content in enumerate(words):
@@ -79,3 +95,10 @@ def test_it_says_when_nothing_is_sent_at_all(owner):
     page = opened(owner)
     assert "None of it is sent" in page.text
     assert not page.select("#exact, #left-out")
+
+
+def test_an_instruction_takes_the_place_of_one_that_it_contradicts(owner):
+    owner.browser.post("/about", {"instruction": METRIC})
+    reply = owner.browser.post("/about", {"instruction": "Always answer in imperial units."})
+    assert "in place of" in told(reply).message
+    assert listed(owner, "instructions") == ["Always answer in imperial units."]

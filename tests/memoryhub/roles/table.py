@@ -290,6 +290,7 @@ PAGES = [
     Row("POST /links/{public_link}/remove", MODERATORS),
     Row("GET /about", PEOPLE),
     Row("GET /about?q=born", PEOPLE),
+    Row("POST /about", PEOPLE, {"instruction": "Always answer in metric."}),
     Row("POST /about/profile", PEOPLE, {"profile": "off"}),
     Row("POST /memories/{memory}/profile", OWNER, {"place": "out"}),
     Row("POST /memories/{entry}/profile", NOBODY, {"place": "in"}),
