@@ -30,7 +30,6 @@ COLUMNS = (
     "scope",
     "local_only",
     "expires_at",
-    "in_profile",
 )
 CHUNK = 500
 
@@ -85,10 +84,15 @@ def _archived(memory: Memory) -> dict[str, Any]:
 
 
 def _as_csv(memories: QuerySet[Memory]) -> Iterator[str]:
+    memories = memories.filter(status__in=ACCEPTED)
+    columns = list(COLUMNS)
+    # Only where it says something, so that other files keep the columns that scripts expect.
+    if memories.exclude(in_profile=None).exists():
+        columns.append("in_profile")
     # Without the byte-order mark, Excel takes UTF-8 for its own code page.
-    yield "\ufeff" + _line(COLUMNS)
-    for memory in memories.filter(status__in=ACCEPTED).iterator(CHUNK):
-        yield _line(_cell(getattr(memory, name)) for name in COLUMNS)
+    yield "\ufeff" + _line(columns)
+    for memory in memories.iterator(CHUNK):
+        yield _line(_cell(getattr(memory, name)) for name in columns)
 
 
 def _cell(value: Any) -> str:
