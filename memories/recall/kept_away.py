@@ -11,7 +11,7 @@ from memories.models import Memory, Namespace, SiteSettings, Status
 from memories.models.memory import ACCEPTED
 from memories.recall import ranking
 from memories.recall.query import Query
-from memories.search import spaces
+from memories.search import survey
 from memories.search.finding import Reach
 from policies.models import INSTRUCTION
 
@@ -24,7 +24,7 @@ def find(
 ) -> dict[Memory, list[str]]:
     """With all that keeps each away: "paused", "scope" or "local_only"."""
     is_trusted = SiteSettings.trusts(model)
-    found = {}
+    found: dict[Memory, list[str]] = {}
     for memory in [*_matching(namespace, message, today), *_standing(namespace)]:
         obstacles = {
             "paused": memory.status == Status.PAUSED,
@@ -40,7 +40,7 @@ def _matching(namespace: Namespace, message: str, today: date) -> list[Memory]:
     text = messages.text_of(message)
     if not text:
         return []
-    query = Query.of(text, space=spaces.of(namespace))
+    query = Query.of(text, space=survey.space_of(namespace))
     reach = Reach(namespace, statuses=ACCEPTED)
     matches = []
     for period in periods.asked_about(text, today):
