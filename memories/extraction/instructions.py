@@ -17,7 +17,7 @@ from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
 
 ALONE_CHANCE = 0.45
-IN_COMPANY_CHANCE = 0.55
+IN_COMPANY_CHANCE = 0.52
 AFTER_A_TASK_CHANCE = 0.87
 ALONE_SHARE = 0.7
 # Where an LLM takes it for an instruction too, less will do.

@@ -1,8 +1,8 @@
 """Whether two instructions choose alike, or can't both be followed.
 
-The models can't tell. To the embedder "be brief" is close to "be thorough", and the entailment
-model finds most pairs of commands contradictory. So this goes by words: those of `choices.toml`,
-and any word that one instruction asks for and the other turns down.
+Neither model can tell alone. To the embedder "be brief" is close to "be thorough", and the
+entailment model finds most pairs of commands contradictory. So words come first: those of
+`choices.toml`, and any word that one instruction asks for and the other turns down.
 """
 
 import tomllib
@@ -13,10 +13,13 @@ from pathlib import Path
 
 import regex
 
-from memories.language import words
+from memories.language import embedder, entailment, sentences, words
+from memories.language.onnx_model import Vector
 
 READ_CHARS = 1_000
 FORBIDDEN_SHARE = 0.6
+SAME_SUBJECT_SIMILARITY = 0.5
+SURE_CONTRADICTION = 0.98
 NAME_WORDS = 2
 CODING_MATTERS = {"programming", "indentation", "quotation", "shell"}
 LETTER = rf"[\w--[{words.UNSPACED}]]"
@@ -84,7 +87,28 @@ def contradict(first: str, second: str) -> bool:
         or _one_forbids(ours, theirs)
         or _one_forbids(theirs, ours)
         or _only_numbers_differ(ours, theirs)
+        or (not _share_a_matter(ours, theirs) and _models_agree(first, second))
     )
+
+
+def _share_a_matter(ours: Stance, theirs: Stance) -> bool:
+    return not {matter for matter, _ in ours.choices}.isdisjoint(of for of, _ in theirs.choices)
+
+
+def _models_agree(first: str, second: str) -> bool:
+    """That the two are on one subject, and that each surely contradicts the other."""
+    if not sentences.look_english(first, second) or not entailment.can_read(first, second):
+        return False
+    model = embedder.current_id()
+    if _vector(first, model) @ _vector(second, model) < SAME_SUBJECT_SIMILARITY:
+        return False
+    both_ways = (entailment.judge_as_written(*pair) for pair in [(first, second), (second, first)])
+    return all(judgement.contradiction >= SURE_CONTRADICTION for judgement in both_ways)
+
+
+@lru_cache(maxsize=2_000)
+def _vector(text: str, embedder_id: str) -> Vector:
+    return embedder.current().documents([text])[0]
 
 
 def are_the_same(first: str, second: str) -> bool:
@@ -105,7 +129,13 @@ def _decisive(stance: Stance) -> dict[Choice, bool]:
 
 
 def _apply_together(ours: Stance, theirs: Stance) -> bool:
-    return 2 * len(ours.occasion & theirs.occasion) >= len(ours.occasion | theirs.occasion)
+    if not ours.occasion and not theirs.occasion:
+        return True
+    return _speaks_of(ours, theirs.occasion) or _speaks_of(theirs, ours.occasion)
+
+
+def _speaks_of(stance: Stance, occasion: set[str]) -> bool:
+    return not {*stance.occasion, *stance.others}.isdisjoint(occasion)
 
 
 def _take_sides(ours: Stance, theirs: Stance) -> bool:
@@ -144,7 +174,7 @@ def _stance(text: str) -> Stance:
         for part in _vocabulary().turns.split(clause):
             _read(part, stance)
     if any(matter in CODING_MATTERS for matter, _ in stance.choices):
-        stance.occasion -= {"code", *words.stems("examples samples indentation commands")}
+        stance.occasion -= {"code", *_roots("examples samples indentation commands")}
     return stance
 
 
@@ -159,14 +189,14 @@ def _read(clause: str, stance: Stance) -> None:
     is_qualified = rest != clause or known.conditions.search(clause)
     for name, pattern in known.fields.items():
         if is_qualified and pattern.search(clause):
-            stance.occasion.add(name)
+            stance.occasion.update(_roots(name))
             rest = _blanked(pattern, rest)
     end = len(rest)
     if condition := known.conditions.search(rest):
         end = condition.start()
     for pattern in (known.against, known.against_before, known.conditions, known.filler):
         rest = _blanked(pattern, rest)
-    stance.occasion.update(words.stems(rest[end:]))
+    stance.occasion.update(_roots(rest[end:]))
     for word in regex.finditer(r"\S+", rest[:end]):
         stance.others |= dict.fromkeys(_roots(word[0]), word.start() not in turned_down)
 

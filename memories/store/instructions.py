@@ -16,7 +16,7 @@ from policies.models import INSTRUCTION
 NEVER_SHARED = "Only a personal memory can be an instruction. Choose another kind."
 NOT_THEIR_OWN = "Only your own words make an instruction, so it is kept as an ordinary memory."
 ORDINARY_KIND = "preference"
-MOST_COMPARED = 500  # The latest. Far fewer fit in what a model is sent.
+MOST_COMPARED = 200  # The latest. Far fewer are sent to a model.
 
 
 def is_their_own(candidate: Candidate, channel: Channel, source: Source | None) -> bool:
