@@ -34,6 +34,11 @@ class ItemSerializer(serializers.Serializer):
     scope = Name(help_text=SCOPE_HELP)
     local_only = serializers.BooleanField(required=False, help_text=LOCAL_ONLY_HELP)
     expires_at = Moment(required=False, allow_null=True)
+    in_profile = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="Puts it in the owner's profile, or keeps it out. Null: chosen automatically.",
+    )
 
 
 class AddSerializer(serializers.Serializer):
@@ -50,11 +55,6 @@ class AddedSerializer(serializers.Serializer):
 class ChangeSerializer(ItemSerializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS, required=False)
     status = serializers.ChoiceField(editing.SWITCHABLE, required=False)
-    in_profile = serializers.BooleanField(
-        required=False,
-        allow_null=True,
-        help_text="Puts it in the owner's profile, or keeps it out. Null: chosen automatically.",
-    )
     version = serializers.IntegerField(
         required=False, help_text="If the memory has moved past it, the reply is 409."
     )

@@ -24,7 +24,9 @@ from policies.models import Layer
 
 MAX_CHARS = 2000
 NEAR_MISSES = 5
-WEAK_SHARE = 0.6  # A match is weak below this share of the best one's score.
+# Shares of the best match's score. Below the first a match is weak, and below the second it is none.
+WEAK_SHARE = 0.6
+FAINT_SHARE = 0.2
 WEAK_BUDGET = 0.65
 
 
@@ -158,7 +160,8 @@ def _drop_the_weak(found: Recollection) -> None:
     for match in found.relevant:
         if match.memory not in sent_anyway:
             room -= len(match.memory.content) + standing_part.LINE_CHARS
-        if room >= 0 or match.timely or match.score >= WEAK_SHARE * best:
+        is_strong = match.timely or match.score >= WEAK_SHARE * best
+        if is_strong or (room >= 0 and match.score >= FAINT_SHARE * best):
             kept.append(match)
         else:
             found.near_misses.append(match)

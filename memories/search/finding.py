@@ -33,43 +33,38 @@ NEAREST = f"""
     WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
 """
 
-_WITH_TERM = (
-    "SELECT id, {visible} AS visible FROM memories_memory "
-    f"WHERE terms @> ARRAY[term] LIMIT {COMMON}"
-)
-_PINNED = (
-    "SELECT id FROM memories_memory WHERE {visible} AND pinned "
-    f"ORDER BY created_at LIMIT {limits.PINNED}"
-)
-_RARE_HITS = (
-    f"SELECT id, ln({COMMON}.0::float / sharers) AS rarity "
-    f"FROM hit WHERE visible AND sharers < {COMMON}"
-)
 _VECTOR_IF_CURRENT = "CASE WHEN {stamp} = %(embedder)s THEN halfvec_send({column}) END"
 _DISTANCE_OR_GUESS = f"CASE WHEN {{stamp}} = %(embedder)s THEN {DISTANCE} ELSE -0.5 END"
 
+# Each part gives a row's distance as it reads it, so only the best are read again, whole.
 HYBRID = f"""
     WITH hit AS (
-        SELECT id, count(*) OVER (PARTITION BY term) AS sharers, visible
-        FROM unnest(%(terms)s::bigint[]) term,
-        LATERAL (
-            {_WITH_TERM}
+        SELECT id, distance, visible, count(*) OVER (PARTITION BY term) AS sharers
+        FROM unnest(%(terms)s::bigint[]) term, LATERAL (
+            SELECT id, {_DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
+            FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
         ) found
     ), pin AS (
-        {_PINNED}
+        SELECT id FROM memories_memory WHERE {{visible}} AND pinned
+        ORDER BY created_at LIMIT {limits.PINNED}
     ), candidate AS (
-        {_RARE_HITS}
+        SELECT id, distance, ln({COMMON}.0::float / sharers) AS rarity
+        FROM hit WHERE visible AND sharers < {COMMON}
         UNION ALL (
-            SELECT id, 0 FROM memories_memory
+            SELECT id, {DISTANCE}, 0 FROM memories_memory
             WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
         )
-        UNION ALL SELECT id, 0 FROM pin
+        UNION ALL SELECT id, '-Infinity', 0 FROM pin
+    ), best AS (
+        SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords, min(distance) AS distance
+        FROM candidate GROUP BY id
+        ORDER BY min(distance) - {KEYWORD_WEIGHT} * sum(rarity)
+        LIMIT {{limit}} + (SELECT count(*) FROM pin)
     )
-    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords
-    FROM (SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords FROM candidate GROUP BY id) scored
-    JOIN memories_memory memory USING (id)
-    ORDER BY pinned DESC, keywords - {_DISTANCE_OR_GUESS} DESC
-    LIMIT {{limit}} + (SELECT count(*) FROM pin)
+    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords FROM best, LATERAL (
+        SELECT * FROM memories_memory WHERE id = best.id LIMIT 1
+    ) memory
+    ORDER BY distance - keywords
 """
 
 # A yearly event is moved into each year that the period touches.
