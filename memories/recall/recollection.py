@@ -24,7 +24,7 @@ from policies.models import Layer
 
 MAX_CHARS = 2000
 NEAR_MISSES = 5
-# Shares of the best match's score. Below the first a match is weak, and below the second it is none.
+# Shares of the best match's score. Below the first a match is weak; below the second, left out.
 WEAK_SHARE = 0.6
 FAINT_SHARE = 0.2
 WEAK_BUDGET = 0.65
