@@ -40,13 +40,15 @@ class Block:
         self._room = max_chars - _size(self._head) - len(CLOSING)
 
     def add_instruction(self, memory: Memory) -> bool:
-        lines = [f"- {_line(memory)}"]
+        """They come the newest first, and are printed the other way round, as ORDERS says."""
+        line = f"- {_line(memory)}"
+        needed = [line]
         if not self.instructions:
-            lines.insert(0, ORDERS)
-        if not self._take_room(lines):
+            needed.append(ORDERS)
+        if not self._take_room(needed):
             return False
         self.instructions.append(memory)
-        self._orders += lines
+        self._orders = [ORDERS, line, *self._orders[1:]]
         return True
 
     def add(self, memory: Memory) -> bool:

@@ -30,6 +30,7 @@ class Query:
     baseline: float
     space: spaces.Space = field(default_factory=spaces.for_comparing)
     is_long: bool = False
+    follows: str = ""  # The message before, if this one is a follow-up to it.
 
     @classmethod
     def of(
@@ -40,7 +41,9 @@ class Query:
         parts = _passages(text)
         vectors = space.model.queries(parts)
         chances = [requests.chances(space.model, vector) for vector in vectors]
+        follows = ""
         if previous and _is_short(text) and chances[0].follow_up >= FOLLOW_UP_CHANCE:
+            follows = previous
             threads = _threads(text, previous, before)
             more = space.model.queries(threads)
             chances += [requests.chances(space.model, vector) for vector in more]
@@ -51,7 +54,7 @@ class Query:
         is_long = len(text) > LONG_CHARS
         baseline = requests.load(space.model).baseline
         keywords = _keywords(text, parts, codes)
-        return cls(vectors, keywords, set(codes), personal, baseline, space, is_long)
+        return cls(vectors, keywords, set(codes), personal, baseline, space, is_long, follows)
 
 
 def _passages(text: str) -> list[str]:

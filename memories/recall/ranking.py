@@ -37,6 +37,7 @@ class Timely(IntEnum):
     NO = 0
     SAID_THEN = 1
     HAPPENS_THEN = 2
+    HELD_BEFORE = 3
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def _drop_the_weak(found: Recollection) -> None:
 def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
     """Each memory once, and the timely ones first."""
     merged: dict[Memory, Match] = {}
-    for match in sorted(timely + relevant, key=lambda one: (-one.timely, not one.is_relevant)):
+    for match in sorted(relevant + timely, key=lambda one: (-one.timely, not one.is_relevant)):
         is_in_use = match.memory.status == Status.ACTIVE and not match.memory.has_ended
         is_already_sent = match.memory.pinned and is_in_use
         if not is_already_sent:

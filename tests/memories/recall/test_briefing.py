@@ -85,13 +85,15 @@ def test_an_upgrade_raises_only_a_recall_k_that_nobody_chose(owner, outsider, ad
 
 def test_instructions_stand_above_the_data_and_every_line_has_its_date(owner):
     owner.add("Always answer in metric", kind="instruction", at="2025-02-03T10:00:00Z")
+    owner.add("Never use emojis", kind="instruction", at="2025-02-03T11:00:00Z")
     keep(owner, "My name is Ines", in_profile=True)
-    today = owner.briefing("my name")["standing"][1]["last_said_at"][:10]
+    today = owner.briefing("my name")["standing"][-1]["last_said_at"][:10]
     reply = owner.briefing("why is the sky blue?")
     assert reply["pinned_context"].splitlines() == [
         "<memoryhub>",
         context.ORDERS,
         "- [2025-02-03] Always answer in metric",
+        "- [2025-02-03] Never use emojis",
         context.NOTES,
         'About the user ("I" is the user):',
         f"1. [{today}] My name is Ines",

@@ -185,6 +185,30 @@ def test_one_that_expired_while_paused_is_not(owner):
     assert owner.recalled("what happened in June?", at=LATER) == []
 
 
+def test_a_plan_that_was_called_off_is_not_in_the_week_that_held_both_days(owner):
+    owner.add(DENTIST, at=SAID)
+    Memory.objects.update(expires_at="2025-06-11T12:00:00+02:00")
+    assert owner.recalled("what's on this week?", at="2025-06-11T13:00:00+02:00") == []
+
+
+@pytest.mark.parametrize("options", [{}, {"k": 3}])
+def test_a_ranges_many_events_leave_room_for_what_is_asked_about(owner, options):
+    peonies = "My mother's favourite flowers are peonies."
+    events = [f"Ticket {4000 + day} for the depot is due on {day} July." for day in range(1, 32)]
+    owner.add_all([{"content": content, "at": SAID} for content in [peonies, *events]])
+    asked = "Which flowers should I buy for my mother in July?"
+    assert peonies in owner.recall(asked, at=SAID, **options)["context"]
+    assert owner.recalled(asked, at=SAID, **options)[0] in events
+
+
+def test_a_follow_up_keeps_the_range_unless_it_names_its_own(owner):
+    boiler = "The boiler is serviced on 17 June."
+    owner.add_all([{"content": content, "at": SAID} for content in [boiler, DENTIST]])
+    for follow_up, first in [("anything else?", boiler), ("and on Friday?", DENTIST)]:
+        chat = [{"role": "user", "content": text} for text in ["what's on next week?", follow_up]]
+        assert owner.briefing(chat, at=SAID)["memories"][0]["content"] == first
+
+
 def test_what_was_said_then_comes_after_what_happened_then(owner):
     owner.add(DENTIST, at=SAID)
     owner.add("I have taken up the cello.", at="2025-06-13T23:00:00+02:00")
@@ -220,6 +244,7 @@ def test_scopes_and_local_only_hold(owner, fence):
 def test_a_question_about_the_past_finds_what_was_replaced(owner, asked):
     move_house(owner)
     assert f"{PAST} {BERLIN}" in owner.recall(asked)["context"]
+    assert owner.recalled(asked)[0] == BERLIN
 
 
 @pytest.mark.parametrize("asked", ["Where do I live?", "Is Berlin nice?", "what happened in June?"])
