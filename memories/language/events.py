@@ -10,6 +10,8 @@ from memories.language.mentions import Mention
 
 # Two dates this close are taken for the ends of one thing, such as a flight out and one back.
 ONE_EVENT_DAYS = 45
+# Of what holds for longer, such as a passport that is "valid until May 2031", the end is the event.
+LONGEST_STAY_DAYS = 92
 # Which words name a time doesn't depend on the day, so any will do.
 ANY_DAY = date(2000, 1, 1)
 
@@ -21,7 +23,7 @@ class Event:
 
 
 def told_of(text: str, said_on: date) -> Event | None:
-    found = [_event(mention) for mention in mentions.find(text, said_on, "future")]
+    found = [_event(mention, said_on) for mention in mentions.find(text, said_on, "future")]
     return united([event for event in found if event])
 
 
@@ -43,7 +45,7 @@ def united(events: Sequence[Event]) -> Event | None:
     return Event(whole)
 
 
-def _event(mention: Mention) -> Event | None:
+def _event(mention: Mention, said_on: date) -> Event | None:
     period = mention.periods[0]
     cues = mention.sentence.cues
     if _may_have_the_month_first(mention):
@@ -53,9 +55,12 @@ def _event(mention: Mention) -> Event | None:
         return Event(period, yearly=True)
     if mention.recurs:
         return None
-    is_a_working_week = mention.comes_round and mention.is_range and not mention.has("month", "day")
+    has_a_date = has_a_month or mention.has("day")
+    is_a_working_week = mention.comes_round and mention.is_range and not has_a_date
     if is_a_working_week:
         return None
+    if mention.is_an_end and 0 <= (period.last - said_on).days < LONGEST_STAY_DAYS:
+        return Event(Period(said_on, period.last))
     return Event(period)
 
 

@@ -6,10 +6,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 
-from memories.language import days, reckoning, time_words
+from memories.language import days, plans, reckoning, time_words
 from memories.language.days import Period
+from memories.language.phrases import Found
 from memories.language.reckoning import THIRDS, Phrase
 from memories.language.time_words import Sentence
 
@@ -25,6 +26,15 @@ class Mention:
     modifiers: list[str] = field(default_factory=list)
     periods: list[Period] = field(default_factory=list)  # What it may mean, the likeliest first.
     is_range: bool = False
+    lengths: list[Phrase] = field(default_factory=list)  # "For two weeks", beside its first day.
+
+    @property
+    def start(self) -> int:
+        return self.phrases[0].found.start
+
+    @property
+    def end(self) -> int:
+        return self.phrases[-1].found.end
 
     @property
     def comes_round(self) -> bool:
@@ -39,7 +49,13 @@ class Mention:
 
     @property
     def wording(self) -> list[str]:
-        return [word for phrase in self.phrases for word in self.sentence.wording(phrase.found)]
+        named = self.phrases + self.lengths
+        return [word for phrase in named for word in self.sentence.wording(phrase.found)]
+
+    @property
+    def is_an_end(self) -> bool:
+        """As in "away until Friday", but not in "put off until Friday"."""
+        return "until" in self.modifiers and not plans.is_moved_to(self.sentence, self.start)
 
 
 def find(text: str, today: date, usual_tense: str = "") -> list[Mention]:
@@ -60,11 +76,18 @@ def _in_sentence(sentence: Sentence, today: date, tense: str) -> list[Mention]:
         mention.periods = _periods(mention, today, tense)
         if not mention.periods:
             continue
-        if is_joined and mentions:
+        if mentions and _was_moved(sentence, mentions[-1].start, mention.start):
+            mentions[-1] = mention
+        elif is_joined and mentions:
             mentions[-1] = _range(mentions[-1], mention, today)
         else:
             mentions.append(mention)
     return [mention for mention in mentions if not _is_a_look_alike(mention)]
+
+
+def _was_moved(sentence: Sentence, old: int, new: int) -> bool:
+    """As in "moved from Thursday to Friday"."""
+    return plans.is_moved_from(sentence, old) and plans.is_moved_to(sentence, new)
 
 
 def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
@@ -74,15 +97,26 @@ def _groups(sentence: Sentence) -> Iterator[tuple[Mention, bool]]:
         is_joined = False
         for phrase in run:
             if phrase.role in ("to", "until", "and") and mention.phrases:
+                _open_range(mention, phrase)
                 yield mention, is_joined
                 is_joined = phrase.role != "and" or "between" in mention.modifiers
                 mention = Mention(sentence, [])
+            elif phrase.role == "lasting":
+                mention.lengths.append(phrase)
             elif phrase.names_a_time:
+                if mention.phrases and _was_moved(sentence, mention.start, phrase.found.start):
+                    mention = Mention(sentence, [])
                 mention.phrases.append(phrase)
             elif phrase.role in (*THIRDS, *STRETCHES, "between", "cited"):
                 mention.modifiers.append(phrase.role)
         if mention.phrases:
             yield mention, is_joined
+
+
+def _open_range(start: Mention, joint: Phrase) -> None:
+    """Several languages have one word for "since" and "from", and only "since" looks back."""
+    if joint.role != "and" and start.has("day", "month", "short"):
+        start.modifiers = [modifier for modifier in start.modifiers if modifier != "since"]
 
 
 def _runs(sentence: Sentence) -> list[list[Phrase]]:
@@ -97,9 +131,20 @@ def _runs(sentence: Sentence) -> list[list[Phrase]]:
         explains_the_last = between == [","] and runs and _is_a_date_for(runs[-1][-1], phrase)
         if found.start != end and not explains_the_last:
             runs.append([])
-        runs[-1].append(phrase)
+        runs[-1] += _parts(phrase)
         end = found.end
     return runs
+
+
+def _parts(phrase: Phrase) -> list[Phrase]:
+    """Digits such as 27.12 are a date only with the words around them, so these come as one."""
+    if phrase.role not in ("span", "deadline"):
+        return [phrase]
+    found = phrase.found
+    *first, last = (
+        Phrase.of(Found(found.start, found.end, ("named",), (value,))) for value in found.values
+    )
+    return [*first, Phrase("until", "", found), last]
 
 
 def _is_a_date_for(first: Phrase, second: Phrase) -> bool:
@@ -109,16 +154,37 @@ def _is_a_date_for(first: Phrase, second: Phrase) -> bool:
 
 
 def _periods(mention: Mention, today: date, tense: str) -> list[Period]:
-    periods = _together(mention, today, tense)
+    periods = _together(mention, today, _tense(mention, tense))
+    if mention.lengths and periods and periods[0].days == 1:
+        return [_lasting(mention, periods[0], today)]
     for modifier in mention.modifiers:
         if modifier in THIRDS:
             periods = [days.third_of(period, modifier) for period in periods]
     return periods
 
 
+def _tense(mention: Mention, of_the_sentence: str) -> str:
+    if of_the_sentence == "past" and plans.is_ahead(mention.sentence, mention.start, mention.end):
+        return "arranged"
+    if "since" in mention.modifiers and not mention.lengths:
+        return "past"
+    return of_the_sentence
+
+
+def _lasting(mention: Mention, first_day: Period, today: date) -> Period:
+    """One that is under way comes before next year's."""
+    length = mention.lengths[0]
+    starts = [first_day]
+    if mention.comes_round and mention.has("month", "short"):
+        starts = _together(mention, today, "past") + starts
+    spans = [
+        Period(day.first, days.moved(day.first, length.unit, length.count) - timedelta(days=1))
+        for day in starts
+    ]
+    return next((span for span in spans if span.days_from(today) == 0), spans[-1])
+
+
 def _together(mention: Mention, today: date, tense: str) -> list[Period]:
-    if "since" in mention.modifiers:
-        tense = "past"
     meanings = {
         phrase: reckoning.periods_of(phrase, today, tense)
         for phrase in mention.phrases
@@ -161,9 +227,10 @@ def _range(start: Mention, end: Mention, today: date) -> Mention:
     """The end that says less is read from the other."""
     first = start.periods[0]
     last = end.periods[0]
-    if start.comes_round and end.comes_round and start.has("month"):
+    if start.comes_round and end.comes_round and start.has("month", "short"):
         first = _under_way(start, end, today) or first
-    if end.comes_round:
+    lacks_the_month = start.has("day") and not start.has("month") and end.has("month", "short")
+    if end.comes_round and not lacks_the_month:
         later = reckoning.occurrences(end.phrases[-1], first.first)
         last = next((period for period in later if period.last >= first.last), last)
     elif start.comes_round:
@@ -197,8 +264,8 @@ def _is_a_look_alike(mention: Mention) -> bool:
 def _is_a_name(mention: Mention) -> bool:
     """As the song Yesterday, the Sunday Times and Plácido Domingo are."""
     sentence = mention.sentence
-    start = mention.phrases[0].found.start
-    end = mention.phrases[-1].found.end
+    start = mention.start
+    end = mention.end
     if end - 1 not in sentence.capitalised:
         return False
     if not mention.has("month", "weekday"):
@@ -213,5 +280,5 @@ def _is_a_name(mention: Mention) -> bool:
 
 def _is_doubtful(mention: Mention) -> bool:
     """A "may" or an "April" with nothing to show that it is a month."""
-    is_alone = not mention.modifiers
+    is_alone = not mention.modifiers and not plans.is_moved_to(mention.sentence, mention.start)
     return is_alone and tuple(mention.wording) in mention.sentence.language.doubtful

@@ -43,6 +43,6 @@ def read(text: str, today: date) -> list[Asked]:
 def _stretched(period: Period, mention: Mention, today: date) -> Period:
     if "since" in mention.modifiers and period.first <= today:
         return Period(period.first, today)
-    if "until" in mention.modifiers and period.last >= today:
+    if mention.is_an_end and period.last >= today:
         return Period(today, period.last)
     return period

@@ -19,9 +19,11 @@ SHIFTS = {
     "third_next": 3,
 }
 THIRDS = ("early", "mid", "late")
-DIRECTIONS = {"ahead": 1, "later": 1, "coming": 1, "ago": -1, "recent": -1}
+DIRECTIONS = {"ahead": 1, "later": 1, "lasting": 1, "coming": 1, "ago": -1, "recent": -1}
 # Far enough to reach a 29 February.
 CYCLES = range(-4, 5)
+# "I signed up for it in May", said in June, is about the May that has just been.
+JUST_GONE_DAYS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,12 @@ def _named(phrase: Phrase, today: date, tense: str) -> list[Period]:
         return sorted(set(occurrences(phrase, today)), key=lambda period: period.days_from(today))
     if not phrase.comes_round:
         return occurrences(phrase, today)
-    return _by_tense(occurrences(phrase, today), today, tense, is_weekday=_is_weekday(phrase))
+    found = occurrences(phrase, today)
+    if tense == "arranged" and phrase.has("month", "short"):
+        [last] = _by_tense(found, today, "past", is_weekday=False)
+        if last.days_from(today) <= JUST_GONE_DAYS:
+            return [last]
+    return _by_tense(found, today, tense, is_weekday=_is_weekday(phrase))
 
 
 def _is_weekday(phrase: Phrase) -> bool:
@@ -92,7 +99,7 @@ def _by_tense(found: list[Period], today: date, tense: str, *, is_weekday: bool)
         coming = [unfinished[1], begun.pop()]
     if tense == "past":
         return begun[-1:]
-    if tense == "future":
+    if tense in ("future", "arranged"):
         return coming
     if is_weekday:
         return [*coming, *begun[-1:]]

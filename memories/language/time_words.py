@@ -30,12 +30,14 @@ class Language:
     def __init__(self, code: str, table: dict[str, Any]) -> None:
         self.may_put_month_first = code == "en"
         self.capitalises_nouns = code == "de"
+        self.puts_verbs_last = code == "de"
         self.capitalises_months = code in ("en", "de")
         self.common = frozenset(phrases.tokens_of(table["common"])) - phrases.ENDS
         self.doubtful = set(phrases.listed(table["doubtful"]))
         self.past_forms = regex.compile(table["past_forms"])
         self.phrases = Phrases(table["phrases"], self._fill)
         self.cues = Phrases(table["cues"])
+        self.plans = Phrases(table["plans"])
         self.vocabulary = defaultdict(list)
         self.words = {*self.common, *self.phrases.words, *self.cues.words}
         for slot, value, entries in _vocabulary(code, table):
@@ -73,6 +75,8 @@ class Language:
             yield "date", [(int(year), int(month), day and int(day))]
         elif match := YEAR_LAST.fullmatch(token):
             yield self._read_year_last(*match.groups())
+            if "." in token and not token.endswith("."):
+                yield "dotted", None
 
     def _read_year_last(
         self, first: str, mark: str, second: str, year: str | None, closing: str
@@ -144,6 +148,10 @@ class Sentence:
     @cached_property
     def cues(self) -> set[str]:
         return {role for cue in self.language.cues.find(self.tokens) for role in cue.roles}
+
+    @cached_property
+    def plans(self) -> list[Found]:
+        return self.language.plans.find(self.tokens)
 
     @property
     def asks(self) -> bool:
