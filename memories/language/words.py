@@ -46,6 +46,8 @@ def stems(text: str) -> list[str]:
     for run, word in TOKEN.findall(fold(text)):
         if run:
             found += [pair for pair in _pairs(run) if pair not in FUNCTION_WORDS]
+        elif word.isdecimal():  # In any script's digits.
+            found.append(stem("".join(str(int(digit)) for digit in word)))
         elif word not in FUNCTION_WORDS:
             found.append(stem(word))
     return found
