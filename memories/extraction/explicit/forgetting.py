@@ -42,7 +42,10 @@ def _retirements(ask: Ask, turn: Turn) -> list[Retirement]:
             status__in=STATUSES, scope__in=["", turn.source.scope]
         )
         return _questions(ask, everything.order_by("-last_said_at")[: limits.BATCH_ITEMS])
-    return _named(ask, turn) + _named_in_the_past(ask, turn)
+    in_the_past = _named_in_the_past(ask, turn)
+    # Once the very statement is found, what has taken its place is no likely guess.
+    is_found = bool(in_the_past) and ask.form == Form.STATEMENT
+    return _named(ask, turn, may_guess=not is_found) + in_the_past
 
 
 def _named_in_the_past(ask: Ask, turn: Turn) -> list[Retirement]:
@@ -58,9 +61,15 @@ def is_set_aside(ask: Ask, text: str) -> bool:
     return float(task @ statement) >= RELATED_SIMILARITY
 
 
-def _named(ask: Ask, turn: Turn, statuses: list[Status] = STATUSES) -> list[Retirement]:
+def _named(
+    ask: Ask, turn: Turn, statuses: list[Status] = STATUSES, *, may_guess: bool = True
+) -> list[Retirement]:
     similarity = _search(ask.statement, turn.source, statuses)
-    matches = {memory: naming.match(ask, memory.content) for memory in similarity}
+    # What no longer holds is spoken of in the past tense, and was stored in the present.
+    matches = {
+        memory: naming.match(ask, memory.content, in_any_tense=statuses == PAST)
+        for memory in similarity
+    }
     clear = [memory for memory in matches if matches[memory] == Match.CLEAR]
     worded = [memory for memory in matches if matches[memory] in (Match.CLEAR, Match.WORDS)]
     alike = [
@@ -69,6 +78,7 @@ def _named(ask: Ask, turn: Turn, statuses: list[Status] = STATUSES) -> list[Reti
         if matches[memory] == Match.NONE
         and similarity[memory] >= POSSIBLE_SIMILARITY
         and not ask.vague
+        and may_guess
     ]
     if ask.form == Form.SUBJECT:
         # A word may have another sense: "my work" is not about "I work out".

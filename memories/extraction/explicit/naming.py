@@ -18,7 +18,7 @@ class Match(Enum):
     NONE = auto()
 
 
-def match(ask: Ask, text: str) -> Match:
+def match(ask: Ask, text: str, *, in_any_tense: bool = False) -> Match:
     text = speaker.as_i(text)
     if _is_about_another(ask, text):
         return Match.OTHER_PERSON
@@ -27,7 +27,7 @@ def match(ask: Ask, text: str) -> Match:
         return Match.NONE
     if _says_more(ask.statement, text):
         return Match.WORDS
-    if ask.form == Form.STATEMENT and not _says_the_same(ask.statement, text):
+    if ask.form == Form.STATEMENT and not _says_the_same(ask.statement, text, in_any_tense):
         return Match.WORDS
     if ask.form == Form.THING and not _is_that_thing(ask.statement, text):
         return Match.WORDS
@@ -89,8 +89,10 @@ def _says_more(statement: str, text: str) -> bool:
     return has_more_people or "joins" in cues.roles_in(text) or len(sentences.split(text)) > 1
 
 
-def _says_the_same(statement: str, text: str) -> bool:
-    if _is_negative(statement) != _is_negative(text) or tense.differs(statement, text):
+def _says_the_same(statement: str, text: str, in_any_tense: bool) -> bool:
+    if _is_negative(statement) != _is_negative(text):
+        return False
+    if not in_any_tense and tense.differs(statement, text):
         return False
     extra = lacking(text, statement)
     if not extra:
