@@ -97,12 +97,12 @@ def _settle(caller: Caller, new: Memory, old: Memory, choice: str) -> Memory:
         _keep(caller, old)
         return _keep(caller, new)
     if choice == "new":
-        return _prefer(caller, new, to=old)
-    return _prefer(caller, old, to=new)
+        return _prefer(caller, new, to=old, act=moves.REPLACE)
+    return _prefer(caller, old, to=new, act=moves.TURN_DOWN)
 
 
-def _prefer(caller: Caller, winner: Memory, *, to: Memory) -> Memory:
-    lifecycle.replace(to, winner, caller.person)
+def _prefer(caller: Caller, winner: Memory, *, to: Memory, act: moves.Move) -> Memory:
+    lifecycle.replace(to, winner, caller.person, act)
     history.save(winner, "pinned", caller.person, pinned=winner.pinned or to.pinned)
     return _keep(caller, winner)
 

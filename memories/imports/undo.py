@@ -132,10 +132,11 @@ def _reinstate(memory: Memory) -> None:
 def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
     """Of the memories that it made, those that nobody has a claim to. The others keep a source."""
     made = target.memories.filter(arrivals__job=job, arrivals__made=True)
-    # Deleting is no claim, and being repeated counts through its source.
+    # Deleting it or preferring another is no claim, and being repeated counts through its source.
+    given_up = [moves.TRASH.action, moves.REPLACE.action, moves.TURN_DOWN.action]
     changes = Revision.objects.filter(
         memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
-    ).exclude(action__in=["created", "confirmed", rewording.ACTION, "trashed"])
+    ).exclude(action__in=["created", "confirmed", rewording.ACTION, *given_up])
     changes = changes.exclude(action=moves.UNDO.action, status=Status.TRASHED)
     said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
         source__imported_by=job

@@ -80,12 +80,18 @@ _HAPPENS = """
 """
 _SAID = "tstzrange(%(since)s, %(before)s) @> ANY(ARRAY[at, last_said_at])"
 # It was active when it was replaced or ended, and the same words are not here in another state.
+# Nor was it turned down, which in an earlier release's history shows only by an older successor.
 _ONCE_IN_USE = """
     (status = 'active' OR coalesce((
         SELECT status = 'active' FROM memories_revision
-        WHERE memory_id = memories_memory.id AND status NOT IN ('replaced', 'expired', 'trashed')
+        WHERE memory_id = memories_memory.id
+            AND (status NOT IN ('replaced', 'expired', 'trashed') OR action = 'turned down')
         ORDER BY version DESC LIMIT 1
-    ), true) AND fingerprint NOT IN (
+    ), true) AND NOT EXISTS (
+        SELECT FROM memories_link link JOIN memories_memory kept ON kept.id = link.origin_id
+        WHERE link.target_id = memories_memory.id AND link.descent = 'superseded'
+            AND NOT link.automatic AND kept.last_said_at < memories_memory.last_said_at
+    ) AND fingerprint NOT IN (
         SELECT fingerprint FROM memories_memory
         WHERE namespace_id = %(namespace)s AND status NOT IN ('replaced', 'expired')
     ))

@@ -182,12 +182,14 @@ def _needs_the_owner(new: Memory, old: Memory, descent: Descent) -> bool:
     )
 
 
-def replace(old: Memory, new: Memory, actor: "User | None") -> None:
+def replace(
+    old: Memory, new: Memory, actor: "User | None", act: moves.Move = moves.REPLACE
+) -> None:
     ancestry.record(new, old, Descent.SUPERSEDED, automatic=not actor)
     held_until = new.last_said_at
     if held_until < old.last_said_at:  # The owner has chosen the older of two.
         held_until = timezone.now()
-    move([old], moves.REPLACE, actor, held_until=held_until)
+    move([old], act, actor, held_until=held_until)
     history.save(new, "made local-only", actor, local_only=new.local_only or old.local_only)
     profile_choice.pass_on(old, new, actor)
     conflicts.inherit(new, old)

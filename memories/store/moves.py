@@ -26,6 +26,8 @@ PAUSE = Move("paused", [Status.ACTIVE], [Status.PAUSED])
 RESUME = Move("resumed", [Status.PAUSED], [Status.ACTIVE])
 EXPIRE = Move("expired", ACCEPTED, [Status.EXPIRED])
 REPLACE = Move("replaced", LIVE, [Status.REPLACED])
+# Its owner has kept an older one instead, so it never held.
+TURN_DOWN = Move("turned down", LIVE, [Status.REPLACED])
 MERGE = Move("merged", LIVE, [Status.MERGED])
 TRASH = Move("trashed", [*LIVE, *PAST], [Status.TRASHED])
 UNTRASH = Move("restored", [Status.TRASHED], [*LIVE, *PAST])

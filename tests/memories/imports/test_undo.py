@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memories.models import Import, Memory
-from tests.support.curation import erase, keep, merged, questions, told
+from tests.support.curation import answer, erase, keep, merged, questions, told
 from tests.support.dump import everything
 from tests.support.importing import bring, chat, comparable, exported, send, undo, work
 from tests.support.llm import fact, facts
@@ -55,6 +55,17 @@ def test_what_they_have_only_deleted_goes(owner):
     owner.call("delete", f"memories/{Memory.objects.get().pk}")
     undo(owner, job)
     assert "bees" not in everything()
+
+
+@pytest.mark.parametrize(("said", "choice"), [("2020-01-01", "new"), ("2025-01-01", "old")])
+def test_what_they_have_only_passed_over_goes(owner, said, choice):
+    leeds, oslo = "I live in Leeds.", "I live in Oslo."
+    owner.add(leeds, at="2024-01-01T00:00:00Z")
+    job = bring(owner, f"content,date\n{oslo},{said}\n", "a.csv")
+    answer(owner, choice, [leeds, oslo])
+    undo(owner, job)
+    assert owner.contents() == [leeds]
+    assert "Oslo" not in everything()
 
 
 def test_the_parts_of_a_merged_memory_that_stays_stay_too(owner, outsider):

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from memories.curate import upkeep
-from memories.models import Memory, Status
+from memories.models import Memory, Revision, Status
 from memories.recall.context import PAST
 from memories.search import reembed, vector_index
 from memories.store import gate
@@ -295,6 +295,30 @@ def undone(person):
     changes.undo(person, changes.latest(person))
 
 
+def replacement_undone_after_it_was_replaced(person):
+    old = learn(person, "I live in Lisbon.", at=LONG_AGO)
+    berlin = learn(person, BERLIN, replaces=[old.pk])
+    learn(person, "I live in Oslo.", replaces=[berlin.pk])
+    for change in changes.listed(person)[:2]:
+        changes.undo(person, change)
+    learn(person, "I live in Rome.", replaces=[old.pk])
+
+
+def turned_down(person):
+    curation.conflict(person, "I live in Lisbon.", BERLIN)
+    curation.answer(person, "old", ["I live in Lisbon.", BERLIN])
+
+
+def turned_down_and_the_other_said_again(person):
+    turned_down(person)
+    learn(person, "I live in Lisbon.")
+
+
+def turned_down_in_an_earlier_release(person):
+    turned_down(person)
+    assert Revision.objects.filter(action="turned down").update(action="replaced")
+
+
 def import_undone(person):
     job = importing.bring(person, BERLIN)
     learn(person, "I live in Lisbon.", replaces=[person.namespace.memories.get().pk])
@@ -323,6 +347,10 @@ def replaced_in_public(person):
         never_accepted,
         merged_away,
         undone,
+        replacement_undone_after_it_was_replaced,
+        turned_down,
+        turned_down_and_the_other_said_again,
+        turned_down_in_an_earlier_release,
         import_undone,
         replaced_in_public,
     ],
@@ -330,3 +358,16 @@ def replaced_in_public(person):
 def test_what_was_taken_away_is_never_given_as_past(owner, history):
     history(owner)
     assert BERLIN not in owner.recalled("Where did I live before, was it Berlin?")
+
+
+def test_what_gave_way_to_a_newer_one_by_an_answer_is_past(owner):
+    curation.conflict(owner, BERLIN, "I live in Lisbon.")
+    curation.answer(owner, "new", [BERLIN, "I live in Lisbon."])
+    assert BERLIN in owner.recalled(BEFORE)
+
+
+def test_forgetting_in_the_past_tense_finds_what_was_replaced(owner):
+    old, new = move_house(owner)
+    owner.say("Forget that I lived in Berlin.")
+    assert [curation.fresh(one).status for one in (old, new)] == [Status.TRASHED, Status.ACTIVE]
+    assert curation.questions(owner) == []
