@@ -34,7 +34,7 @@ def test_accepting_all_leaves_the_later_of_two_that_contradict(owner):
         owner.add("I live in Tartu")["id"],
     ]
     assert "2 memories read like instructions" in owner.browser.get("/").text
-    assert "Make all 2 instructions" in owner.browser.get("/about").text
+    assert "Make them all instructions" in owner.browser.get("/about").text
     owner.browser.post("/offers/accept", {"ids": ids})
     assert 'id="offers"' not in owner.browser.get("/").text
     assert owner.contents(kind="instruction") == ["Always answer in English"]
