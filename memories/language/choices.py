@@ -22,6 +22,7 @@ SAME_SUBJECT_SIMILARITY = 0.5
 SURE_CONTRADICTION = 0.98
 NAME_WORDS = 2
 CODING_MATTERS = {"programming", "indentation", "quotation", "shell"}
+EMPHASIS = frozenset(words.stems("always please pls from now on going forward"))
 LETTER = rf"[\w--[{words.UNSPACED}]]"
 CLAUSE_END = regex.compile(r"[,;:!?()。、—]|\.(?!\w)|\s-+\s")
 
@@ -87,8 +88,15 @@ def contradict(first: str, second: str) -> bool:
         or _one_forbids(ours, theirs)
         or _one_forbids(theirs, ours)
         or _only_numbers_differ(ours, theirs)
-        or (not _share_a_matter(ours, theirs) and _models_agree(first, second))
+        or (_are_for_the_models(ours, theirs) and _models_agree(first, second))
     )
+
+
+def _are_for_the_models(ours: Stance, theirs: Stance) -> bool:
+    """Two that ask for unrelated things, such as a summary and calories, can both be followed."""
+    has_a_ban = not all([*ours.others.values(), *theirs.others.values()])
+    share_a_word = _speaks_of(ours, {*theirs.others, *theirs.occasion})
+    return (has_a_ban or share_a_word) and not _share_a_matter(ours, theirs)
 
 
 def _share_a_matter(ours: Stance, theirs: Stance) -> bool:
@@ -116,7 +124,24 @@ def are_the_same(first: str, second: str) -> bool:
     ours, theirs = _stance(first), _stance(second)
     if ours.others != theirs.others or ours.occasion != theirs.occasion:
         return False
-    return bool(ours.choices) and _decisive(ours) == _decisive(theirs)
+    if ours.choices or theirs.choices:
+        return _decisive(ours) == _decisive(theirs)
+    return bool(ours.others) and _telling_words(first) == _telling_words(second)
+
+
+def _telling_words(text: str) -> list[str]:
+    return [stem for stem in words.stems(text) if stem not in EMPHASIS]
+
+
+def matters_of(text: str) -> set[str]:
+    """The names of those on which it makes a choice, such as "language"."""
+    return {matter for matter, _ in _stance(text).choices}
+
+
+def is_a_bare_choice(text: str) -> bool:
+    """As "go back to metric" is, and "go back to the metric table" is not."""
+    stance = _stance(text)
+    return bool(stance.choices) and not (stance.others or stance.occasion)
 
 
 def _decisive(stance: Stance) -> dict[Choice, bool]:

@@ -32,6 +32,18 @@ JOINT = regex.compile(
 )
 # Too short to count as pasted, but still not said to us.
 SHORT_QUOTATION = regex.compile(r"""(?<=(?<!\w)["“„«'‘「])[^"“”„«»「」\n]+?(?=["”“»'’」](?!\w))""")
+ALWAYS = regex.compile(r"(?:(?:so|please|pls|plz) )*(?:always|never) ", regex.IGNORECASE)
+I_AM = regex.compile(r"i['’]?m \w", regex.IGNORECASE)
+# What the speaker does, as against what they want.
+HABIT = regex.compile(
+    r"(?:i|we|ich)(?: (?:always|never|usually|often|rarely|only|also|just|really|generally|much"
+    r"|do|not|don['’]?t|ever))*+ "
+    r"(?!(?:want|wanna|prefer|like|love|need|hate|dislike|wish|expect|would|appreciate|enjoy|find"
+    r"|care|mind|go by|am|can|cannot|said|told|asked|mean"
+    r"|möchte|will|mag|hätte|brauche|bevorzuge|wünsche)\b)",
+    regex.IGNORECASE,
+)
+ADDRESSED = regex.compile(r"\b(?:you|your|u|ur|please|pls|du|dein\w*|bitte)\b", regex.IGNORECASE)
 
 Reading = tuple[Clause, Chances]
 
@@ -42,6 +54,11 @@ class Direction:
     sentence: int
     standing: float  # The chance that it is meant for good.
     of_manner: float  # That it says how to answer at all, whether for good or not.
+    start: int  # In the text where it was found.
+    end: int
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
 
 
 def find(text: str) -> list[Direction]:
@@ -58,7 +75,19 @@ def find(text: str) -> list[Direction]:
         directions += [_direction(text, unquoted, run, lead_in) for run in runs if _may_direct(run)]
         if not runs:
             lead_in = ""
-    return [one for one in directions if len(one.text) <= MAX_CHARS]
+    return [one for one in directions if len(one.text) <= MAX_CHARS and not _is_a_habit(one.text)]
+
+
+def _is_a_habit(text: str) -> bool:
+    """As "I never use bullet points in my essays", which asks nothing of us."""
+    return bool(HABIT.match(text)) and not ADDRESSED.search(text) and len(clauses.split(text)) == 1
+
+
+def may_lead_in(heading: str) -> bool:
+    """Whether what follows it is part of a direction, as after "when I paste code"."""
+    if _markers().search(words.fold(heading)) or ALWAYS.match(heading):
+        return True
+    return _label(_read(heading)) in PARTS_OF_A_DIRECTION
 
 
 def _sentences(found: list[Clause]) -> list[list[Reading]]:
@@ -82,14 +111,16 @@ def _leads_in(sentence: list[Reading]) -> bool:
 
 def _read(text: str) -> Chances:
     [chances] = lessons.of_directions().read([regex.sub("…+", "…", text).rstrip(" ,:：")])
-    if not _is_marked(text):
+    if ALWAYS.match(text):  # That settles whether a manner of answering is meant for good.
+        chances |= {"standing": chances["standing"] + chances["manner"], "manner": 0}
+    if not is_marked(text):
         return chances
     chances["standing"] *= MARKER_ODDS
     total = sum(chances.values())
     return {label: chance / total for label, chance in chances.items()}
 
 
-def _is_marked(text: str) -> bool:
+def is_marked(text: str) -> bool:
     """By "from now on" or the like, unless that opens a resolution such as "I'll run daily"."""
     rest, count = _markers().subn(" ", words.fold(text))
     opening = " ".join(rest.split()[:1])
@@ -112,7 +143,7 @@ def _pieces(clause: Clause) -> list[Reading]:
     for joint in JOINT.finditer(clause.text):
         first = Clause(clause.text[: joint.start()], clause.start, clause.sentence)
         second = Clause(clause.text[joint.end() :], clause.start + joint.end(), clause.sentence)
-        if min(len(first.text.split()), len(second.text.split())) < FEWEST_WORDS_APART:
+        if not (_could_stand_alone(first.text) and _could_stand_alone(second.text)):
             continue
         halves = [(half, _read(half.text)) for half in (first, second)]
         if any(_label(chances) == "rider" for _, chances in halves):
@@ -122,6 +153,10 @@ def _pieces(clause: Clause) -> list[Reading]:
         if is_apart and _standing(direction) >= max(SURE_CHANCE, _standing(whole) - MOST_LOST):
             return halves
     return [(clause, whole)]
+
+
+def _could_stand_alone(half: str) -> bool:
+    return len(half.split()) >= FEWEST_WORDS_APART or bool(I_AM.match(half))
 
 
 def _standing(chances: Chances) -> float:
@@ -176,6 +211,8 @@ def _direction(text: str, unquoted: str, run: list[Reading], lead_in: str) -> Di
         run[0][0].sentence,
         standing=max(map(_standing, readings)),
         of_manner=max(chances["standing"] + chances["manner"] for chances in readings),
+        start=place.start,
+        end=place.stop,
     )
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 import regex
 
 from memories.language import (
-    choices,
     contrast,
     details,
     entailment,
@@ -17,6 +16,7 @@ from memories.language import (
     words,
 )
 from memories.models import Memory, Status
+from memories.store import instructions
 from policies import rules
 from policies.rules import LIKELY, Scores
 
@@ -82,7 +82,7 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
     """
     for other, similarity in neighbours[:3]:
         if memory.is_instruction and other.is_instruction:
-            if choices.contradict(other.content, memory.content):
+            if instructions.are_at_odds(other, memory):
                 return other
             continue
         floor = CONFLICT_SIMILARITY

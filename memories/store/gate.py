@@ -288,12 +288,13 @@ class Gate:
         neighbours = [pair for pair in nearest if pair[0].pk not in outgoing]
         if candidate.verbatim:
             return rules.Scores(memory.kind), None, neighbours
-        if memory.is_instruction and (same := instructions.repeated_by(memory, reach.statuses)):
-            return rules.Scores(memory.kind, entailment=1, similarity=1, novelty=0), same, []
-        # An instruction is never too slight to keep, and is no repeat of a fact, nor a fact of it.
-        may_skip = candidate.automatic and not memory.is_instruction
-        alike = [pair for pair in neighbours if pair[0].is_instruction == memory.is_instruction]
-        scores, closest = compare.score(memory, alike, automatic=may_skip)
+        if memory.is_instruction:
+            # Only words can tell: to the entailment model, one command follows from most others.
+            if same := instructions.repeated_by(memory, reach.statuses):
+                return rules.Scores(memory.kind, entailment=1, similarity=1, novelty=0), same, []
+            return rules.Scores(memory.kind), None, neighbours
+        ordinary = [pair for pair in neighbours if not pair[0].is_instruction]
+        scores, closest = compare.score(memory, ordinary, automatic=candidate.automatic)
         return replace(scores, corrects=scores.corrects or bool(outgoing)), closest, neighbours
 
     def _twin(self, memory: Memory) -> Memory | None:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, RefusedError
-from memories.language import choices
+from memories.language import choices, time_limits
 from memories.models import Channel, Memory, Namespace, Source, Status
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
@@ -45,11 +45,26 @@ def ordinary_kind(namespace: Namespace) -> str:
 def contradicted(memory: Memory, spared: Collection[UUID] = ()) -> list[Memory]:
     """The instructions in force that this one is at odds with."""
     others = _beside(memory, [Status.ACTIVE])
-    return [
-        other
-        for other in others
-        if other.pk not in spared and choices.contradict(other.content, memory.content)
-    ]
+    return [other for other in others if other.pk not in spared and are_at_odds(other, memory)]
+
+
+def are_at_odds(first: Memory, second: Memory) -> bool:
+    """One that is given for a while is an exception, after which the older one holds again."""
+    older, newer = sorted((first, second), key=lambda memory: memory.last_said_at)
+    if newer.expires_at and (not older.expires_at or older.expires_at > newer.expires_at):
+        return False
+    return choices.contradict(point_of(older), point_of(newer))
+
+
+def point_of(instruction: Memory) -> str:
+    if instruction.expires_at:
+        return time_limits.without(instruction.content)
+    return instruction.content
+
+
+def in_force(namespace: Namespace, scopes: Collection[str]) -> list[Memory]:
+    held = namespace.memories.filter(kind=INSTRUCTION, status=Status.ACTIVE, scope__in=scopes)
+    return [one for one in held.order_by("-last_said_at")[:MOST_COMPARED] if not one.has_ended]
 
 
 def repeated_by(draft: Memory, statuses: Collection[str]) -> Memory | None:

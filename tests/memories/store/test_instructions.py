@@ -185,3 +185,66 @@ def test_existing_personal_profiles_gain_the_kind(owner):
     assert kinds[shared.pk] == ["fact", "todo", "instruction"]
     assert kinds[copy.pk] == ["fact", "instruction"]
     assert "instruction" not in kinds[public.pk]
+
+
+COMPATIBLE = [
+    "Always cite sources",
+    "Always give examples",
+    "Show your working",
+    "Explain your reasoning",
+    "Always answer in metric",
+    "Call me Sam",
+    "No emojis",
+    "Use British spelling",
+    "Never apologise",
+    "Don't flatter me",
+    "Tell me when you are unsure",
+    "Ask before making assumptions",
+    "Define acronyms the first time you use them",
+    "Point out my mistakes",
+    "Mention the risks",
+    "Mention the costs",
+    "Give pros and cons",
+    "Use analogies",
+    "Add links to the documentation",
+    "Include tests with any code",
+    "Add type hints to code",
+    "Use Python for code examples",
+    "Give prices in euros",
+    "Use 24 hour time",
+    "Never suggest recipes with nuts",
+    "Suggest further reading",
+    "Check your facts",
+    "Double-check your maths",
+    "Be honest",
+    "Be patient",
+    "Put key terms in bold",
+    "Don't use em dashes",
+    "Don't repeat my question",
+    "Start every answer with a summary",
+    "End every answer with next steps",
+    "Never invent quotations",
+    "Always give a summary",
+    "Always give the calories",
+]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_compatible_ones_all_stay(owner, order):
+    outcomes = {content: instruct(owner, content)["outcome"] for content in order(COMPATIBLE)}
+    assert outcomes == dict.fromkeys(COMPATIBLE, "stored")
+    assert set(followed(owner)) == set(COMPATIBLE)
+    assert owner.call("get", "reviews")["results"] == []
+
+
+def test_compatible_ones_from_chats_all_stay(owner):
+    said = ["Always cite sources", "Always give examples", "Always explain your reasoning"]
+    for text in said:
+        owner.say(text)
+    assert set(followed(owner)) == set(said)
+
+
+def test_the_same_words_with_other_emphasis_merge(owner):
+    first = instruct(owner, "Always cite sources")
+    again = instruct(owner, "Please cite your sources from now on")
+    assert (again["outcome"], again["id"]) == ("duplicate", first["id"])

@@ -1,0 +1,95 @@
+"""Whether a direction is given for a while only, as with "until Friday" or "for now"."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+
+import regex
+
+from memories.language import directions, examples, mentions, words
+from memories.language.events import ANY_DAY
+from memories.language.mentions import Mention
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# These may stand between a time and the start or the end of its sentence.
+PADDING = _set("just only please pls thanks ok and but so nur bitte solo juste только , . ! :")
+LASTING = _set("for fur por para pour на")
+ENDING = _set("until till til through thru throughout during wahrend durante pendant")
+STARTING = _set("from starting beginning since after ab desde partir с")
+ONWARDS = _set("on onward onwards forward an")
+# The reader of times knows "the next two weeks", but no bare length of time.
+LENGTH = regex.compile(
+    r"\bfor (?:(?:an?|one) |(?=(?:\d+|two|three|four|five|six|seven|eight|nine|ten) ))"
+    r"(?=(?:\w+ )?(?:day|week|month)s?\b)",
+    regex.IGNORECASE,
+)
+UNDATED = (
+    r"for (?:the next|the coming|an?|one|two|three|\d+) (?:\w+ ){0,2}"
+    r"(?:minute|hour|day|week|month|message)s?"
+    r"|for (?:a|the) (?:while|bit|moment|time being)|temporarily|until further notice"
+)
+
+
+@dataclass(frozen=True)
+class Limit:
+    last_day: date
+    rest: str  # The direction's other words.
+
+
+def dated(text: str, today: date) -> Limit | None:
+    for mention in mentions.find(LENGTH.sub(_as_the_next, text), today, "future"):
+        tokens = mention.sentence.tokens
+        before = tokens[: mention.phrases[0].found.start]
+        after = tokens[mention.phrases[-1].found.end :]
+        period = mention.periods[0]
+        if period.last >= today and _is_a_limit(mention, before, after, today, text):
+            rest = [word for word in (*before, *after) if word not in PADDING | LASTING | ENDING]
+            return Limit(period.last, " ".join(rest))
+    return None
+
+
+def _as_the_next(length: regex.Match[str]) -> str:
+    is_just_one = len(length[0].split()) > 1
+    if is_just_one:
+        return "for the next 1 "
+    return "for the next "
+
+
+def _is_a_limit(
+    mention: Mention, before: list[str], after: list[str], today: date, text: str
+) -> bool:
+    """As against a time that it starts at, or that it speaks of: "always use today's date"."""
+    if "until" in mention.modifiers or ENDING & {*before[-1:], *mention.wording}:
+        return True
+    is_a_start = STARTING.intersection(before[-2:]) or ONWARDS.intersection(after[:1])
+    if is_a_start or directions.is_marked(text):
+        return False
+    period = mention.periods[0]
+    if (PADDING | LASTING).issuperset(before):
+        return not mention.recurs
+    return PADDING.issuperset(after) and period.first <= today
+
+
+def is_undated(text: str) -> bool:
+    """Whether it opens or ends with a limit such as "in this chat" or "for the next hour"."""
+    return bool(_undated().search(words.fold(text)))
+
+
+@cache
+def _undated() -> regex.Pattern[str]:
+    listed = map(words.fold, examples.read("directions")["limit"])
+    limit = rf"(?:\L<listed>|{UNDATED})"
+    opening = rf"^(?:\L<padding>\W+)*{limit}\b"
+    closing = rf"\b{limit}(?:\W+\L<padding>)*\W*$"
+    return regex.compile(f"{opening}|{closing}", listed=list(listed), padding=PADDING)
+
+
+def without(text: str) -> str:
+    """What it asks for, for however long."""
+    if limit := dated(text, ANY_DAY):
+        return limit.rest
+    return text
