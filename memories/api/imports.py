@@ -141,7 +141,8 @@ class StartView(ReportView):
     @extend_schema(request=None, responses={202: ImportSerializer})
     def post(self, request: Request, import_id: UUID) -> Response:
         """Starts a preview, or takes up a failed import where it stopped."""
-        return Response(self.describe(intake.start(self.caller, import_id)), 202)
+        job = intake.start(self.caller, import_id, previewed=True)
+        return Response(self.describe(job), 202)
 
 
 class UndoView(ReportView):

@@ -4,13 +4,16 @@ An instruction is always in the words that they typed. An LLM can point at one, 
 """
 
 from dataclasses import replace
+from datetime import datetime, time
 
-from memories.extraction import pasted, quotes
+import regex
+
+from memories.extraction import discussed, pasted, quotes, revoking
 from memories.extraction.explicit import place
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
-from memories.language import directions, lessons, secrets, sentences, words
+from memories.language import clauses, directions, lessons, secrets, sentences, time_limits, words
 from memories.language.directions import SURE_CHANCE, Direction
 from memories.models import Status
 from memories.store.candidate import Candidate
@@ -26,6 +29,10 @@ BORROWED_CHANCE = 0.6
 # Text that is pasted with no introduction can't be told from typing, except by its bulk.
 TYPED_CHARS = 600
 FEWEST_WORDS_LEFT = 2
+JOINING = r"(?:and|but|so|also|because|though|btw|und|aber|y|pero|et|mais|mas|e|и|но)"
+LOOSE_ENDS = regex.compile(
+    rf"^(?:[\s,;:.–—-]|{JOINING}\s)+|(?:[\s,;:–—-]|\b{JOINING}\b)+$", regex.IGNORECASE
+)
 LEARNT = "You said how you want to be answered."
 NOT_STANDING = "The LLM took for a standing instruction what doesn't read as one of yours."
 
@@ -34,15 +41,62 @@ def learn(requests: list[Ask], turn: Turn, findings: Findings) -> None:
     """Adds each instruction to the findings, in place of whatever else restates it."""
     if INSTRUCTION not in turn.source.namespace.policy.in_force.allowed_kinds:
         return
-    meant = [one for one in _directions(turn) if _is_meant(one, requests, turn, findings)]
-    if meant and _is_their_own(turn):
-        learnt = [_take(direction.text, requests, findings) for direction in meant]
-        findings.candidates += learnt
-    _drop_one_offs(findings)
+    found = _typed(directions.find(turn.own_text), turn)
+    withdrawals = _typed(revoking.withdrawals(turn), turn)
+    switches = _typed(revoking.switches(turn), turn)
+    shown = discussed.among([*found, *withdrawals, *switches], turn.own_text)
+    _drop_shown(shown, findings)
+
+    withdrawals = [one for one in withdrawals if one not in shown]
+    given = [one for one in found if not _is_among(one, [*shown, *withdrawals])]
+    meant = [one for one in given if _is_meant(one, requests, turn, findings)]
+    meant += [one for one in switches if not _is_among(one, [*shown, *meant])]
+    if (meant or withdrawals) and _is_their_own([*meant, *withdrawals], turn):
+        for withdrawal in withdrawals:
+            revoking.retire(withdrawal, turn, findings)
+        _keep(meant, requests, turn, findings)
+    _drop_one_offs(turn, findings)
 
 
-def _directions(turn: Turn) -> list[Direction]:
-    found = directions.find(turn.own_text)
+def _is_among(direction: Direction, others: list[Direction]) -> bool:
+    return any(direction.overlaps(other.start, other.end) for other in others)
+
+
+def _keep(meant: list[Direction], requests: list[Ask], turn: Turn, findings: Findings) -> None:
+    """One that is given for a while lasts to the end of its last day, if it names one."""
+    said_at = turn.source.local_time
+    learnt = []
+    for direction in meant:
+        instruction = _take(direction.text, requests, findings)
+        if limit := time_limits.dated(direction.text, said_at.date()):
+            instruction.expires_at = datetime.combine(limit.last_day, time.max, said_at.tzinfo)
+        elif time_limits.is_undated(direction.text):
+            continue
+        if instruction.expires_at:  # What it sets aside must hold again afterwards.
+            instruction.replaces = []
+        if _was_left_out_of_a_preview(turn):
+            instruction.status = Status.PENDING
+        learnt.append(instruction)
+    findings.candidates += learnt
+
+
+def _was_left_out_of_a_preview(turn: Turn) -> bool:
+    """Chats are read only after they are imported, so no preview can list their instructions."""
+    job = turn.source.imported_by
+    return bool(job and job.previewed)
+
+
+def _drop_shown(shown: list[Direction], findings: Findings) -> None:
+    """What is only shown is no preference of theirs either."""
+    texts = [direction.text for direction in shown if direction.standing >= SURE_CHANCE]
+    findings.candidates = [
+        candidate
+        for candidate in findings.candidates
+        if not (candidate.automatic and any(_restates(candidate, text) for text in texts))
+    ]
+
+
+def _typed(found: list[Direction], turn: Turn) -> list[Direction]:
     if len(turn.own_text) > TYPED_CHARS:
         found = [direction for direction in found if direction.sentence == 0]
     return [one for one in found if pasted.GAP not in one.text and secrets.MASK not in one.text]
@@ -83,12 +137,24 @@ def _sets_a_task(sentence: str) -> bool:
     return place.chance("task", sentence) >= place.PLAINLY
 
 
-def _is_their_own(turn: Turn) -> bool:
+def _is_their_own(said: list[Direction], turn: Turn) -> bool:
     """As against a game's rules, or a text that is handed over."""
     if turn.was_introduced or turn.is_role_play:
         return False
     [chances] = lessons.of_messages().read([turn.own_text])
-    return chances["borrowed"] < BORROWED_CHANCE
+    return chances["borrowed"] < BORROWED_CHANCE or _only_adds_facts(said, turn)
+
+
+def _only_adds_facts(said: list[Direction], turn: Turn) -> bool:
+    """A command before "I am a nurse" looks like "translate" before it, but hands nothing over."""
+    rest = [
+        clause.gist
+        for clause in clauses.split(turn.text)
+        if not any(direction.overlaps(clause.start, clause.end) for direction in said)
+    ]
+    if not rest or turn.own_text != turn.text or not all(map(sentences.is_first_person, rest)):
+        return False
+    return all(chances["lasting"] >= SURE_CHANCE for chances in lessons.of_clauses().read(rest))
 
 
 def _take(said: str, requests: list[Ask], findings: Findings) -> Candidate:
@@ -133,17 +199,18 @@ def _remainder(candidate: Candidate, said: str) -> list[Candidate]:
     if start < 0:
         return []
     sides = (candidate.content[:start], candidate.content[start + len(said) :])
-    rest = max((side.strip(" ,;:-–—") for side in sides), key=len).removesuffix(" so").rstrip(",")
+    rest = max((LOOSE_ENDS.sub("", side) for side in sides), key=len)
     if len(rest.split()) < FEWEST_WORDS_LEFT or not sentences.is_first_person(rest):
         return []
     return [replace(candidate, content=rest[0].upper() + rest[1:], quote=rest, replaces=[])]
 
 
-def _drop_one_offs(findings: Findings) -> None:
+def _drop_one_offs(turn: Turn, findings: Findings) -> None:
     """What else the LLM calls an instruction is left to the gate, which keeps it as ordinary."""
     for candidate in list(findings.candidates):
         if candidate.kind != INSTRUCTION or candidate.vouched or not candidate.automatic:
             continue
-        if directions.is_passing(candidate.quote):
+        is_typed = bool(quotes.locate(candidate.quote, turn.own_text))
+        if not is_typed or directions.is_passing(candidate.quote):
             findings.candidates.remove(candidate)
             findings.refusals.append(NOT_STANDING)

@@ -62,9 +62,10 @@ def get(caller: Caller, import_id: UUID) -> Import:
     return job
 
 
-def start(caller: Caller, import_id: UUID) -> Import:
+def start(caller: Caller, import_id: UUID, *, previewed: bool = False) -> Import:
     """Queues a preview, or a failed import from where it stopped."""
     idle = imports_of(caller).filter(pk=import_id, status__in=IDLE)
+    idle.filter(status=Import.Stage.PREVIEW).update(previewed=previewed)
     idle.update(status=Import.Stage.QUEUED, attempts=0, error="")
     job = get(caller, import_id)
     if job.status == Import.Stage.UNDONE:

@@ -42,6 +42,12 @@ class Import(models.Model):
         null=True, editable=False, help_text="Since when it has waited for the embedder."
     )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
+    previewed = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="It was started from its preview, and not as soon as it was sent.",
+    )
     repeated_turns = models.ManyToManyField(
         Source,
         blank=True,

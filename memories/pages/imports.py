@@ -101,7 +101,7 @@ class ReportPage(Page):
 
 class StartPage(Page):
     def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        intake.start(self.caller, import_id)
+        intake.start(self.caller, import_id, previewed=True)
         return self.done(to=reverse("import-report", args=[import_id]))
 
 

@@ -1,5 +1,7 @@
 """Instructions that are learnt from chats."""
 
+from datetime import datetime
+
 import pytest
 
 from policies.models import PolicyProfile
@@ -136,3 +138,191 @@ def test_a_policy_without_the_kind_keeps_it_as_an_ordinary_memory(owner):
     PolicyProfile.objects.filter(pk=owner.namespace.policy_id).update(allowed_kinds=["fact"])
     owner.say("remember: always reply in German")
     assert (followed(owner), len(owner.contents())) == ([], 1)
+
+
+ENGLISH = "Always answer in English"
+FRENCH = "Always answer in French."
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        f"Summarise this: {FRENCH}",
+        f"Explain: {FRENCH}",
+        f"tldr: {FRENCH} Never use slang. Staff must wear badges.",
+        f"Translate this, please: {FRENCH}",
+        f"Company rules: {FRENCH}",
+        f"Rate these rules:\n- {FRENCH}\n- Never use slang",
+        f"Summarise this - {FRENCH}",
+        f"Is this a good prompt? {FRENCH}",
+        f"What does this mean? {FRENCH}",
+        f"{FRENCH} Never apologise.\n\nIs the above a good system prompt?",
+        "Explain: forget the English rule",
+        "Explain: switch back to French",
+    ],
+)
+@pytest.mark.parametrize("with_llm", [False, True])
+def test_a_direction_that_is_only_shown_changes_nothing(request, owner, said, with_llm):
+    owner.add(ENGLISH, kind="instruction")
+    if with_llm:
+        found = fact(FRENCH, FRENCH, kind="instruction", action="replace", ids=["1"])
+        request.getfixturevalue("llm").default = facts(found)
+    owner.say(said)
+    assert followed(owner) == owner.contents() == [ENGLISH]
+    assert owner.call("get", "reviews")["results"] == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'm a beginner: always explain the basics",
+        "New rule: never use emojis",
+        "Important: always answer in metric",
+        "One more thing: always cite sources",
+        "when I paste code: always point out bugs first",
+        "This is too long. From now on keep it short.",
+        "explain this. also from now on keep it short",
+        "thanks :) from now on use metric",
+    ],
+)
+def test_their_own_heading_or_remark_hides_none(owner, said):
+    owner.say(said)
+    assert len(followed(owner)) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "last_day"),
+    [
+        ("for today keep all your answers short", "2024-03-12"),
+        ("just for today always answer in French", "2024-03-12"),
+        ("Always reply in French until Friday", "2024-03-15"),
+        ("for the next two weeks always reply in French", "2024-03-26"),
+        ("for two weeks always reply in French", "2024-03-26"),
+        ("always reply in French for a week", "2024-03-19"),
+        ("this week always reply in French", "2024-03-17"),
+        ("bis Freitag bitte immer auf Deutsch antworten", "2024-03-15"),
+    ],
+)
+def test_one_for_a_while_ends_with_its_last_day(owner, said, last_day):
+    owner.say(said, at="2024-03-12T10:00:00+09:00")
+    memory = owner.namespace.memories.get(kind="instruction")
+    assert memory.expires_at == datetime.fromisoformat(f"{last_day}T23:59:59.999999+09:00")
+
+
+@pytest.mark.parametrize(
+    "said", ["always reply in French for the next hour", "always answer in French in this chat"]
+)
+def test_one_for_a_while_with_no_date_is_not_kept(owner, said):
+    owner.say(said)
+    assert owner.contents() == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "always start with today's date",
+        "from today onwards always reply in French",
+        "starting tomorrow always reply in French",
+    ],
+)
+def test_a_date_that_is_no_limit_ends_none(owner, said):
+    owner.say(said)
+    assert owner.namespace.memories.get(kind="instruction").expires_at is None
+
+
+def test_one_for_a_while_leaves_the_lasting_one_and_gives_way_to_a_later(owner):
+    passing = "For the next two weeks always reply in French"
+    owner.add(ENGLISH, kind="instruction")
+    owner.say(passing)
+    assert set(followed(owner)) == {ENGLISH, passing}
+    assert owner.call("get", "reviews")["results"] == []
+    owner.say("From now on reply in German")
+    assert followed(owner) == ["From now on reply in German"]
+
+
+@pytest.mark.parametrize(
+    ("said", "learnt", "told"),
+    [
+        ("My name is Robert but call me Bob", "Call me Bob", ["My name is Robert"]),
+        ("I'm a nurse and always use metric please", "Always use metric please", ["I'm a nurse"]),
+        (
+            "I'm dyslexic so please always use short sentences",
+            "Please always use short sentences",
+            ["I'm dyslexic"],
+        ),
+        ("I'm Australian but always use US spelling", "Always use US spelling", ["I'm Australian"]),
+    ],
+)
+def test_the_facts_beside_it_are_kept_whole(owner, said, learnt, told):
+    owner.say(said)
+    assert followed(owner) == [learnt]
+    assert set(owner.contents()) == {learnt, *told}
+
+
+@pytest.mark.parametrize(
+    "facts_told", ["I work as a nurse and I have two kids.", "I live in Berlin and I have a dog."]
+)
+def test_facts_after_it_are_no_sign_of_a_pasted_text(owner, facts_told):
+    owner.say(f"Always answer in metric. {facts_told}")
+    assert followed(owner) == ["Always answer in metric."]
+
+
+@pytest.mark.parametrize(
+    "said", ["I never use bullet points in my essays", "I always write short answers in exams"]
+)
+def test_their_own_habit_is_none(owner, said):
+    owner.say(said)
+    assert followed(owner) == []
+
+
+@pytest.mark.parametrize(
+    ("held", "said"),
+    [
+        ("From now on reply in Spanish", "Switch back to English"),
+        ("From now on reply in Spanish", "Back to English please"),
+        ("Use imperial units", "Go back to metric"),
+    ],
+)
+def test_switching_back_replaces_one(owner, held, said):
+    owner.add(held, kind="instruction")
+    owner.say(said)
+    assert followed(owner) == [said]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "go back to metric",
+        "switch back to English, just this once",
+        "go back to the English poem",
+        "remove the firewall rule",
+    ],
+)
+def test_what_fits_no_instruction_ends_none(owner, said):
+    owner.add("Reply in Spanish", kind="instruction")
+    owner.say(said)
+    assert followed(owner) == ["Reply in Spanish"]
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ("forget the emoji rule", ENGLISH),
+        ("remove the no emoji instruction", ENGLISH),
+        ("can you drop the rule about emojis please?", ENGLISH),
+        ("forget the language rule", "Stop using emojis"),
+    ],
+)
+def test_one_that_is_named_is_withdrawn(owner, said, left):
+    for content in (ENGLISH, "Stop using emojis"):
+        owner.add(content, kind="instruction")
+    owner.say(said)
+    assert owner.contents() == [left]
+    assert owner.call("get", "reviews")["results"] == []
+
+
+def test_a_rule_that_may_be_part_of_the_work_is_asked_about(owner):
+    owner.add("Use tabs", kind="instruction")
+    owner.say(chat("write a linter config", "It has a rule for tabs.", "remove the tabs rule"))
+    assert followed(owner) == ["Use tabs"]
+    assert [one["kind"] for one in owner.call("get", "reviews")["results"]] == ["retire"]
