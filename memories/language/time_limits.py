@@ -1,5 +1,6 @@
 """Whether a direction is given for a while only, as with "until Friday" or "for now"."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -60,7 +61,7 @@ def _as_the_next(length: regex.Match[str]) -> str:
 
 
 def _is_a_limit(
-    mention: Mention, before: list[str], after: list[str], today: date, text: str
+    mention: Mention, before: Sequence[str], after: Sequence[str], today: date, text: str
 ) -> bool:
     """As against a time that it starts at, or that it speaks of: "always use today's date"."""
     if "until" in mention.modifiers or ENDING & {*before[-1:], *mention.wording}:
