@@ -33,6 +33,7 @@ JOINT = regex.compile(
 # Too short to count as pasted, but still not said to us.
 SHORT_QUOTATION = regex.compile(r"""(?<=(?<!\w)["“„«'‘「])[^"“”„«»「」\n]+?(?=["”“»'’」](?!\w))""")
 ALWAYS = regex.compile(r"(?:(?:so|please|pls|plz) )*(?:always|never) ", regex.IGNORECASE)
+CONDITION = regex.compile(r"\b(?:when|if|wenn|cuando|quand|quando|когда|если)\b", regex.IGNORECASE)
 I_AM = regex.compile(r"i['’]?m \w", regex.IGNORECASE)
 # What the speaker does, as against what they want.
 HABIT = regex.compile(
@@ -169,13 +170,23 @@ def _runs(sentence: list[Reading]) -> Iterator[list[Reading]]:
     run: list[Reading] = []
     for clause, chances in sentence:
         # After "whenever I paste an error", even a plain request may be meant for good.
-        awaits_its_point = bool(run) and _labels(run) == {"rider"}
+        awaits_its_point = bool(run) and all(map(_only_says_when, run))
         if awaits_its_point or not _stands_apart(clause, chances):
             run.append((clause, chances))
         else:
             yield run
             run = []
     yield run
+
+
+def _only_says_when(reading: Reading) -> bool:
+    """A marker before "when I send a text" makes it look like a whole direction."""
+    clause, chances = reading
+    if condition := CONDITION.search(clause.text):
+        lead_in = clause.text[: condition.start()]
+        if not words.stems(_markers().sub(" ", words.fold(lead_in))):
+            chances = _read(clause.text[condition.start() :])
+    return _label(chances) == "rider"
 
 
 def _labels(run: list[Reading]) -> set[str]:

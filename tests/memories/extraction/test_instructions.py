@@ -31,6 +31,10 @@ def chat(*texts):
         ("Always answer in metric. How tall is Denali?", "Always answer in metric."),
         ("always start with the date of tomorrow", "Always start with the date of tomorrow"),
         ("always tell me what you assumed", "Always tell me what you assumed"),
+        (
+            "from now on when i paste an email, summarise it in two lines",
+            "From now on when i paste an email, summarise it in two lines",
+        ),
     ],
 )
 def test_it_is_kept_once_in_their_words(owner, said, learnt):
@@ -53,6 +57,8 @@ def test_a_fact_beside_it_stays_a_fact(owner):
     "said",
     [
         "make it shorter",
+        "lets not overthink it",
+        "nein, lass uns das nicht machen",
         "for this chat, always answer in rhymes",
         "don't save this: always answer in metric",
         "forget that I said always answer in metric",
