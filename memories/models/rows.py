@@ -51,6 +51,7 @@ def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any
 
     Django's cursors put the parameters into the text, so Postgres plans each of theirs anew.
     """
+    connection.close_if_health_check_failed()
     connection.ensure_connection()
     with connection.wrap_database_errors:
         binding = psycopg.Cursor(connection.connection)
