@@ -36,6 +36,9 @@ class RecallSerializer(serializers.Serializer):
         default=False, help_text="Adds the person's standing instructions and their profile."
     )
     at = Moment(required=False, help_text="When the message is sent, with the speaker's offset.")
+    brief = serializers.BooleanField(
+        default=False, help_text="Leaves out the lists of memories, and gives their `count`."
+    )
     explain = serializers.BooleanField(
         default=False, help_text="Adds the near misses, and counts as no recall."
     )
@@ -58,7 +61,13 @@ class MatchSerializer(MemorySerializer):
 
 
 class RecollectionSerializer(serializers.Serializer):
-    memories = MatchSerializer(many=True, help_text="The pinned ones, then the best first.")
+    memories = MatchSerializer(
+        many=True, required=False, help_text="The pinned ones, then the best first. Not with brief."
+    )
+    count = serializers.IntegerField(
+        required=False,
+        help_text="With brief: how many pinned and relevant ones there was room for.",
+    )
     standing = MemorySerializer(
         many=True, required=False, help_text="The instructions, then the profile."
     )
@@ -95,15 +104,19 @@ class RecallView(View):
         query = options.pop("query", "")
         chat = options.pop("messages", [])
         explain = options.pop("explain")
+        brief = options.pop("brief")
         found = recollection.recall(self.caller, query or chat, **options)
         reply: dict[str, Any] = {
-            "memories": [_as_json(match) for match in found.matches],
             "context": found.context,
             "pinned_context": found.pinned_context,
             "relevant_context": found.relevant_context,
         }
         standing = found.instructions + found.profile
-        if options["standing"]:
+        if brief:
+            reply["count"] = len(found.matches) - len(found.no_room)
+        else:
+            reply["memories"] = [_as_json(match) for match in found.matches]
+        if options["standing"] and not brief:
             reply["standing"] = [_fields_of(memory) for memory in standing]
             reply["no_room"] = [match.memory.pk for match in found.no_room]
         if explain:

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
 from django.db.models.base import ModelState
 
@@ -51,11 +51,12 @@ def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any
 
     Django's cursors put the parameters into the text, so Postgres plans each of theirs anew.
     """
-    connection.close_if_health_check_failed()
-    connection.ensure_connection()
-    with connection.wrap_database_errors:
-        binding = psycopg.Cursor(connection.connection)
+    database = connections[DEFAULT_DB_ALIAS]  # `connection` would look it up at each use.
+    database.close_if_health_check_failed()
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        binding = psycopg.Cursor(database.connection)
     binding.format = psycopg.pq.Format.BINARY  # Django reads the text form of a time in Python.
-    with connection.make_cursor(binding) as cursor:  # type: ignore[arg-type]
+    with database.make_cursor(binding) as cursor:  # type: ignore[arg-type]
         cursor.execute(sql, parameters)
         return [iter(row) for row in cursor.fetchall()]

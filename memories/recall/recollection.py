@@ -3,23 +3,24 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cache, cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
 
 from memories import metrics
 from memories.access import Caller
-from memories.language import embedder, messages
-from memories.models import Memory, SiteSettings, Status
+from memories.language import embedder
+from memories.models import Memory, Status
 from memories.recall import context, ranking, timing
 from memories.recall import standing as standing_part
 from memories.recall.context import Block
-from memories.recall.query import Query
 from memories.recall.ranking import Match
+from memories.recall.request import Request
 from memories.recall.standing import Standing
 from memories.search import survey
 from memories.search.finding import Reach
+from memories.search.spaces import Space
 from policies.models import Layer
 
 MAX_CHARS = 2000
@@ -117,38 +118,53 @@ def recall(
     own = caller.namespaces.get(Layer.PERSONAL)
     if own and not own.recall:
         return found
+    request = Request(chat, at)
+    reaches = _reaches(caller, layers, scopes, model)
     if standing:
         found.standing = Standing([], [])
-    latest, previous, before = _last_requests(chat)
-    query_in = cache(partial(Query.of, latest or "?", previous, before=before))
-    surveys = survey.of(caller.namespaces.values())
-    trusted = SiteSettings.trusts(model)
-    for layer, namespace in caller.namespaces.items():
-        surveyed = surveys.get(namespace.pk)
-        if layer not in layers or not surveyed:
-            continue
-        query = query_in(surveyed.space)
-        reach = Reach(namespace, scopes=scopes, local_only=trusted, is_small=surveyed.is_small)
-        if standing and namespace.is_personal:
-            found.standing = standing_part.of(reach)
+        for reach, _ in reaches:
+            if reach.namespace.is_personal:
+                found.standing = standing_part.of(reach)
+    for reach, space in reaches:
         wanted = k
         if wanted is None:
-            wanted = namespace.policy.in_force.recall_k
-        matches = ranking.rank(reach, query, wanted)
-        found.pinned += [match for match in matches if match.memory.pinned]
-        if not latest:
-            continue
-        timely = timing.matches(reach, query, latest, at, wanted)
-        others = [match for match in matches if not match.memory.pinned]
-        relevant = _merged(timely, [match for match in others if match.is_relevant])[:wanted]
-        found.relevant += relevant
-        taken = {match.memory for match in relevant}
-        found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
+            wanted = reach.namespace.policy.in_force.recall_k
+        _search(found, reach, request, space, wanted)
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
     found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
     if k is None:
         _drop_the_weak(found)
     return found
+
+
+def _reaches(
+    caller: Caller, layers: Collection[str], scopes: Collection[str], model: str
+) -> list[tuple[Reach, Space]]:
+    """For each wanted layer that holds anything."""
+    surveys = survey.of(caller.namespaces.values())
+    reaches = []
+    for layer, namespace in caller.namespaces.items():
+        surveyed = surveys.get(namespace.pk)
+        if surveyed and layer in layers:
+            reach = Reach(
+                namespace, scopes=scopes, local_only=False, model=model, is_small=surveyed.is_small
+            )
+            reaches.append((reach, surveyed.space))
+    return reaches
+
+
+def _search(found: Recollection, reach: Reach, request: Request, space: Space, wanted: int) -> None:
+    query = request.query_in(space)
+    matches = ranking.rank(reach, query, wanted)
+    found.pinned += [match for match in matches if match.memory.pinned]
+    if not request.text:
+        return
+    timely = timing.matches(reach, query, request, wanted)
+    others = [match for match in matches if not match.memory.pinned]
+    relevant = _merged(timely, [match for match in others if match.is_relevant])[:wanted]
+    found.relevant += relevant
+    taken = {match.memory for match in relevant}
+    found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
 
 
 def _drop_the_weak(found: Recollection) -> None:
@@ -177,12 +193,3 @@ def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
         if not is_already_sent:
             merged.setdefault(match.memory, match)
     return list(merged.values())
-
-
-def _last_requests(chat: str | Sequence[Mapping[str, Any]]) -> list[str]:
-    """The user's last three messages, the latest first. Blank where there is none."""
-    if isinstance(chat, str):
-        chat = [{"role": "user", "content": chat}]
-    said = messages.read(chat, earlier=4)
-    asked = [message["content"] for message in reversed(said) if message["role"] == "user"]
-    return [*asked, "", "", ""][:3]

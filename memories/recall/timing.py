@@ -3,12 +3,13 @@
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from memories.language import past, periods
+from memories.language import periods
 from memories.language.periods import Period
 from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.query import Query
 from memories.recall.ranking import Match, Timely
+from memories.recall.request import Request
 from memories.search.finding import Reach
 
 # What is dated no closer than this, as "in 2027" is, says little about any one week.
@@ -17,12 +18,13 @@ VAGUE_DAYS = 92
 LEADING = 12
 
 
-def matches(reach: Reach, query: Query, text: str, at: datetime, limit: int) -> list[Match]:
+def matches(reach: Reach, query: Query, request: Request, limit: int) -> list[Match]:
     """All of them are to be sent, if there is room. A memory may be listed twice."""
     # Others may not read what a shared layer no longer holds, and nobody "said" its entries.
     is_own = reach.namespace.is_personal
     found = []
-    times = periods.read(text, at.date())
+    at = request.at
+    times = request.times
     if not times and query.follows:
         times = periods.read(query.follows, at.date())
     for asked in times:
@@ -31,7 +33,7 @@ def matches(reach: Reach, query: Query, text: str, at: datetime, limit: int) -> 
             found += _said(reach, query, asked, at, limit)
     if not any(asked.is_all_that_is_asked for asked in times):
         found = _leaving_room(found, limit)
-    if is_own and past.is_asked_about(text):
+    if is_own and request.is_about_the_past:
         found += _replaced(reach, query, limit)
     return found
 

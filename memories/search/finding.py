@@ -14,6 +14,7 @@ from memories import limits
 from memories.language.onnx_model import Vector
 from memories.language.periods import Period
 from memories.models import Memory, Namespace, Status, rows
+from memories.models.llm import TRUSTS
 from memories.models.memory import BULKY
 from memories.search import indexing, spaces
 
@@ -110,7 +111,8 @@ class Reach:
     events_in: Period | None = None
     said_in: tuple[datetime, datetime] | None = None
     once_in_use: bool = False
-    is_small: bool = False  # Known to need no vector index.
+    is_small: bool = False  # Known to have no vector index.
+    model: str = ""  # If it is a trusted one, it reaches the local-only memories in any case.
 
     @property
     def is_narrow(self) -> bool:
@@ -123,13 +125,16 @@ class Reach:
         conditions = ["namespace_id = %(namespace)s", f"status IN ({statuses})"]
         if self.scopes is not None:
             conditions.append("(scope = '' OR scope = ANY(%(scopes)s))")
-        if not self.local_only:
+        if not self.local_only and self.model:
+            conditions.append(f"(NOT local_only OR EXISTS ({TRUSTS}))")
+        elif not self.local_only:
             conditions.append("NOT local_only")
         if self.unexpired:
             conditions.append("(expires_at IS NULL OR expires_at > statement_timestamp())")
         parameters: dict[str, Any] = {
             "namespace": self.namespace.pk,
             "scopes": list(self.scopes or ()),
+            "model": self.model,
         }
         if self.events_in:
             conditions.append(_HAPPENS)

@@ -4,26 +4,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memories.models import Namespace, rows
-from memories.search import spaces
-from memories.search.vector_index import LARGE
+from memories.search import spaces, vector_index
 
+# With a range, only the index on both columns gives the order. Given an equality, the planner may
+# walk everyone's rows to learn that a namespace is empty.
+_STAMP = """
+    SELECT recall_embedder FROM memories_memory WHERE namespace_id BETWEEN wanted.id AND wanted.id
+    ORDER BY namespace_id {way}, recall_embedder {way} LIMIT 1
+"""
 SURVEY = f"""
-    SELECT namespace.id, least_stamp, greatest_stamp, NOT EXISTS (
-        SELECT FROM memories_memory WHERE namespace_id = namespace.id
-        ORDER BY recall_embedder OFFSET {LARGE}
-    )
-    FROM unnest(%(ids)s::bigint[]) namespace(id), LATERAL (
-        SELECT min(recall_embedder) AS least_stamp, max(recall_embedder) AS greatest_stamp
-        FROM memories_memory WHERE namespace_id = namespace.id
-    ) stamps
-    WHERE least_stamp IS NOT NULL
+    SELECT id, lowest.*, highest.*, to_regclass(index) IS NULL
+    FROM unnest(%(ids)s::bigint[], %(indexes)s::text[]) wanted (id, index),
+    LATERAL ({_STAMP.format(way="ASC")}) lowest, LATERAL ({_STAMP.format(way="DESC")}) highest
 """
 
 
 @dataclass(frozen=True)
 class Survey:
     space: spaces.Space
-    is_small: bool
+    is_small: bool  # It has no vector index.
 
 
 def of(namespaces: Iterable[Namespace]) -> dict[int, Survey]:
@@ -34,7 +33,8 @@ def of(namespaces: Iterable[Namespace]) -> dict[int, Survey]:
     best = spaces.for_recall()
     found = {}
     ids = [namespace.pk for namespace in namespaces]
-    for pk, *stamps, is_small in rows.fetch_prepared(SURVEY, {"ids": ids}):
+    indexes = [vector_index.name_of_first(pk) for pk in ids]
+    for pk, *stamps, is_small in rows.fetch_prepared(SURVEY, {"ids": ids, "indexes": indexes}):
         space = best
         if set(stamps) != {best.model.id}:
             space = spaces.for_comparing()

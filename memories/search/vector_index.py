@@ -39,6 +39,11 @@ class _Index:
         return f"{PREFIX}{self.namespace_id}_{self.embedder_id}"
 
 
+def name_of_first(namespace_id: int) -> str:
+    """A namespace that lacks this index has none, or is about to get it."""
+    return _Index(namespace_id, "embedding", "embedder", embedder.current_id()).name
+
+
 def maintain() -> None:
     with locks.if_free("vector index") as taken:
         if not taken:

@@ -19,7 +19,7 @@ from memories.recall import recollection
 from memories.search import indexing, vector_index
 from memoryhub.accounts.models import Service
 from tests.benchmarks.clients import HttpPerson
-from tests.benchmarks.speed import seconds
+from tests.benchmarks.speed import as_the_filter, seconds
 
 NOISE = 0.04  # For each dimension. It leaves a cosine of about 0.8 to the real vector.
 FIXED = {
@@ -97,7 +97,7 @@ def p50(server, names, queries):
     """Of a recall from both layers, with the people taking turns."""
     people = [HttpPerson(server, name) for name in names]
     return median(
-        seconds(people[n % len(people)].briefing, query) for n, query in enumerate(queries)
+        seconds(as_the_filter, people[n % len(people)], query) for n, query in enumerate(queries)
     )
 
 

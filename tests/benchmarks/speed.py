@@ -24,6 +24,10 @@ def p95(times):
     return quantiles(times, n=20)[-1]
 
 
+def as_the_filter(person, query):
+    return person.briefing(query, brief=True)
+
+
 class Race:
     def __init__(self, server, mem0, items, queries):
         self.server, self.mem0, self.items, self.queries = server, mem0, items, queries
@@ -38,7 +42,7 @@ class Race:
         ours, theirs, bare = [], [], []
         for start in range(ROUNDS):
             queries = self.queries[start::ROUNDS]
-            ours += [seconds(self.ours.briefing, query) for query in queries]
+            ours += [seconds(as_the_filter, self.ours, query) for query in queries]
             theirs += self.mem0.ask("seconds_each", self.theirs.name, queries, 1)
             bare += [seconds(model.encode, query) for query in queries]
         return median(ours), median(theirs), median(bare)
@@ -47,7 +51,7 @@ class Race:
         def client(number):
             person = HttpPerson(self.server, "racer")
             for query in self.queries[number::CLIENTS]:
-                person.briefing(query)
+                as_the_filter(person, query)
 
         ours = theirs = 0
         with ThreadPoolExecutor(CLIENTS) as threads:
@@ -66,12 +70,12 @@ class Race:
         return [ROUNDS * len(self.items) / total for total in (ours, theirs)]
 
     def p95_while_importing_and_idle(self):
-        idle = [seconds(self.ours.briefing, query) for query in self.queries]
+        idle = [seconds(as_the_filter, self.ours, query) for query in self.queries]
         busy, queries = [], cycle(self.queries)
         with ThreadPoolExecutor(1) as thread:
             importing = thread.submit(self._import)
             while not importing.done():
-                busy.append(seconds(self.ours.briefing, next(queries)))
+                busy.append(seconds(as_the_filter, self.ours, next(queries)))
             importing.result()
         return p95(busy), p95(idle)
 

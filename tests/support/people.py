@@ -78,7 +78,7 @@ class Person:
         return [memory["content"] for memory in self.recall(query, **options)["memories"]]
 
     def briefing(self, chat, **options):
-        """Asks as the filter in Open WebUI does."""
+        """Asks as the filter in Open WebUI does, but for its `brief`."""
         if isinstance(chat, str):
             chat = [{"role": "user", "content": chat}]
         question = {

@@ -272,6 +272,7 @@ class Filter:
         question = {
             "messages": said[start:],
             "standing": True,
+            "brief": True,
             "at": now,
             "layers": self._layers(),
             "scopes": list(where["places"]),
@@ -285,7 +286,7 @@ class Filter:
             answer.stable_block = recalled["pinned_context"]
             answer.changing_block = recalled["relevant_context"]
         # Instructions and the profile go with every message, so they alone are no news.
-        if count := len(recalled["memories"]) - len(recalled.get("no_room", [])):
+        if count := recalled["count"]:
             answer.status = recall_status(count)
             await self._show(answer.emit, answer.status)
 

@@ -110,6 +110,16 @@ def test_a_memory_in_the_profile_is_listed_twice_and_printed_once(owner):
     assert reply["context"].count("Ines") == 1
 
 
+def test_a_brief_reply_has_the_same_blocks_and_counts_what_is_in_them(parent):
+    options = {"max_chars": 260, "at": "2027-01-01T12:00:00Z"}
+    whole = parent.briefing("what does my daughter play?", **options)
+    blocks = {name: whole[name] for name in ("context", "pinned_context", "relevant_context")}
+    count = len(whole["memories"]) - len(whole["no_room"])
+    assert count > 0
+    brief = parent.briefing("what does my daughter play?", brief=True, **options)
+    assert brief == blocks | {"count": count}
+
+
 def test_the_speakers_date_heads_the_relevant_block(parent):
     reply = parent.briefing("what does my daughter play?", at="2027-01-01T00:30:00+09:00")
     assert reply["relevant_context"].splitlines()[1] == "Today is Friday, 2027-01-01."
