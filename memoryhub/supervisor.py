@@ -20,9 +20,7 @@ def run_module(*arguments: str, **options: Any) -> psutil.Popen:
     path = str(Path(__file__).parent.parent)
     if os.environ.get("PYTHONPATH"):
         path += os.pathsep + os.environ["PYTHONPATH"]
-    # Or glibc keeps what each thread has freed in an arena of its own.
-    variables = {"MALLOC_ARENA_MAX": "2"} | os.environ
-    variables |= {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
+    variables = os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-P", "-m", *arguments]
     return psutil.Popen(command, env=variables, stdin=subprocess.DEVNULL, **options)
 

@@ -5,6 +5,7 @@ Importing this loads PyTorch, so it is imported only when needed.
 
 import json
 import logging
+import shutil
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -58,7 +59,8 @@ def export_embedder(name: str, folder: Path) -> None:
         logger.warning(
             "%s does not convert to int8 ONNX, so it runs on PyTorch, which is slower.", name
         )
-        (folder / "model.onnx").unlink(missing_ok=True)
+        for part in folder.glob("model.onnx*"):
+            part.unlink()
         model.save(str(folder / "original"))
 
 
@@ -121,9 +123,14 @@ def _convert(
                 weight_type=QuantType.QInt8,
                 per_channel=True,
                 reduce_range=True,
+                # Weights in a file of their own are mapped, so the web server and the worker share
+                # them, and the rows of unused words are never read.
+                use_external_data_format=True,
             )
         finally:
             logging.disable(logging.NOTSET)
+    # ONNX makes it private, and another user may run what this one has fetched.
+    shutil.copymode(folder / "model.onnx", folder / "model.onnx.data")
     tokenizer = model.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(min(max_tokens, MAX_TOKENS))
