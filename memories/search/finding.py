@@ -16,7 +16,7 @@ from memories.language.periods import Period
 from memories.models import Memory, Namespace, Status, rows
 from memories.models.llm import TRUSTS
 from memories.models.memory import BULKY
-from memories.search import indexing, spaces
+from memories.search import common_terms, indexing, spaces
 
 # A term weighs ln(COMMON / the memories that have it): BM25's rarity, but against a fixed size.
 # So a name counts in a store of three, and a term that COMMON memories share can be dropped, which
@@ -30,7 +30,7 @@ COLUMNS = rows.Columns(Memory, "memory", without=BULKY)
 DISTANCE = "({column}::halfvec({width}) <#> %(vector)s::halfvec({width}))"
 
 NEAREST = f"""
-    SELECT {COLUMNS}, halfvec_send({{column}}), 0 FROM memories_memory memory
+    SELECT {COLUMNS}, halfvec_send({{column}}), 0, NULL FROM memories_memory memory
     WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
 """
 
@@ -40,7 +40,7 @@ _DISTANCE_OR_GUESS = f"CASE WHEN {{stamp}} = %(embedder)s THEN {DISTANCE} ELSE -
 # Each part gives a row's distance as it reads it, so only the best are read again, whole.
 HYBRID = f"""
     WITH hit AS (
-        SELECT id, distance, visible, count(*) OVER (PARTITION BY term) AS sharers
+        SELECT id, term, distance, visible, count(*) OVER (PARTITION BY term) AS sharers
         FROM unnest(%(terms)s::bigint[]) term, LATERAL (
             SELECT id, {_DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
             FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
@@ -62,7 +62,9 @@ HYBRID = f"""
         ORDER BY min(distance) - {KEYWORD_WEIGHT} * sum(rarity)
         LIMIT {{limit}} + (SELECT count(*) FROM pin)
     )
-    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords FROM best, LATERAL (
+    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords,
+        (SELECT array_agg(DISTINCT term) FROM hit WHERE sharers = {COMMON})
+    FROM best, LATERAL (
         SELECT * FROM memories_memory WHERE id = best.id LIMIT 1
     ) memory
     ORDER BY distance - keywords
@@ -169,6 +171,9 @@ def hybrid(
 ) -> list[Hit]:
     """The pinned memories, then the best by similarity plus keywords."""
     terms = indexing.terms(reach.namespace.pk, keywords)
+    if not reach.is_small:
+        common = common_terms.of(reach.namespace.pk)
+        terms = [term for term in terms if term not in common]
     return _run(HYBRID, reach, space or spaces.for_comparing(), vector, limit, terms=terms)
 
 
@@ -187,11 +192,14 @@ def _run(
         statement = statement.replace("%(embedder)s", f"'{space.model.id}'")
     parameters.update(bounds, vector=_encode(vector), embedder=space.model.id)
     hits = []
+    common = None  # Each row repeats them.
     for row in rows.fetch_prepared(statement, parameters):
         memory = COLUMNS.take(row)
         memory.namespace = reach.namespace
-        sent_vector, keywords = row
+        sent_vector, keywords, common = row
         hits.append(Hit(memory, _decode(sent_vector), keywords))
+    if common and not reach.is_small:
+        common_terms.note(reach.namespace.pk, common)
     return hits
 
 

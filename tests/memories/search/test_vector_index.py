@@ -2,7 +2,7 @@ import pytest
 from django.db import connection, transaction
 
 from memories.language import embedder
-from memories.search import reembed, vector_index
+from memories.search import common_terms, indexing, reembed, vector_index
 from tests.benchmarks.scale import Filler
 
 TEAS = [
@@ -47,6 +47,19 @@ def test_only_a_large_namespace_is_indexed_and_a_small_one_loses_nothing_by_it(o
     outsider.call("post", "wipe", {"layer": "personal", "confirm": True})
     vector_index.maintain()
     assert indexes() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_leaving_out_a_large_namespaces_common_terms_changes_nothing(owner, monkeypatch):
+    monkeypatch.setattr(vector_index, "LARGE", 4)
+    monkeypatch.setattr(common_terms, "KEPT_SECONDS", 10**9)
+    Filler(["I drink tea"]).fill(owner.namespace, 300)
+    owner.add("My tea comes from Zomba")
+    vector_index.maintain()
+    first = owner.recall("my tea from Zomba?")["memories"]
+    assert common_terms.of(owner.namespace.pk) == set(indexing.terms(owner.namespace.pk, ["tea"]))
+    assert owner.recall("my tea from Zomba?")["memories"] == first
+    assert first[0]["keywords"] > 0
 
 
 @pytest.mark.django_db(transaction=True)
