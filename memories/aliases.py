@@ -41,7 +41,7 @@ HOMES = {
     "relations": ["store.relations", "store.lifecycle", "compat.relations"],
     "retain": ["retain.turns"],
     "review": ["curate.review"],
-    "rows": ["models.rows"],
+    "rows": ["models.rows", "compat.rows"],
     "search": ["search.finding"],
     "tasks": ["jobs"],
     "tuning": ["curate.tuning"],

@@ -29,7 +29,7 @@ class Occasions:
     starts: list[int]  # Where each occasion's facts begin.
 
     def direction(self, request: Vector) -> Vector:
-        """Added to a request, it leads a vector search to the memories that `relevance` favours."""
+        """Added to a request, it leads a vector search to what matters on its occasions."""
         return self._chances(request) @ self.typical_facts
 
     def relevance(self, request: Vector, memories: Vector) -> Vector:

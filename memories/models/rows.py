@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import psycopg
-from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 from django.db.models.base import ModelState
 
@@ -38,12 +38,6 @@ class Columns(Generic[M]):
         if values[0] is None:
             return None
         return self.take(iter(values))
-
-
-def fetch(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return [iter(row) for row in cursor.fetchall()]
 
 
 def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:
