@@ -75,6 +75,9 @@ def person(name):
 
 def grow(texts, people, each, large):
     filler = Filler(texts)
+    with connection.cursor() as cursor:
+        # Or the worker would build an index of its own accord, and deadlock with those below.
+        cursor.execute("SELECT pg_advisory_lock(hashtextextended('vector index', 0))")
     with connection.schema_editor() as editor:
         # Building it afterwards is many times quicker.
         [terms] = [index for index in Memory._meta.indexes if index.name == "memory_terms"]
@@ -87,8 +90,6 @@ def grow(texts, people, each, large):
         editor.add_index(Memory, terms)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE memories_memory")
-        # The worker may be building an index of its own accord.
-        cursor.execute("SELECT pg_advisory_lock(hashtextextended('vector index', 0))")
         vector_index.maintain()
         cursor.execute("SELECT pg_advisory_unlock_all()")
 
