@@ -14,6 +14,7 @@ LONG_CHARS = 250
 EDGE_CHARS = 300  # How much of a long message is read with its question.
 FOLLOW_UP_WORDS = 8
 FOLLOW_UP_CHANCE = 0.12
+TERSE_WORDS = 2
 MAX_KEYWORDS = 80
 MAX_CODES = 20
 NAME = regex.compile(r"(?<=\p{Ll} )\p{Lu}\p{Ll}{2,20}")
@@ -50,6 +51,8 @@ class Query:
             parts += threads
             vectors = np.concatenate([vectors, more])
         codes = list(dict.fromkeys(CODE.findall(" ".join([text, *parts]))))[:MAX_CODES]
+        if _is_terse(text):
+            codes += words.stems(text)
         personal = max(chance.personal for chance in chances)
         is_long = len(text) > LONG_CHARS
         baseline = requests.load(space.model).baseline
@@ -69,6 +72,11 @@ def _passages(text: str) -> list[str]:
 
 def _is_short(text: str) -> bool:
     return len(text) <= LONG_CHARS and len(words.stems(text)) <= FOLLOW_UP_WORDS
+
+
+def _is_terse(text: str) -> bool:
+    """A bare "noreen?" is a look-up, as a ticket's number is, and means little to the embedder."""
+    return len(text.split()) <= TERSE_WORDS and len(words.stems(text)) <= TERSE_WORDS
 
 
 def _threads(text: str, previous: str, before: str) -> list[str]:

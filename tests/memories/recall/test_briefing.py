@@ -120,6 +120,12 @@ def test_a_brief_reply_has_the_same_blocks_and_counts_what_is_in_them(parent):
     assert brief == blocks | {"count": count}
 
 
+@pytest.mark.parametrize("message", ["imogen?", "Imogen", "imogen lift"])
+def test_a_bare_name_finds_what_holds_it(parent, message):
+    parent.add("My neighbour Imogen drives me to the clinic")
+    assert "Imogen" in parent.briefing(message)["relevant_context"]
+
+
 def test_the_speakers_date_heads_the_relevant_block(parent):
     reply = parent.briefing("what does my daughter play?", at="2027-01-01T00:30:00+09:00")
     assert reply["relevant_context"].splitlines()[1] == "Today is Friday, 2027-01-01."
