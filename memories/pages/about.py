@@ -33,7 +33,7 @@ class InstructionForm(forms.Form):
     instruction = Text(
         label="Add an instruction",
         widget=forms.Textarea({"rows": 2, "dir": "auto", "placeholder": "Always answer in metric"}),
-        help_text=f"Up to {limits.INSTRUCTIONS} are sent, the newest first.",
+        help_text=f"The newest {limits.INSTRUCTIONS} are sent.",
     )
 
 
