@@ -372,7 +372,7 @@ class Filter:
         ) as response:
             reply = await response.json()
         if self.valves.debug:
-            outcome = reply.get("status") or f"{len(reply['memories'])} memories"
+            outcome = reply.get("status") or f"{reply['count']} memories"
             milliseconds = (time.monotonic() - started) * 1000
             log.info("MemoryHub %s: %s in %.0f ms", route, outcome, milliseconds)
         return reply
