@@ -67,16 +67,16 @@ def _keep(meant: list[Direction], requests: list[Ask], turn: Turn, findings: Fin
     said_at = turn.source.local_time
     learnt = []
     for direction in meant:
-        instruction = _take(direction.text, requests, findings)
+        candidate = _take(direction.text, requests, findings)
         if limit := time_limits.dated(direction.text, said_at.date()):
-            instruction.expires_at = datetime.combine(limit.last_day, time.max, said_at.tzinfo)
+            candidate.expires_at = datetime.combine(limit.last_day, time.max, said_at.tzinfo)
         elif time_limits.is_undated(direction.text):
             continue
-        if instruction.expires_at:  # What it sets aside must hold again afterwards.
-            instruction.replaces = []
+        if candidate.expires_at:  # What it sets aside must hold again afterwards.
+            candidate.replaces = []
         if _was_left_out_of_a_preview(turn):
-            instruction.status = Status.PENDING
-        learnt.append(instruction)
+            candidate.status = Status.PENDING
+        learnt.append(candidate)
     findings.candidates += learnt
 
 
