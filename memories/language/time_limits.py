@@ -44,8 +44,8 @@ class Limit:
 def dated(text: str, today: date) -> Limit | None:
     for mention in mentions.find(LENGTH.sub(_as_the_next, text), today, "future"):
         tokens = mention.sentence.tokens
-        before = tokens[: mention.phrases[0].found.start]
-        after = tokens[mention.phrases[-1].found.end :]
+        before = tokens[: mention.start]
+        after = tokens[mention.end :]
         period = mention.periods[0]
         if period.last >= today and _is_a_limit(mention, before, after, today, text):
             rest = [word for word in (*before, *after) if word not in PADDING | LASTING | ENDING]

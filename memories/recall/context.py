@@ -48,7 +48,7 @@ class Block:
         if not self._take_room(needed):
             return False
         self.instructions.append(memory)
-        self._orders = [ORDERS, line, *self._orders[1:]]
+        self._orders.insert(0, line)
         return True
 
     def add(self, memory: Memory) -> bool:
@@ -67,7 +67,10 @@ class Block:
     def __str__(self) -> str:
         if not self.instructions and not self.notes:
             return ""
-        return "\n".join([*self._head, *self._orders, *self._numbered(), CLOSING])
+        lines = list(self._head)
+        if self.instructions:
+            lines += [ORDERS, *self._orders]
+        return "\n".join([*lines, *self._numbered(), CLOSING])
 
     def _take_room(self, lines: Sequence[str]) -> bool:
         if _size(lines) > self._room:
