@@ -16,8 +16,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.functional import cached_property
 
-from memories.errors import ForbiddenError, NoPersonError, NotFoundError
-from memories.models import Memory, Namespace, Status, rows
+from memories.errors import ForbiddenError, NoPersonError, NotFoundError, RefusedError
+from memories.models import Memory, Namespace, Status, Team, rows
+from memories.models.team import TeamQuerySet
 from policies.models import Layer, PolicyProfile
 
 if TYPE_CHECKING:
@@ -28,10 +29,13 @@ PERSON_HEADER = "X-MemoryHub-User"
 NAMESPACE = rows.Columns(Namespace, "namespace")
 POLICY = rows.Columns(PolicyProfile, "policy")
 NAMESPACES = f"""
-    SELECT {NAMESPACE}, {POLICY} FROM memories_namespace namespace
+    SELECT {NAMESPACE}, {POLICY}, moderates FROM (
+        SELECT id, false FROM memories_namespace WHERE layer = '{Layer.PUBLIC}'
+        UNION ALL SELECT id, false FROM memories_namespace WHERE owner_id = %(owner)s
+        UNION ALL SELECT team_id, is_moderator FROM memories_membership WHERE person_id = %(owner)s
+    ) reached (id, moderates)
+    JOIN memories_namespace namespace ON namespace.id = reached.id AND closed_at IS NULL
     JOIN policies_policyprofile policy ON policy.id = namespace.policy_id
-    WHERE namespace.layer = '{Layer.PUBLIC}'
-    OR (namespace.layer = '{Layer.PERSONAL}' AND owner_id = %(owner)s)
 """
 
 
@@ -39,20 +43,25 @@ class Right(Enum):
     READ = auto()  # The active memories, and one's own suggestions.
     SUGGEST = auto()  # Add what then waits for a decision.
     INSPECT = auto()  # Memories of every status, their history, the questions, the export.
-    CHANGE = auto()  # Add, edit, decide and erase.
+    CHANGE = auto()  # Add, edit, decide and trash.
     WIPE = auto()
+    ERASE = auto()  # For good, also what others wrote.
+    MANAGE = auto()  # Tune its policy and, in a team, choose approval.
 
 
 class Role(Enum):
     OUTSIDER = auto()
     # In a personal namespace:
     OWNER = auto()
-    CARETAKER = auto()  # An admin, who can erase it unseen.
+    CARETAKER = auto()  # An admin, who can erase it unseen. Also in a team that they are not in.
     OVERSEER = auto()  # An admin, in the admin site, where ADMINS_READ_PERSONAL is on.
     # In the public one:
     READER = auto()
     MODERATOR = auto()
     ADMIN = auto()
+    # In a team. Where it has chosen approval, a member is a reader.
+    MEMBER = auto()
+    TEAM_MODERATOR = auto()
 
 
 RIGHTS: dict[Role, set[Right]] = {
@@ -61,11 +70,15 @@ RIGHTS: dict[Role, set[Right]] = {
     Role.CARETAKER: {Right.WIPE},
     Role.OVERSEER: set(Right),
     Role.READER: {Right.READ, Right.SUGGEST},
-    Role.MODERATOR: {Right.READ, Right.SUGGEST, Right.INSPECT, Right.CHANGE},
+    Role.MODERATOR: {Right.READ, Right.SUGGEST, Right.INSPECT, Right.CHANGE, Right.ERASE},
     Role.ADMIN: set(Right),
+    Role.MEMBER: {Right.READ, Right.SUGGEST, Right.INSPECT, Right.CHANGE},
+    Role.TEAM_MODERATOR: set(Right),
 }
 ONLY_MODERATORS = "Only moderators can do this."
 ONLY_ADMINS = "Only admins can do this."
+ONLY_TEAM_MODERATORS = "Only the team's moderators can do this."
+NO_SUCH_TEAM = "There is no such team."
 
 
 @dataclass
@@ -79,6 +92,8 @@ class Caller:
             return self._personal_role(namespace)
         if namespace.is_public:
             return self._public_role()
+        if namespace.is_team:
+            return self._team_role(namespace)
         return Role.OUTSIDER
 
     def _personal_role(self, namespace: Namespace) -> Role:
@@ -97,6 +112,22 @@ class Caller:
             return Role.MODERATOR
         return Role.READER
 
+    def _team_role(self, team: Namespace) -> Role:
+        joined = self.namespaces.get(team.key)
+        if not joined and self.is_admin:
+            return Role.CARETAKER
+        if not joined:
+            return Role.OUTSIDER
+        # As in the public layer, a service can't use the powers of the person it acts for.
+        if self.is_admin or (self.moderates(joined) and not self.service):
+            return Role.TEAM_MODERATOR
+        if joined.approval:
+            return Role.READER
+        return Role.MEMBER
+
+    def moderates(self, team: Namespace) -> bool:
+        return (team, True) in self._reached
+
     def may(self, right: Right, namespace: Namespace) -> bool:
         return right in RIGHTS[self.role_in(namespace)]
 
@@ -105,7 +136,9 @@ class Caller:
             return
         if not self.may(Right.READ, namespace):
             raise NotFoundError("There is no such namespace.")
-        if right == Right.WIPE:
+        if namespace.is_team:
+            raise ForbiddenError(ONLY_TEAM_MODERATORS)
+        if right in (Right.WIPE, Right.MANAGE):
             raise ForbiddenError(ONLY_ADMINS)
         raise ForbiddenError(ONLY_MODERATORS)
 
@@ -130,27 +163,61 @@ class Caller:
             raise ForbiddenError(ONLY_ADMINS)
 
     @cached_property
-    def namespaces(self) -> dict[str, Namespace]:
-        """By layer: the public one and, if there is a person, theirs."""
-        found = {}
+    def _reached(self) -> list[tuple[Namespace, bool]]:
+        """Each with whether they are a moderator of that team."""
+        found = []
         for row in rows.fetch_prepared(NAMESPACES, {"owner": self.person and self.person.pk}):
             namespace = NAMESPACE.take(row)
             namespace.policy = POLICY.take(row)
-            found[namespace.layer] = namespace
+            found.append((namespace, next(row)))
+        return found
+
+    @cached_property
+    def namespaces(self) -> dict[str, Namespace]:
+        """By `Namespace.key`: the public one and, if there is a person, theirs and their teams."""
+        found = {namespace.key: namespace for namespace, _ in self._reached}
         if self.person and Layer.PERSONAL not in found:
             found[Layer.PERSONAL] = Namespace.objects.personal(self.person.pk)
         return found
+
+    @property
+    def teams(self) -> list[Namespace]:
+        teams = [namespace for namespace in self.namespaces.values() if namespace.is_team]
+        return sorted(teams, key=lambda team: (team.name.casefold(), team.pk))
+
+    def team(self, team_id: str) -> Namespace:
+        """By its service's id for it, or as "service/id". An admin also finds others' teams."""
+        named = [team for team in self.teams if team.external_id == team_id]
+        if not named:
+            named = list(self._teams_known().answering_to(team_id))
+        own_service = self.person and self.person.service_id
+        at_home = [team for team in named if team.service_id == own_service]
+        if not named:
+            raise NotFoundError(NO_SUCH_TEAM)
+        if len(named) > 1 and not at_home:
+            choices = ", ".join(sorted(team.full_id for team in named))
+            raise RefusedError(f"Several teams have this id. Name one of these: {choices}.")
+        found = (at_home or named)[0]
+        return self.namespaces.get(found.key, found)
+
+    def _teams_known(self) -> TeamQuerySet:
+        if self.is_admin:
+            return Team.objects.get_queryset()
+        return Team.objects.get_queryset().filter(pk__in=[team.pk for team in self.teams])
 
     def namespaces_with(self, right: Right) -> list[Namespace]:
         return [namespace for namespace in self.namespaces.values() if self.may(right, namespace)]
 
     def namespace(self, layer: str) -> Namespace:
-        if layer not in self.namespaces:
+        """`layer` is a `Namespace.key`."""
+        if layer in self.namespaces:
+            return self.namespaces[layer]
+        if layer == Layer.PERSONAL:
             raise NoPersonError(
                 "A service key has no personal layer. "
                 f"Name the person in the {PERSON_HEADER} header."
             )
-        return self.namespaces[layer]
+        raise NotFoundError(NO_SUCH_TEAM)
 
     @property
     def personal(self) -> Namespace:
@@ -185,6 +252,8 @@ class Caller:
         """The memory as it stands once its namespace is locked."""
         with transaction.atomic():
             memory = self.memory(memory_id)
+            if memory.namespace.is_team:
+                self.require(Right.CHANGE, memory.namespace)
             if not self.may_change(memory):
                 raise ForbiddenError("Only moderators can change the public layer.")
             memory.namespace.lock()

@@ -20,6 +20,7 @@ def create_fixed_rows(**kwargs: Any) -> None:
     from policies.models import Layer, default_profile
 
     default_profile(Layer.PERSONAL)
+    default_profile(Layer.TEAM)
     public_policy = default_profile(Layer.PUBLIC)
     Namespace.objects.get_or_create(layer=Layer.PUBLIC, defaults={"policy": public_policy})
     SiteSettings.objects.get_or_create()

@@ -11,6 +11,7 @@ from django.utils import timezone
 class Layer(models.TextChoices):
     PERSONAL = "personal"
     PUBLIC = "public"
+    TEAM = "team"
 
 
 # How the person wants to be answered. The model is told to follow it, unlike any other kind.
@@ -30,6 +31,12 @@ KINDS = {
     ],
     Layer.PUBLIC.value: ["concept", "definition", "taxonomy", "relationship", "claim", "pattern"],
 }
+# What is shared with a team may come from either, but nobody instructs a colleague's assistant.
+KINDS[Layer.TEAM.value] = [
+    kind
+    for kind in dict.fromkeys(KINDS[Layer.PERSONAL] + KINDS[Layer.PUBLIC])
+    if kind != INSTRUCTION
+]
 
 DEFAULTS: dict[str, dict[str, Any]] = {
     Layer.PERSONAL: {
@@ -55,6 +62,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "recall_floor": 0.40,
     },
 }
+DEFAULTS[Layer.TEAM] = DEFAULTS[Layer.PUBLIC] | {"allowed_kinds": KINDS[Layer.TEAM]}
 
 TUNED = tuple(DEFAULTS[Layer.PERSONAL])
 SHARES = (
@@ -88,7 +96,7 @@ class PolicyProfile(models.Model):
         null=True,
         blank=True,
         related_name="copies",
-        help_text="Set on a person's own copy.",
+        help_text="Set on a person's or a team's own copy.",
     )
 
     allowed_kinds = ArrayField(

@@ -5,6 +5,7 @@ from django.contrib.auth.models import Group
 from django.db import connection, connections
 
 from memories import language
+from memories.curate import groups
 from memories.recall import usage
 from memoryhub.accounts.models import Key, Service
 from memoryhub.postgres.cluster import Cluster
@@ -79,6 +80,28 @@ def service_key(service):
 def guest(service, service_key):
     """A person whom a service acts for."""
     return Person(service.person("guest"), service_key)
+
+
+@pytest.fixture
+def support(service):
+    """A team that follows one of the service's groups."""
+    return groups.named(service, "support", "Support")
+
+
+@pytest.fixture
+def member(support):
+    return Person.named("member").join(support)
+
+
+@pytest.fixture
+def colleague(support):
+    return Person.named("colleague").join(support)
+
+
+@pytest.fixture
+def lead(support):
+    """The team's moderator."""
+    return Person.named("lead").join(support, is_moderator=True)
 
 
 @pytest.fixture

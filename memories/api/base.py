@@ -12,6 +12,8 @@ from rest_framework.views import APIView
 from memories import limits
 from memories.access import Caller
 from memories.errors import RefusedError
+from memories.models import Namespace
+from policies.models import Layer
 
 
 class Pages(PageNumberPagination):
@@ -44,6 +46,13 @@ class View(APIView):
         if "Transfer-Encoding" in self.request.headers:
             raise RefusedError("Send the body with a Content-Length, not in chunks.")
         return self.request.data
+
+    def namespace(self, data: dict[str, Any]) -> Namespace:
+        """The one that an `InLayer` names. Takes those two fields out of `data`."""
+        layer, team_id = data.pop("layer"), data.pop("team", "")
+        if layer == Layer.TEAM:
+            return self.caller.team(team_id)
+        return self.caller.namespace(layer)
 
     def page(
         self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any] | list[Any]
@@ -87,6 +96,24 @@ class Name(serializers.CharField):
         if data is None:
             data = ""
         return super().run_validation(data)
+
+
+class InLayer(serializers.Serializer):
+    """For a request that is about one namespace."""
+
+    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
+    team = Name(
+        max_length=2 * limits.ID_CHARS,
+        help_text='With the team layer: the team\'s id or, if several have it, "service/id".',
+    )
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        is_for_a_team = data["layer"] == Layer.TEAM
+        if is_for_a_team and not data.get("team"):
+            raise serializers.ValidationError({"team": "The team layer needs a team's id."})
+        if data.get("team") and not is_for_a_team:
+            raise serializers.ValidationError({"layer": 'With a team, this must be "team".'})
+        return data
 
 
 class Moment(serializers.DateTimeField):

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import limits
-from memories.api.base import Name, View
+from memories.api.base import InLayer, Name, View
 from memories.curate import forget
 from policies.models import Layer
 
@@ -29,7 +29,7 @@ class ForgetSerializer(serializers.Serializer):
         return data
 
 
-class WipeSerializer(serializers.Serializer):
+class WipeSerializer(InLayer):
     layer = serializers.ChoiceField(Layer.choices)
     confirm = serializers.BooleanField()
     also = serializers.MultipleChoiceField(
@@ -58,7 +58,7 @@ class ForgetView(View):
 class WipeView(View):
     @extend_schema(request=WipeSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
-        """Erases the caller's personal layer or, for an admin, the public one."""
+        """Erases one's personal layer. A team's takes its moderator, the public one an admin."""
         data = self.valid(WipeSerializer)
-        forget.wipe(self.caller, self.caller.namespace(data["layer"]), data.get("also", ()))
+        forget.wipe(self.caller, self.namespace(data), data.get("also", ()))
         return Response(status=204)

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from memories import limits
-from memories.api.base import Moment, Name, View
+from memories.api.base import InLayer, Moment, Name, View
 from memories.api.serializers import (
     LOCAL_ONLY_HELP,
     SCOPE_HELP,
@@ -19,7 +19,6 @@ from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import Status
 from memories.store import gate
 from memories.store.candidate import Candidate
-from policies.models import Layer
 
 
 class ItemSerializer(serializers.Serializer):
@@ -41,11 +40,10 @@ class ItemSerializer(serializers.Serializer):
     )
 
 
-class AddSerializer(serializers.Serializer):
+class AddSerializer(InLayer):
     items = serializers.ListField(
         child=ItemSerializer(), allow_empty=False, max_length=limits.BATCH_ITEMS
     )
-    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
 
 
 class AddedSerializer(serializers.Serializer):
@@ -60,8 +58,7 @@ class ChangeSerializer(ItemSerializer):
     )
 
 
-class FilterSerializer(serializers.Serializer):
-    layer = serializers.ChoiceField(Layer.choices, required=False)
+class FilterSerializer(InLayer):
     status = serializers.ChoiceField(
         [*Status.values, CURRENT], required=False, help_text="current: active or paused."
     )
@@ -86,7 +83,9 @@ class MemoriesView(View):
     @extend_schema(parameters=[FilterSerializer], responses=MemorySerializer(many=True))
     def get(self, request: Request) -> Response:
         """Lists memories: by default the caller's active personal ones, newest first."""
-        filters = Filters(**self.valid(FilterSerializer, request.query_params.dict()))
+        asked = self.valid(FilterSerializer, request.query_params.dict())
+        namespace = self.namespace(asked)
+        filters = Filters(namespace.key, **asked)
         return self.page(MemorySerializer, browse(self.caller, filters))
 
     @extend_schema(request=AddSerializer, responses=AddedSerializer)
@@ -94,8 +93,7 @@ class MemoriesView(View):
         """Adds memories through the gate. They can be recalled at once."""
         data = self.valid(AddSerializer)
         candidates = [Candidate(**item, reason="Added through the API.") for item in data["items"]]
-        namespace = self.caller.namespace(data["layer"])
-        results = gate.admit(self.caller, namespace, candidates)
+        results = gate.admit(self.caller, self.namespace(data), candidates)
         return Response({"results": [result.as_json() for result in results]})
 
 

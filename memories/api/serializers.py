@@ -15,14 +15,21 @@ LOCAL_ONLY_HELP = (
 
 class MemorySerializer(serializers.ModelSerializer):
     layer = serializers.ChoiceField(Layer.choices)
+    team = serializers.CharField(
+        allow_null=True,
+        read_only=True,
+        help_text="Its team's id, as the service knows it.",
+    )
 
     class Meta:
         model = Memory
         fields: tuple[str, ...] = (
             "id",
             "layer",
+            "team",
             "content",
             "title",
+            "section",
             "kind",
             "tags",
             "status",

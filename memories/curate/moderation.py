@@ -79,7 +79,7 @@ def queue(caller: Caller) -> QuerySet[Memory]:
 
 def audit_trail(caller: Caller) -> QuerySet[AuditEntry]:
     caller.require(Right.INSPECT, caller.public)
-    entries = AuditEntry.objects.select_related("actor", "memory")
+    entries = AuditEntry.objects.filter(team=None).select_related("actor", "memory")
     return entries.defer(*bulky_of("memory"))
 
 

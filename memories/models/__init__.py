@@ -7,6 +7,7 @@ from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
 from memories.models.seconding import Seconding
 from memories.models.source import UNFINISHED, Channel, Evidence, ForgottenChat, Progress, Source
+from memories.models.team import Membership, Team
 
 __all__ = [
     "ACCEPTED",
@@ -27,6 +28,7 @@ __all__ = [
     "Import",
     "ImportRow",
     "Link",
+    "Membership",
     "Memory",
     "Namespace",
     "Outcome",
@@ -38,6 +40,7 @@ __all__ = [
     "SiteSettings",
     "Source",
     "Status",
+    "Team",
     "TrackRecord",
     "Usage",
 ]

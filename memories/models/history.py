@@ -76,8 +76,16 @@ class Decision(models.Model):
 
 
 class AuditEntry(models.Model):
-    """One action in the public layer. It holds no text, so it can outlive the memory."""
+    """One action in a shared layer. It holds no text, so it can outlive the memory."""
 
+    team = models.ForeignKey(
+        Namespace,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Unset in the public layer.",
+    )
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )

@@ -33,6 +33,9 @@ class Import(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="imports")
     layer = models.CharField(max_length=10, choices=Layer)
+    team = models.ForeignKey(
+        Namespace, models.CASCADE, null=True, blank=True, related_name="imports_into"
+    )
     name = models.CharField(max_length=limits.ID_CHARS)
     format = models.CharField(max_length=10, choices=Format)
     status = models.CharField(max_length=10, choices=Stage, default=Stage.PREVIEW)
@@ -60,6 +63,13 @@ class Import(models.Model):
 
     def __str__(self) -> str:
         return f"Import {str(self.pk)[:8]}"
+
+    @property
+    def target_key(self) -> str:
+        """Of the namespace that it fills."""
+        if self.team:
+            return self.team.key
+        return self.layer
 
 
 class ImportRow(models.Model):

@@ -55,6 +55,14 @@ class Memory(models.Model):
     )
     content = models.TextField(max_length=limits.CONTENT_CHARS)
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
+    section = models.CharField(
+        max_length=limits.SECTION_CHARS,
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Of a document's passage: the document's title, then the headings above it.",
+    )
     kind = models.CharField(max_length=20)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
@@ -112,7 +120,7 @@ class Memory(models.Model):
         models.SET_NULL,
         null=True,
         blank=True,
-        help_text="Who suggested a public memory.",
+        help_text="Who wrote or suggested a shared memory.",
     )
     suggested_from = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="suggestions"
@@ -212,6 +220,11 @@ class Memory(models.Model):
     @property
     def layer(self) -> str:
         return self.namespace.layer
+
+    @property
+    def team(self) -> str | None:
+        """Its team's id, as that team's service knows it."""
+        return self.namespace.external_id or None
 
     @property
     def last_said_on(self) -> date:

@@ -20,7 +20,7 @@ class NamespaceManager(models.Manager["Namespace"]):
 
 
 class Namespace(models.Model):
-    """A set of memories: the public one, or one owner's, with that owner's choices about it."""
+    """A set of memories: the public one, a team's, or one owner's, with their choices about it."""
 
     layer = models.CharField(max_length=10, choices=Layer)
     owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
@@ -28,6 +28,29 @@ class Namespace(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     # A job that began before an erasure may hold erased text. It sees this change and starts again.
     erasures = models.PositiveIntegerField(default=0, editable=False)
+
+    name = models.CharField(
+        max_length=limits.TEAM_NAME_CHARS, blank=True, default="", db_default=""
+    )
+    service = models.ForeignKey(
+        "accounts.Service",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="teams",
+        help_text="Whose group the team follows. Unset for one that is kept by hand.",
+    )
+    external_id = models.CharField(
+        "team id", max_length=limits.ID_CHARS, blank=True, default="", db_default=""
+    )
+    approval = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="Members' entries wait for the team's moderators.",
+    )
+    closed_at = models.DateTimeField(
+        null=True, editable=False, help_text="When its group was deleted. Nobody reads it since."
+    )
 
     capture = models.BooleanField(default=True, help_text="Learn from my chats.")
     recall = models.BooleanField(default=True, help_text="Use memories in my chats.")
@@ -69,16 +92,40 @@ class Namespace(models.Model):
                 fields=["layer"], condition=Q(layer=Layer.PUBLIC), name="one_public_namespace"
             ),
             models.CheckConstraint(
-                condition=Q(layer=Layer.PUBLIC, owner=None)
+                condition=Q(layer__in=[Layer.PUBLIC, Layer.TEAM], owner=None)
                 | Q(layer=Layer.PERSONAL, owner__isnull=False),
                 name="only_personal_namespaces_have_an_owner",
+            ),
+            models.CheckConstraint(
+                condition=Q(layer=Layer.TEAM) ^ Q(external_id=""), name="only_teams_have_an_id"
+            ),
+            models.UniqueConstraint(
+                fields=["service", "external_id"],
+                condition=Q(layer=Layer.TEAM),
+                nulls_distinct=False,
+                name="one_team_per_service_id",
+                violation_error_message="Another team has this id.",
             ),
         ]
 
     def __str__(self) -> str:
         if self.is_personal:
             return str(self.owner)
+        if self.is_team:
+            return self.name
         return self.get_layer_display()
+
+    @property
+    def key(self) -> str:
+        """What `Caller.namespace` finds it by. Two services may give their teams the same id."""
+        if self.is_team:
+            return f"{Layer.TEAM}-{self.pk}"
+        return self.layer
+
+    @property
+    def full_id(self) -> str:
+        """Of a team, for where its id alone would fit several."""
+        return f"{self.service or ''}/{self.external_id}"
 
     @property
     def is_personal(self) -> bool:
@@ -88,15 +135,25 @@ class Namespace(models.Model):
     def is_public(self) -> bool:
         return self.layer == Layer.PUBLIC
 
+    @property
+    def is_team(self) -> bool:
+        return self.layer == Layer.TEAM
+
+    @property
+    def is_shared(self) -> bool:
+        return self.is_public or self.is_team
+
     def lock(self) -> None:
         """Waits for other writers, and holds them off until the transaction ends.
 
-        Take a personal namespace before the public one.
+        Take a personal namespace before a shared one, and shared ones in the order of their ids.
         """
         locking = Namespace.objects.select_for_update(no_key=True)
         try:
             self.refresh_from_db(fields=["erasures"], from_queryset=locking)
         except Namespace.DoesNotExist:
+            if self.is_team:
+                raise NotFoundError("This team has been deleted.") from None
             raise NotFoundError("This person has been deleted.") from None
 
 

@@ -143,9 +143,9 @@ def _reaches(
     """For each wanted layer that holds anything."""
     surveys = survey.of(caller.namespaces.values())
     reaches = []
-    for layer, namespace in caller.namespaces.items():
+    for namespace in caller.namespaces.values():
         surveyed = surveys.get(namespace.pk)
-        if surveyed and layer in layers:
+        if surveyed and namespace.layer in layers:
             reach = Reach(
                 namespace, scopes=scopes, local_only=False, model=model, is_small=surveyed.is_small
             )

@@ -20,6 +20,7 @@ class Candidate:
     local_only: bool = False
     expires_at: datetime | None = None
     in_profile: bool | None = field(default=None, kw_only=True)
+    section: str = field(default="", kw_only=True)
 
     quote: str = ""
     status: Status = Status.ACTIVE  # PENDING asks the owner first, and DRAFT is a public candidate.

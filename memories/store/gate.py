@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 NEIGHBOURS = 10
-PLAIN_KIND = {Layer.PERSONAL.value: "fact", Layer.PUBLIC.value: "claim"}
+PLAIN_KIND = {Layer.PERSONAL.value: "fact", Layer.PUBLIC.value: "claim", Layer.TEAM.value: "fact"}
 OVERTAKEN = "A moderator has added the same words as an entry."
 REWORDED = "The later words are now its text."
 BESIDE = "It rewords a memory that it may not change."
@@ -142,6 +142,7 @@ class Gate:
                 namespace=self.namespace,
                 content=wording.clean_content(candidate.content),
                 title=wording.clean_title(candidate.title),
+                section=candidate.section,
                 kind=wording.clean_kind(candidate.kind) or PLAIN_KIND[layer],
                 tags=wording.clean_tags(candidate.tags),
                 status=self._first_status(candidate),

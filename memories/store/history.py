@@ -69,6 +69,8 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> lis
 def audit(memory: Memory, action: str, actor: "User | None") -> None:
     if memory.namespace.is_public:
         AuditEntry.objects.create(actor=actor, action=action, memory=memory)
+    elif memory.namespace.is_team:
+        AuditEntry.objects.create(team=memory.namespace, actor=actor, action=action, memory=memory)
 
 
 def has_twin() -> Exists:

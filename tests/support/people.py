@@ -26,6 +26,10 @@ class Person:
     def named(cls, username, **fields):
         return cls(User.objects.create_user(username, password="correct horse", **fields))
 
+    def join(self, team, **fields):
+        team.memberships.create(person=self.user, **fields)
+        return self
+
     @property
     def caller(self):
         return Caller(User.objects.get(pk=self.user.pk))
@@ -50,11 +54,12 @@ class Person:
         )
         return reply.json() if reply.content else None
 
-    def add(self, content, layer="personal", **fields):
+    def add(self, content, layer="personal", team=None, **fields):
         """The gate's result: {outcome, id, reason}."""
-        return self.call(
-            "post", "memories", {"layer": layer, "items": [{"content": content, **fields}]}
-        )["results"][0]
+        body = {"layer": layer, "items": [{"content": content, **fields}]}
+        if team:
+            body |= {"layer": "team", "team": team.external_id}
+        return self.call("post", "memories", body)["results"][0]
 
     def add_all(self, items):
         """Their ids, in order."""
