@@ -1,0 +1,122 @@
+"""Reads a Markdown document as passages under their headings.
+
+Any heading may change what stands under it ("Never do", "Contractors only"), in any language.
+So a passage's content always starts with its headings.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import regex
+import yaml
+
+from memories import limits
+from memories.errors import RefusedError
+from memories.imports import cutting, markup
+from memories.imports.cutting import Piece
+from memories.imports.outline import BOLD_LEVEL, Heading, outline
+from memories.search import sections
+
+FRONT_MATTER = regex.compile(
+    r"(?P<mark>---|\+\+\+)[ \t]*\n(?P<fields>\S.{0,10000}?)\n(?P=mark)[ \t]*(?=\n|\Z)", regex.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    section: str
+    content: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    title: str
+    passages: list[Passage]
+
+
+def passages(text: str, name: str) -> Reading:
+    """`name` is the file's, and gives the title if the text has none."""
+    if len(text) > limits.MARKDOWN_CHARS:
+        raise RefusedError(
+            f"A Markdown document may have {limits.MARKDOWN_CHARS:,} characters. Split this one."
+        )
+    stated, text = _front_matter(regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    parts = list(outline(markup.parse(text)))
+    title = stated or _sole_top_heading(parts) or title_from(name)
+    found = []
+    for headings, pieces, line in _sections(parts):
+        path = _starting_with(stated, headings)
+        section = sections.name(_starting_with(title, headings))
+        for body, start in list(cutting.bodies(pieces)) or [("", line)]:
+            found.append(Passage(section, sections.headed(path, body), start))
+    return Reading(title, found)
+
+
+def title_from(name: str) -> str:
+    stem = PurePosixPath(name.replace("\\", "/")).stem
+    if " " not in stem:
+        stem = regex.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem)
+    title = " ".join(stem.split())[: limits.TITLE_CHARS] or "Document"
+    return title[0].upper() + title[1:]
+
+
+def _front_matter(text: str) -> tuple[str, str]:
+    """Its title, and the text with blank lines in its place. What is no set of fields stays."""
+    found = FRONT_MATTER.match(text)
+    if not found:
+        return "", text
+    try:
+        if found["mark"] == "+++":
+            fields = tomllib.loads(found["fields"])
+        else:
+            fields = yaml.load(found["fields"], yaml.BaseLoader)
+    except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        # The blank line keeps the closing dashes from making a heading of it.
+        return "", f"\n{found['fields']}\n{text[found.end() :]}"
+    title = fields.get("title")
+    if not isinstance(title, str):
+        title = ""
+    rest = "\n" * found[0].count("\n") + text[found.end() :]
+    return " ".join(title.split())[: limits.TITLE_CHARS], rest
+
+
+def _sole_top_heading(parts: list[Heading | Piece]) -> str:
+    headings = [part for part in parts if isinstance(part, Heading) and part.level < BOLD_LEVEL]
+    if not headings:
+        return ""
+    first, *others = headings
+    opens = first.level == 1 or parts[0] is first
+    if opens and all(other.level > first.level for other in others):
+        return first.text
+    return ""
+
+
+def _starting_with(title: str, headings: list[str]) -> list[str]:
+    if not title or (headings and headings[0].casefold() == title.casefold()):
+        return headings
+    return [title, *headings]
+
+
+def _sections(parts: list[Heading | Piece]) -> Iterator[tuple[list[str], list[Piece], int]]:
+    """Each with its headings and its line. A heading with nothing under it may be a rule itself."""
+    above: list[Heading] = []
+    pieces: list[Piece] = []
+    line = 1
+    for part in [*parts, Heading(0, "", 0)]:
+        if isinstance(part, Piece):
+            pieces.append(part)
+            continue
+        levels = [heading.level for heading in [*above, part]]
+        if not pieces and levels[-2:] == [BOLD_LEVEL] * 2 and BOLD_LEVEL - 1 not in levels:
+            # Bold lines have no levels. Of two in a row, the first rules the second.
+            above[-1] = replace(above[-1], level=BOLD_LEVEL - 1)
+        kept = [heading for heading in above if heading.level < part.level]
+        is_bare = len(kept) < len(above)
+        if pieces or is_bare:
+            yield [heading.text for heading in above], pieces, line
+        above, pieces, line = [*kept, part], [], part.line
