@@ -24,6 +24,7 @@ ANSWERS: dict[str, tuple[str, ...]] = {
     Review.Kind.RETIRE: ("keep", "discard"),
     Review.Kind.STALE: ("keep", "discard"),
     Review.Kind.REPORT: ("keep", "discard"),
+    Review.Kind.TEAM: ("keep", "discard"),
 }
 
 

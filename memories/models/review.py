@@ -18,6 +18,7 @@ class Review(models.Model):
         RETIRE = "retire", "Has this ended?"
         STALE = "stale", "Is this still true?"
         REPORT = "report", "Reported"
+        TEAM = "team", "Share this with your team?"
 
     namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="reviews")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -32,6 +33,14 @@ class Review(models.Model):
     )
     source = models.ForeignKey(
         Source, models.CASCADE, null=True, blank=True, related_name="reviews"
+    )
+    team = models.ForeignKey(
+        Namespace,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The team that the owner named in a chat, and has yet to confirm.",
     )
     reporter = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
