@@ -1,6 +1,7 @@
 from memories.models.change import Change, Effect
+from memories.models.document import Document
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
-from memories.models.imports import Arrival, Import, ImportRow
+from memories.models.imports import Arrival, Import, ImportFile, ImportRow
 from memories.models.llm import Endpoint, EndpointOptions, SiteSettings, TrackRecord
 from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
@@ -20,12 +21,14 @@ __all__ = [
     "Channel",
     "Decision",
     "Descent",
+    "Document",
     "Effect",
     "Endpoint",
     "EndpointOptions",
     "Evidence",
     "ForgottenChat",
     "Import",
+    "ImportFile",
     "ImportRow",
     "Link",
     "Membership",

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories import limits
+from memories.models.document import Document
 from memories.models.history import Outcome
 from memories.models.memory import Memory
 from memories.models.namespace import Namespace
@@ -29,6 +30,7 @@ class Import(models.Model):
         JSON = "json", "a JSON list of memories"
         CSV = "csv", "a spreadsheet"
         TEXT = "text", "text with one memory a line"
+        DOCUMENTS = "documents", "Markdown documents"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="imports")
@@ -51,6 +53,12 @@ class Import(models.Model):
         editable=False,
         help_text="It was started from its preview, and not as soon as it was sent.",
     )
+    overwrite = models.BooleanField(
+        default=False,
+        db_default=False,
+        editable=False,
+        help_text="Its documents prevail over what was done by hand before it was sent.",
+    )
     repeated_turns = models.ManyToManyField(
         Source,
         blank=True,
@@ -72,10 +80,41 @@ class Import(models.Model):
         return self.layer
 
 
+class ImportFile(models.Model):
+    """One document of an import: a file that was sent or skipped, or one that it removes."""
+
+    job = models.ForeignKey(Import, models.CASCADE, related_name="files")
+    path = models.CharField(max_length=limits.PATH_CHARS)
+    root = models.CharField(max_length=limits.PATH_CHARS, blank=True)
+    title = models.CharField(max_length=limits.SECTION_CHARS, blank=True)
+    document = models.ForeignKey(
+        Document, models.SET_NULL, null=True, blank=True, related_name="files"
+    )
+    missing = models.BooleanField(default=False, help_text="It is no longer in the folder.")
+    skipped = models.TextField(blank=True, help_text="Why it is not imported.")
+    done = models.BooleanField(default=False)
+    counts = models.JSONField(
+        default=dict, blank=True, help_text="Its passages, by what became or will become of them."
+    )
+    kept = models.JSONField(
+        default=list, blank=True, help_text="Those left as a person made them: id and reason."
+    )
+    before = models.JSONField(
+        default=dict, blank=True, help_text="The document's fields as they were, for an undo."
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"File {self.pk}"
+
+
 class ImportRow(models.Model):
     """One memory or chat of a file. Its words are dropped once it has an outcome."""
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="rows")
+    file = models.ForeignKey(ImportFile, models.CASCADE, null=True, blank=True, related_name="rows")
     place = models.CharField(max_length=30, help_text='Where it is in the file, such as "Line 3".')
     key = models.CharField(
         max_length=limits.ID_CHARS, blank=True, help_text="Its fingerprint, or its chat's id."

@@ -11,6 +11,7 @@ from django.utils import timezone
 from pgvector.django import HalfVectorField
 
 from memories import limits
+from memories.models.document import Document
 from memories.models.namespace import Namespace
 from policies.models import INSTRUCTION
 
@@ -62,6 +63,14 @@ class Memory(models.Model):
         db_default="",
         editable=False,
         help_text="Of a document's passage: the document's title, then the headings above it.",
+    )
+    document = models.ForeignKey(
+        Document,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="passages",
+        db_index=False,
     )
     kind = models.CharField(max_length=20)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
@@ -177,6 +186,9 @@ class Memory(models.Model):
                 fields=["namespace", "event_yearly", "event_until"],
                 condition=Q(event_from__isnull=False),
                 name="memory_event",
+            ),
+            models.Index(
+                fields=["document"], condition=Q(document__isnull=False), name="memory_document"
             ),
             models.Index(fields=["embedder"], name="memory_embedder"),
             models.Index(fields=["recall_embedder"], name="memory_recall_embedder"),
