@@ -22,7 +22,8 @@ def follow(service: "Service", person: "User", groups: Mapping[str, str]) -> Non
     names = {group_id: _tidy(name) for group_id, name in groups.items()}
     # A closed team keeps its members, for an admin who opens it again.
     joined = Membership.objects.filter(person=person, team__service=service, team__closed_at=None)
-    if dict(joined.values_list("team__external_id", "team__name")) == names:
+    known = dict(joined.values_list("team__external_id", "team__name"))
+    if known == {group_id: name or known.get(group_id) for group_id, name in names.items()}:
         return
     with transaction.atomic():
         joined.exclude(team__external_id__in=names).delete()
@@ -54,4 +55,4 @@ def close(service: "Service", group_id: str) -> None:
 
 
 def _tidy(name: str) -> str:
-    return " ".join(name.split())[: limits.TEAM_NAME_CHARS]
+    return " ".join(name.split())[: limits.TEAM_NAME_CHARS].rstrip()
