@@ -63,6 +63,8 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = obj.is_superuser
+        if "is_active" in form.changed_data:
+            obj.switched_off_by_service = False
         obj.save()
         Namespace.objects.personal(obj.pk)
 

@@ -25,6 +25,8 @@ HOLDERS = f"""
 
 
 class KeyAuthentication(BaseAuthentication):
+    admits_the_switched_off = False
+
     def authenticate(self, request: Request) -> tuple[User | AnonymousUser, Caller] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
@@ -39,12 +41,19 @@ class KeyAuthentication(BaseAuthentication):
         person = PERSON.take_if_joined(found[0])
         if service and external_id and not person:
             person = service.person(external_id)
-        if person and not person.is_active:
+        may_be_off = service and self.admits_the_switched_off
+        if person and not person.is_active and not may_be_off:
             raise PermissionDenied("This person's account is switched off.")
         return person or AnonymousUser(), Caller(person, service=service)
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class SwitchingAuthentication(KeyAuthentication):
+    """For the route by which a service switches someone on again."""
+
+    admits_the_switched_off = True
 
 
 def _named_person(request: Request) -> str:

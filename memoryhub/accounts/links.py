@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from memories.access import PERSON_HEADER, Caller
 from memories.errors import ForbiddenError, NoPersonError
+from memoryhub.accounts import models, people
 from memoryhub.accounts.models import SignInLink, User, digest
 
 LIFETIME = timedelta(minutes=5)
-NAME_CHARS = 150
+NAME_CHARS = models.NAME_CHARS
 
 
 def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
@@ -24,10 +25,9 @@ def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
     person = caller.person
     if not person:
         raise NoPersonError(f"Name the person in the {PERSON_HEADER} header.")
-    if person.is_superuser or person.is_staff:
+    if person.has_admin_rights:
         raise ForbiddenError("An admin signs in with a password, never by a link.")
-    if name and name != person.get_full_name():
-        User.objects.filter(pk=person.pk).update(first_name=name[:NAME_CHARS], last_name="")
+    people.describe(person, name)
     SignInLink.objects.filter(expires_at__lte=timezone.now()).delete()
     token = secrets.token_urlsafe(32)
     expires_at = timezone.now() + LIFETIME

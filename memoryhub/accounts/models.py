@@ -9,6 +9,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+NAME_CHARS = 150
+EMAIL_CHARS = 254
+
 
 class Service(models.Model):
     """A program that acts for many people, such as one Open WebUI."""
@@ -39,6 +42,14 @@ class User(AbstractUser):
         max_length=255, blank=True, help_text="The id by which the service knows them."
     )
     is_agent = models.BooleanField(default=False)
+    # Not checked, since services make up addresses for people who have none.
+    email = models.CharField("email address", max_length=EMAIL_CHARS, blank=True)  # type: ignore[assignment]
+    switched_off_by_service = models.BooleanField(
+        "switched off by their service",
+        default=False,
+        db_default=False,
+        help_text="It can switch them on again. Untick this to keep them off.",
+    )
 
     class Meta:
         verbose_name = "person"
@@ -57,6 +68,10 @@ class User(AbstractUser):
 
     def __str__(self) -> str:
         return self.get_full_name() or self.external_id or self.username
+
+    @property
+    def has_admin_rights(self) -> bool:
+        return self.is_superuser or self.is_staff
 
 
 def digest(secret: str) -> str:

@@ -6,6 +6,7 @@ from memoryhub.accounts import api, pages
 api_routes = [
     path("keys", api.KeysView.as_view()),
     path("keys/<int:key_id>", api.KeyView.as_view()),
+    path("person", api.PersonView.as_view()),
     path("signin-links", api.SignInLinksView.as_view()),
 ]
 

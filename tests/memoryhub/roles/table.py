@@ -189,6 +189,7 @@ API = [
     Row("GET /api/v1/keys", PEOPLE),
     Row("POST /api/v1/keys", PEOPLE, {"name": "Laptop"}),
     Row("DELETE /api/v1/keys/{key}", OWNER),
+    Row("PUT /api/v1/person", SERVICES - {"service"}, {"name": "Mira"}, reaches_owner=True),
     Row("POST /api/v1/signin-links", frozenset({"service for owner"})),
     Row("GET /api/schema", EVERYONE),
     Row("GET /api/docs", EVERYONE),
