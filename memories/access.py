@@ -190,8 +190,8 @@ class Caller:
         named = [team for team in self.teams if team.external_id == team_id]
         if not named:
             named = list(self._teams_known().answering_to(team_id))
-        own_service = self.person and self.person.service_id
-        at_home = [team for team in named if team.service_id == own_service]
+        home = self.person and self.person.service_id
+        at_home = [team for team in named if home and team.service_id == home]
         if not named:
             raise NotFoundError(NO_SUCH_TEAM)
         if len(named) > 1 and not at_home:
@@ -226,6 +226,13 @@ class Caller:
     @property
     def public(self) -> Namespace:
         return self.namespace(Layer.PUBLIC)
+
+    def shared_layer(self, **holding: object) -> Namespace:
+        """Their team that holds this row or, failing that, the public layer."""
+        holder = Namespace.objects.filter(**holding).first()
+        if holder and holder.is_team and holder.key in self.namespaces:
+            return self.namespaces[holder.key]
+        return self.public
 
     def memories(self) -> QuerySet[Memory]:
         """All that they may see. Every read of a memory starts here."""

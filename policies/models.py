@@ -210,8 +210,16 @@ class PolicyChange(models.Model):
 
 
 def default_profile(layer: str) -> PolicyProfile:
-    defaults = {"name": f"Default {layer}", **DEFAULTS[layer]}
+    defaults = {"name": lambda: _default_name(layer), **DEFAULTS[layer]}
     profile, _ = PolicyProfile.objects.get_or_create(
         layer=layer, is_default=True, defaults=defaults
     )
     return profile
+
+
+def _default_name(layer: str) -> str:
+    """An admin may have used the plain one before the layer existed."""
+    name = f"Default {layer}"
+    if PolicyProfile.objects.filter(name=name, copy_of=None).exists():
+        return f"{name} layer"
+    return name

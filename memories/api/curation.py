@@ -117,7 +117,8 @@ class BulkView(View):
         if "ids" in data:
             memories = bulk.by_id(self.caller, data["ids"])
         else:
-            memories = browse(self.caller, Filters(**data["filter"]))
+            namespace = self.namespace(data["filter"])
+            memories = browse(self.caller, Filters(namespace.key, **data["filter"]))
         batch = bulk.apply(self.caller, data["action"], memories, data.get("tag", ""))
         return Response(BatchSerializer(batch).data)
 

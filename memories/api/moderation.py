@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -8,11 +9,15 @@ from rest_framework.response import Response
 
 from memories import limits
 from memories.access import Right
-from memories.api.base import Name, View
+from memories.api.base import InLayer, Name, View
 from memories.api.serializers import MemorySerializer
 from memories.curate import moderation, review
-from memories.models import AuditEntry, Memory, Review
+from memories.models import AuditEntry, Memory, Namespace, Review
 from policies.models import Layer
+
+
+class SharedLayerSerializer(InLayer):
+    layer = serializers.ChoiceField([Layer.PUBLIC.value, Layer.TEAM.value], default=Layer.PUBLIC)
 
 
 class NeighbourSerializer(serializers.Serializer):
@@ -102,14 +107,25 @@ class AuditEntrySerializer(serializers.ModelSerializer):
         fields = ("id", "action", "actor", "memory", "created_at")
 
 
-class SuggestionsView(View):
-    @extend_schema(responses=MemorySerializer(many=True))
+class SharedLayerView(View):
+    @cached_property
+    def layer(self) -> Namespace:
+        """That of the candidate or report in the path, or else the one that the query names."""
+        if "memory_id" in self.kwargs:
+            return self.caller.shared_layer(memories=self.kwargs["memory_id"])
+        if "review_id" in self.kwargs:
+            return self.caller.shared_layer(reviews=self.kwargs["review_id"])
+        return self.namespace(self.valid(SharedLayerSerializer, self.request.query_params))
+
+
+class SuggestionsView(SharedLayerView):
+    @extend_schema(parameters=[SharedLayerSerializer], responses=MemorySerializer(many=True))
     def get(self, request: Request) -> Response:
-        """What the caller has suggested for the public layer.
+        """What the caller has suggested for the public layer, or for a team.
 
         A rejected one has the moderator's reason.
         """
-        return self.page(MemorySerializer, moderation.sent(self.caller))
+        return self.page(MemorySerializer, moderation.sent(self.caller, self.layer.key))
 
 
 class SuggestionView(View):
@@ -123,23 +139,23 @@ class SuggestionView(View):
 class ReportView(View):
     @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, memory_id: UUID) -> Response:
-        """Tells the moderators what is wrong with a public entry."""
+        """Tells the moderators what is wrong with a shared entry."""
         moderation.report(self.caller, memory_id, self.valid(ReasonSerializer)["reason"])
         return Response(status=204)
 
 
-class ModeratorView(View):
+class ModeratorView(SharedLayerView):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         # Each function that changes something then asks for the right to do that.
-        self.caller.require(Right.INSPECT, self.caller.public)
+        self.caller.require(Right.INSPECT, self.layer)
 
 
 class CandidatesView(ModeratorView):
-    @extend_schema(responses=CandidateSerializer(many=True))
+    @extend_schema(parameters=[SharedLayerSerializer], responses=CandidateSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The candidates that wait, oldest first."""
-        return self.page(CandidateSerializer, moderation.queue(self.caller))
+        return self.page(CandidateSerializer, moderation.queue(self.caller, self.layer.key))
 
 
 class ApproveView(ModeratorView):
@@ -167,21 +183,23 @@ class MergeIntoView(ModeratorView):
 
 
 class DecisionsView(ModeratorView):
-    @extend_schema(request=DecisionsSerializer, responses=DecidedSerializer)
+    @extend_schema(
+        parameters=[SharedLayerSerializer], request=DecisionsSerializer, responses=DecidedSerializer
+    )
     def post(self, request: Request) -> Response:
         """Approves or rejects many candidates, and leaves those that were decided meanwhile."""
         options = self.valid(DecisionsSerializer)
         ids = dict.fromkeys(options.pop("ids"))
-        left = moderation.decide_all(self.caller, ids, **options)
+        left = moderation.decide_all(self.caller, ids, layer=self.layer.key, **options)
         decided = [memory_id for memory_id in ids if memory_id not in left]
         return Response(DecidedSerializer({"decided": decided, "left": left}).data)
 
 
 class ReportsView(ModeratorView):
-    @extend_schema(responses=ReportSerializer(many=True))
+    @extend_schema(parameters=[SharedLayerSerializer], responses=ReportSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The open reports, and MemoryHub's own questions about public entries."""
-        reports = review.open_reviews(self.caller, Layer.PUBLIC)
+        """The open reports, and MemoryHub's own questions about the layer's entries."""
+        reports = review.open_reviews(self.caller, self.layer.key)
         reports = reports.select_related("reporter", "memory__namespace", "other__namespace")
         return self.page(ReportSerializer, reports)
 
@@ -195,7 +213,7 @@ class ReportAnswerView(ModeratorView):
 
 
 class AuditView(ModeratorView):
-    @extend_schema(responses=AuditEntrySerializer(many=True))
+    @extend_schema(parameters=[SharedLayerSerializer], responses=AuditEntrySerializer(many=True))
     def get(self, request: Request) -> Response:
-        """Every action in the public layer, newest first."""
-        return self.page(AuditEntrySerializer, moderation.audit_trail(self.caller))
+        """Every action in the layer, newest first."""
+        return self.page(AuditEntrySerializer, moderation.audit_trail(self.caller, self.layer.key))

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.api.base import Name, View
+from memories.api.base import InLayer, Name, View
 from memories.curate import preview, tuning
 from memories.models import Namespace
 from policies.models import TUNED, PolicyChange, PolicyProfile
@@ -12,7 +12,7 @@ PROFILE = OpenApiParameter(
     "profile_id",
     str,
     OpenApiParameter.PATH,
-    description="`mine` or, for an admin, a shared profile's id.",
+    description="`mine`, for the layer in the query, or for an admin a shared profile's id.",
 )
 
 
@@ -57,10 +57,11 @@ class PolicyChangeSerializer(serializers.ModelSerializer):
 class NamespaceSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(allow_null=True)
     service = serializers.CharField(source="owner.service", allow_null=True)
+    team = serializers.CharField(source="external_id", help_text="Blank unless it is a team's.")
 
     class Meta:
         model = Namespace
-        fields = ("id", "layer", "owner", "service", "policy")
+        fields = ("id", "layer", "owner", "service", "team", "name", "policy")
 
 
 class NamespaceFilterSerializer(serializers.Serializer):
@@ -132,17 +133,24 @@ class ProfilesView(View):
         return Response(ProfileSerializer(created).data, 201)
 
 
-@extend_schema(parameters=[PROFILE])
-class ProfileView(View):
+class TuningView(View):
+    @property
+    def layer(self) -> str:
+        return self.namespace(self.valid(InLayer, self.request.query_params)).key
+
+
+@extend_schema(parameters=[PROFILE, InLayer])
+class ProfileView(TuningView):
     @extend_schema(responses=ProfileSerializer)
     def get(self, request: Request, profile_id: int | None) -> Response:
-        """A profile. `mine` is the one in force for the caller's own layer."""
-        return Response(ProfileSerializer(tuning.profile(self.caller, profile_id)).data)
+        """A profile. `mine` is the one in force for the caller's own layer, or for their team."""
+        return Response(ProfileSerializer(tuning.profile(self.caller, profile_id, self.layer)).data)
 
     @extend_schema(request=ProfileChangeSerializer, responses=ProfileSerializer)
     def patch(self, request: Request, profile_id: int | None) -> Response:
         """Changes it at once. Changing `mine` makes the caller a copy of their own."""
-        changed = tuning.change(self.caller, profile_id, **self.valid(ProfileChangeSerializer))
+        values = self.valid(ProfileChangeSerializer)
+        changed = tuning.change(self.caller, profile_id, layer=self.layer, **values)
         return Response(ProfileSerializer(changed).data)
 
     @extend_schema(responses={204: None})
@@ -152,35 +160,40 @@ class ProfileView(View):
         return Response(status=204)
 
 
-class PreviewView(View):
+class PreviewView(TuningView):
     @extend_schema(
-        parameters=[PROFILE], request=ProfileChangeSerializer, responses=PolicyPreviewSerializer
+        parameters=[PROFILE, InLayer],
+        request=ProfileChangeSerializer,
+        responses=PolicyPreviewSerializer,
     )
     def post(self, request: Request, profile_id: int | None) -> Response:
         """What these values would have made of recent decisions. Saves nothing."""
-        effect = preview.preview(self.caller, profile_id, **self.valid(ProfileChangeSerializer))
+        values = self.valid(ProfileChangeSerializer)
+        effect = preview.preview(self.caller, profile_id, layer=self.layer, **values)
         return Response(PolicyPreviewSerializer(effect).data)
 
 
-class ResetView(View):
-    @extend_schema(parameters=[PROFILE], request=None, responses=ProfileSerializer)
+class ResetView(TuningView):
+    @extend_schema(parameters=[PROFILE, InLayer], request=None, responses=ProfileSerializer)
     def post(self, request: Request, profile_id: int | None) -> Response:
         """Returns a shared profile to the defaults, or drops the caller's own copy."""
-        return Response(ProfileSerializer(tuning.reset(self.caller, profile_id)).data)
+        return Response(ProfileSerializer(tuning.reset(self.caller, profile_id, self.layer)).data)
 
 
-class HistoryView(View):
-    @extend_schema(parameters=[PROFILE], responses=PolicyChangeSerializer(many=True))
+class HistoryView(TuningView):
+    @extend_schema(parameters=[PROFILE, InLayer], responses=PolicyChangeSerializer(many=True))
     def get(self, request: Request, profile_id: int | None) -> Response:
         """Its changes, newest first."""
-        return self.page(PolicyChangeSerializer, tuning.history(self.caller, profile_id))
+        return self.page(
+            PolicyChangeSerializer, tuning.history(self.caller, profile_id, self.layer)
+        )
 
 
-class UndoView(View):
-    @extend_schema(parameters=[PROFILE], request=None, responses=ProfileSerializer)
+class UndoView(TuningView):
+    @extend_schema(parameters=[PROFILE, InLayer], request=None, responses=ProfileSerializer)
     def post(self, request: Request, profile_id: int | None, change_id: int) -> Response:
         """Puts back the values that one change replaced."""
-        profile = tuning.undo(self.caller, profile_id, change_id)
+        profile = tuning.undo(self.caller, profile_id, change_id, self.layer)
         return Response(ProfileSerializer(profile).data)
 
 

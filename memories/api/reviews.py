@@ -3,14 +3,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories.api.base import View
+from memories.api.base import InLayer, View
 from memories.api.serializers import MemorySerializer, ResultSerializer
 from memories.curate import review
 from memories.models import Decision, Review
 from policies.models import Layer
 
 
-class ReviewFilterSerializer(serializers.Serializer):
+class ReviewFilterSerializer(InLayer):
     layer = serializers.ChoiceField(
         Layer.choices, default=Layer.PERSONAL, help_text="public is for moderators."
     )
@@ -46,8 +46,8 @@ class ReviewsView(View):
     @extend_schema(parameters=[ReviewFilterSerializer], responses=ReviewSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The open questions, oldest first."""
-        layer = self.valid(ReviewFilterSerializer, request.query_params)["layer"]
-        return self.page(ReviewSerializer, review.open_reviews(self.caller, layer))
+        namespace = self.namespace(self.valid(ReviewFilterSerializer, request.query_params))
+        return self.page(ReviewSerializer, review.open_reviews(self.caller, namespace.key))
 
 
 class AnswerView(View):

@@ -12,6 +12,7 @@ from memories.api import (
     recall,
     reviews,
     sources,
+    teams,
     topics,
 )
 
@@ -31,6 +32,7 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/unmerge", curation.UnmergeView.as_view()),
     path("memories/<uuid:memory_id>/restore", curation.RestoreView.as_view()),
     path("memories/<uuid:memory_id>/suggest", curation.SuggestView.as_view()),
+    path("memories/<uuid:memory_id>/share", teams.ShareView.as_view()),
     path("memories/<uuid:memory_id>/revisions", curation.RevisionsView.as_view()),
     path(
         "memories/<uuid:memory_id>/revisions/<int:version>/restore",
@@ -67,6 +69,8 @@ urlpatterns = [
     path("moderation/reports", moderation.ReportsView.as_view()),
     path("moderation/reports/<int:review_id>/answer", moderation.ReportAnswerView.as_view()),
     path("moderation/audit", moderation.AuditView.as_view()),
+    path("teams", teams.TeamsView.as_view()),
+    path("teams/<path:team_id>", teams.TeamView.as_view()),
     path("namespaces", policies.NamespacesView.as_view()),
     path("policies", policies.ProfilesView.as_view()),
     path("policies/<profile:profile_id>", policies.ProfileView.as_view()),

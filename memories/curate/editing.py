@@ -1,4 +1,4 @@
-"""What a person does to a memory by hand. For the public layer, that person is a moderator."""
+"""What a person does to a memory by hand. In a shared layer, they need the right to change it."""
 
 from collections.abc import Callable
 from copy import copy

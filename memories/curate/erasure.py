@@ -194,11 +194,12 @@ def _stop_their_turns(doomed: set[UUID]) -> None:
 
 def take_back(memories: QuerySet[Memory]) -> list[UUID]:
     """Erases those that are unapproved suggestions. Returns any that someone else stands by."""
-    public = memories.filter(namespace__layer=Layer.PUBLIC)
-    unapproved = public.exclude(revisions__status__in=ACCEPTED)
+    shared = memories.filter(namespace__layer__in=[Layer.PUBLIC, Layer.TEAM])
+    unapproved = shared.exclude(revisions__status__in=ACCEPTED)
     if not unapproved.exists():
         return []
-    Namespace.objects.public().lock()
+    for namespace in Namespace.objects.filter(pk__in=unapproved.values("namespace")).order_by("pk"):
+        namespace.lock()
     seconded = unapproved.filter(secondings__isnull=False).distinct()
     passed_on = [suggestion.pk for suggestion in seconded if seconding.pass_on(suggestion)]
     unapproved.exclude(pk__in=passed_on).only("pk").delete()

@@ -48,6 +48,11 @@ def named(service: "Service", group_id: str, name: str) -> Team:
     return team
 
 
+def rename(service: "Service", group_id: str, name: str) -> None:
+    """A group that nobody has been seen in has no team yet, and needs none."""
+    Team.objects.filter(service=service, external_id=group_id).update(name=_tidy(name))
+
+
 def close(service: "Service", group_id: str) -> None:
     """The group was deleted. Its memories stay, unread, until an admin decides."""
     still_open = Team.objects.filter(service=service, external_id=group_id, closed_at=None)

@@ -1,4 +1,7 @@
-"""How something gets into the public layer, and out again."""
+"""How something gets into a shared layer, and out again.
+
+A `layer` is the key of the public namespace or of a team's.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,13 +12,14 @@ from django.db.models import QuerySet
 
 from memories.access import Caller, Right
 from memories.curate import editing, forget
-from memories.errors import ConflictError, NotFoundError, RefusedError
+from memories.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
 from memories.language import embedder
 from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
 from memories.models.memory import bulky_of
 from memories.search import finding
 from memories.store import gate, history, lifecycle, moves, seconding, wording
 from memories.store.candidate import Candidate, Result
+from policies.models import Layer
 
 NEAREST = 3
 NEAR_ENOUGH = 0.3
@@ -23,16 +27,19 @@ NOTE_CHARS = 1000
 LISTED = (Status.PENDING, Status.ACTIVE, Status.REJECTED)
 
 
-def suggestions(caller: Caller) -> QuerySet[Memory]:
+def suggestions(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[Memory]:
     """Those under the caller's name, newest first. A rejected one has the moderator's `reason`."""
-    own = caller.memories().filter(namespace=caller.public, author=caller.personal.owner_id)
+    namespace = caller.namespace(layer)
+    own = caller.memories().filter(namespace=namespace, author=caller.personal.owner_id)
     return own.filter(status__in=LISTED).order_by("-created_at", "pk")
 
 
-def sent(caller: Caller) -> list[Memory]:
+def sent(caller: Caller, layer: str = Layer.PUBLIC) -> list[Memory]:
     """With those that someone else had suggested first, shown in the caller's own words."""
-    found = list(suggestions(caller))
-    seconded = Seconding.objects.filter(author=caller.person, memory__status__in=LISTED)
+    found = list(suggestions(caller, layer))
+    seconded = Seconding.objects.filter(
+        author=caller.person, memory__namespace=caller.namespace(layer), memory__status__in=LISTED
+    )
     for own in seconded.select_related("memory__namespace"):
         memory = own.memory
         if memory.status != Status.ACTIVE:
@@ -47,8 +54,10 @@ def sent(caller: Caller) -> list[Memory]:
 def withdraw(caller: Caller, memory_id: UUID) -> None:
     """Erases one's own suggestion, unless it has been approved."""
     caller.personal.lock()
-    caller.public.lock()
-    suggestion = next((memory for memory in sent(caller) if str(memory.pk) == str(memory_id)), None)
+    namespace = caller.shared_layer(memories=memory_id)
+    namespace.lock()
+    own = sent(caller, namespace.key)
+    suggestion = next((memory for memory in own if str(memory.pk) == str(memory_id)), None)
     if not suggestion:
         raise NotFoundError("There is no such suggestion.")
     if suggestion.status == Status.ACTIVE:
@@ -59,28 +68,37 @@ def withdraw(caller: Caller, memory_id: UUID) -> None:
         suggestion.secondings.filter(author=caller.person).delete()
 
 
-def add(caller: Caller, channel: Channel = Channel.PAGE, **words: Any) -> Result:
-    """A moderator's entry is approved at once. Anyone else's waits."""
+def add(
+    caller: Caller, channel: Channel = Channel.PAGE, *, layer: str = Layer.PUBLIC, **words: Any
+) -> Result:
+    """It is active at once if the caller may change the layer. Otherwise it waits."""
+    namespace = caller.namespace(layer)
     candidate = Candidate(**words, reason="Suggested by its author.")
-    if caller.may(Right.CHANGE, caller.public):
+    if caller.may(Right.ERASE, namespace):
         candidate.reason = "Added by a moderator."
-    [result] = gate.admit(caller, caller.public, [candidate], channel=channel)
+    elif caller.may(Right.CHANGE, namespace):
+        candidate.reason = "Added by a member."
+    [result] = gate.admit(caller, namespace, [candidate], channel=channel)
     if result.outcome == Outcome.REJECTED:
         raise RefusedError(result.reason)
     return result
 
 
-def queue(caller: Caller) -> QuerySet[Memory]:
+def queue(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[Memory]:
     """The candidates that wait, oldest first."""
-    caller.require(Right.INSPECT, caller.public)
-    waiting = caller.memories().filter(namespace=caller.public, status=Status.PENDING)
+    namespace = caller.namespace(layer)
+    caller.require(Right.INSPECT, namespace)
+    waiting = caller.memories().filter(namespace=namespace, status=Status.PENDING)
     return waiting.select_related("author").order_by("created_at", "pk")
 
 
-def audit_trail(caller: Caller) -> QuerySet[AuditEntry]:
-    caller.require(Right.INSPECT, caller.public)
-    entries = AuditEntry.objects.filter(team=None).select_related("actor", "memory")
-    return entries.defer(*bulky_of("memory"))
+def audit_trail(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[AuditEntry]:
+    namespace = caller.namespace(layer)
+    caller.require(Right.INSPECT, namespace)
+    entries = AuditEntry.objects.filter(team=None)
+    if namespace.is_team:
+        entries = AuditEntry.objects.filter(team=namespace)
+    return entries.select_related("actor", "memory").defer(*bulky_of("memory"))
 
 
 def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:
@@ -105,10 +123,14 @@ def reject(caller: Caller, memory_id: UUID, reason: str) -> Memory:
 
 
 def decide_all(
-    caller: Caller, memory_ids: Iterable[UUID], decision: str, reason: str = ""
+    caller: Caller,
+    memory_ids: Iterable[UUID],
+    decision: str,
+    reason: str = "",
+    layer: str = Layer.PUBLIC,
 ) -> dict[UUID, str]:
     """Approves or rejects each candidate that it still can. Returns the others, with why."""
-    caller.require(Right.CHANGE, caller.public)
+    caller.require(Right.CHANGE, caller.namespace(layer))
     if decision == "reject":
         reason = _note(reason, "The author")
     left = {}
@@ -118,7 +140,7 @@ def decide_all(
                 reject(caller, memory_id, reason)
             else:
                 approve(caller, memory_id)
-        except (ConflictError, NotFoundError) as error:
+        except (ConflictError, ForbiddenError, NotFoundError) as error:
             left[memory_id] = str(error)
     return left
 
@@ -130,7 +152,7 @@ def merge_into(
     """Folds a candidate into an approved entry. `content` and `version` are that entry's."""
     candidate = _undecided(caller, memory_id)
     approved = caller.memory(into)
-    if not _is_approved(caller, approved):
+    if approved.namespace != candidate.namespace or approved.status != Status.ACTIVE:
         raise RefusedError("A candidate can only be merged into an approved entry.")
     reason = "Merged into an existing entry."
     lifecycle.move([candidate], moves.FOLD_IN, caller.person, reason=reason)
@@ -142,10 +164,10 @@ def merge_into(
 @transaction.atomic
 def report(caller: Caller, memory_id: UUID, note: str) -> Review:
     reporter = caller.personal.owner
-    caller.public.lock()
+    caller.shared_layer(memories=memory_id).lock()
     memory = caller.memory(memory_id)
-    if not _is_approved(caller, memory):
-        raise RefusedError("Only approved public memories can be reported.")
+    if not memory.namespace.is_shared or memory.status != Status.ACTIVE:
+        raise RefusedError("Only approved public memories, and a team's, can be reported.")
     history.audit(memory, "reported", reporter)
     question, _ = Review.objects.update_or_create(
         namespace=memory.namespace,
@@ -158,15 +180,12 @@ def report(caller: Caller, memory_id: UUID, note: str) -> Review:
     return question
 
 
-def _is_approved(caller: Caller, memory: Memory) -> bool:
-    return memory.namespace == caller.public and memory.status == Status.ACTIVE
-
-
 def _undecided(caller: Caller, memory_id: UUID) -> Memory:
-    caller.require(Right.CHANGE, caller.public)
-    caller.public.lock()
+    namespace = caller.shared_layer(memories=memory_id)
+    caller.require(Right.CHANGE, namespace)
+    namespace.lock()
     memory = caller.memory(memory_id)
-    if memory.namespace != caller.public:
+    if memory.namespace != namespace:
         raise NotFoundError("There is no such candidate.")
     if memory.status != Status.PENDING:
         raise ConflictError("This has already been decided.")

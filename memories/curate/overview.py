@@ -9,6 +9,7 @@ from memories.access import Caller
 from memories.errors import UnavailableError
 from memories.models import UNFINISHED, Memory, Namespace, Progress, Review, Source, Status
 from memories.search import reembed
+from policies.models import Layer
 
 CAUSES = 5
 
@@ -22,9 +23,12 @@ def overview(caller: Caller) -> dict[str, Any]:
     owners = Namespace.objects.aggregate(
         people=Count("pk", filter=Q(owner__is_agent=False)),
         agents=Count("pk", filter=Q(owner__is_agent=True)),
+        teams=Count("pk", filter=Q(layer=Layer.TEAM, closed_at=None)),
+        closed_teams=Count("pk", filter=Q(closed_at__isnull=False)),
     )
     memories = Memory.objects.aggregate(
-        personal=Count("pk", filter=active & ~public),
+        personal=Count("pk", filter=active & Q(namespace__layer=Layer.PERSONAL)),
+        in_teams=Count("pk", filter=active & Q(namespace__layer=Layer.TEAM)),
         public=Count("pk", filter=active & public),
         candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
     )

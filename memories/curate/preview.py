@@ -10,7 +10,7 @@ from memories.access import Caller, Right
 from memories.curate import tuning
 from memories.models import Decision, Memory, Namespace, Outcome
 from policies import rules
-from policies.models import PolicyProfile
+from policies.models import Layer, PolicyProfile
 from policies.preview import Histogram, histograms
 
 DECISIONS = 2000
@@ -46,11 +46,13 @@ class Preview:
         return sum(flip.count for flip in self.flips)
 
 
-def preview(caller: Caller, profile_id: int | None, **changes: Any) -> Preview:
-    saved = tuning.profile(caller, profile_id)
+def preview(
+    caller: Caller, profile_id: int | None, *, layer: str = Layer.PERSONAL, **changes: Any
+) -> Preview:
+    saved = tuning.profile(caller, profile_id, layer)
     proposed = tuning.proposed(saved, **changes)
     if profile_id is None:
-        scores = _recent_scores(caller.personal.decisions.all())
+        scores = _recent_scores(tuning.tuned(caller, layer).decisions.all())
     else:
         scores = _recent_scores(_decisions_under(saved))
     flipped: Flipped = {}

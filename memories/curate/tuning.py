@@ -1,7 +1,7 @@
 """Changes policy profiles. Nothing caches one, so a change applies at once in every process.
 
-A `profile_id` names a shared profile, which is the admins' to change. None stands for the caller's
-own layer.
+A `profile_id` names a shared profile, which is the admins' to change. None stands for the one in
+force in `layer`: the caller's own, or a team that they moderate.
 """
 
 from copy import copy
@@ -11,10 +11,10 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
 from memories.models import Namespace
-from policies.models import DEFAULTS, TUNED, PolicyChange, PolicyProfile
+from policies.models import DEFAULTS, TUNED, Layer, PolicyChange, PolicyProfile
 
 
 def shared(caller: Caller) -> QuerySet[PolicyProfile]:
@@ -22,17 +22,28 @@ def shared(caller: Caller) -> QuerySet[PolicyProfile]:
     return PolicyProfile.objects.filter(copy_of=None).order_by("-is_default", "name")
 
 
-def profile(caller: Caller, profile_id: int | None) -> PolicyProfile:
+def tuned(caller: Caller, layer: str) -> Namespace:
+    """A namespace that may have its own copy of a profile."""
+    namespace = caller.namespace(layer)
+    if namespace.is_public:
+        raise RefusedError("The public layer follows a shared profile. Tune that one.")
+    caller.require(Right.MANAGE, namespace)
+    return namespace
+
+
+def profile(caller: Caller, profile_id: int | None, layer: str = Layer.PERSONAL) -> PolicyProfile:
     if profile_id is None:
-        return caller.personal.policy.in_force
+        return tuned(caller, layer).policy.in_force
     found = shared(caller).filter(pk=profile_id).first()
     if not found:
         raise NotFoundError("There is no such profile.")
     return found
 
 
-def history(caller: Caller, profile_id: int | None) -> QuerySet[PolicyChange]:
-    return profile(caller, profile_id).changes.select_related("actor")
+def history(
+    caller: Caller, profile_id: int | None, layer: str = Layer.PERSONAL
+) -> QuerySet[PolicyChange]:
+    return profile(caller, profile_id, layer).changes.select_related("actor")
 
 
 def proposed(saved: PolicyProfile, **changes: Any) -> PolicyProfile:
@@ -60,10 +71,15 @@ def create(caller: Caller, name: str, layer: str, **values: Any) -> PolicyProfil
 
 @transaction.atomic
 def change(
-    caller: Caller, profile_id: int | None, action: str = "edited", **changes: Any
+    caller: Caller,
+    profile_id: int | None,
+    action: str = "edited",
+    *,
+    layer: str = Layer.PERSONAL,
+    **changes: Any,
 ) -> PolicyProfile:
-    """A person's first change to their own layer makes them a copy of its profile."""
-    saved = _locked(caller, profile_id)
+    """The first change for one layer makes it a copy of its profile."""
+    saved = _locked(caller, profile_id, layer)
     draft = proposed(saved, **changes)
     changed = [name for name in changes if getattr(draft, name) != getattr(saved, name)]
     if not changed:
@@ -74,7 +90,7 @@ def change(
         draft = PolicyProfile.objects.create(
             name="Own copy", layer=saved.layer, copy_of=saved, **draft.values
         )
-        _switch(caller.personal, draft)
+        _switch(tuned(caller, layer), draft)
     else:
         draft.save(update_fields=changed)
     before = {name: getattr(saved, name) for name in changed}
@@ -83,24 +99,26 @@ def change(
     return draft
 
 
-def undo(caller: Caller, profile_id: int | None, change_id: int) -> PolicyProfile:
+def undo(
+    caller: Caller, profile_id: int | None, change_id: int, layer: str = Layer.PERSONAL
+) -> PolicyProfile:
     """Puts back the values that one change replaced."""
-    undone = history(caller, profile_id).filter(pk=change_id).first()
+    undone = history(caller, profile_id, layer).filter(pk=change_id).first()
     if not undone:
         raise NotFoundError("There is no such change.")
-    return change(caller, profile_id, "undone", **undone.before)
+    return change(caller, profile_id, "undone", layer=layer, **undone.before)
 
 
 @transaction.atomic
-def reset(caller: Caller, profile_id: int | None) -> PolicyProfile:
+def reset(caller: Caller, profile_id: int | None, layer: str = Layer.PERSONAL) -> PolicyProfile:
     """A shared profile returns to MemoryHub's defaults.
 
-    A person's copy is dropped, for the profile it came from.
+    A layer's own copy is dropped, for the profile it came from.
     """
-    saved = _locked(caller, profile_id)
+    saved = _locked(caller, profile_id, layer)
     if profile_id is not None:
         return change(caller, profile_id, "reset", **DEFAULTS[saved.layer])
-    return _switch(caller.personal, saved.copy_of or saved)
+    return _switch(tuned(caller, layer), saved.copy_of or saved)
 
 
 @transaction.atomic
@@ -113,12 +131,13 @@ def delete(caller: Caller, profile_id: int | None) -> None:
 
 
 def namespaces(caller: Caller, q: str = "") -> QuerySet[Namespace]:
-    """Those that an admin can assign a profile to, by their owner's name or id."""
+    """Those that an admin can assign a profile to, by their team's or owner's name."""
     caller.require_admin()
     found = Namespace.objects.select_related("owner__service", "policy__copy_of").order_by("pk")
     for word in q.split():
         found = found.filter(
-            Q(owner__username__icontains=word)
+            Q(name__icontains=word)
+            | Q(owner__username__icontains=word)
             | Q(owner__first_name__icontains=word)
             | Q(owner__last_name__icontains=word)
             | Q(owner__email__icontains=word)
@@ -149,13 +168,14 @@ def _first_message(error: ValidationError) -> str:
     return f"{name}: {messages[0]}"
 
 
-def _locked(caller: Caller, profile_id: int | None) -> PolicyProfile:
+def _locked(caller: Caller, profile_id: int | None, layer: str = Layer.PERSONAL) -> PolicyProfile:
     if profile_id is not None:
         found = profile(caller, profile_id)
         return shared(caller).select_for_update(no_key=True).get(pk=found.pk)
-    caller.personal.lock()
-    caller.personal.policy = PolicyProfile.objects.get(namespaces=caller.personal)
-    own = profile(caller, None)
+    namespace = tuned(caller, layer)
+    namespace.lock()
+    namespace.policy = PolicyProfile.objects.get(namespaces=namespace)
+    own = namespace.policy.in_force
     if not own.tunable:
         raise ForbiddenError("The admin has fixed this policy, so it can't be tuned.")
     return own

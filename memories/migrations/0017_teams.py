@@ -69,7 +69,9 @@ class Migration(migrations.Migration):
                 db_default="",
                 default="",
                 editable=False,
-                help_text="Of a document's passage: the document's title, then the headings above it.",
+                help_text=(
+                    "Of a document's passage: the document's title, then the headings above it."
+                ),
                 max_length=300,
             ),
         ),

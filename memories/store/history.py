@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import LIVE, AuditEntry, Memory, Revision
+from memories.models import LIVE, AuditEntry, Memory, Namespace, Revision
 from memories.search import dating, indexing
 
 if TYPE_CHECKING:
@@ -67,10 +67,16 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> lis
 
 
 def audit(memory: Memory, action: str, actor: "User | None") -> None:
-    if memory.namespace.is_public:
-        AuditEntry.objects.create(actor=actor, action=action, memory=memory)
-    elif memory.namespace.is_team:
-        AuditEntry.objects.create(team=memory.namespace, actor=actor, action=action, memory=memory)
+    if memory.namespace.is_shared:
+        note(memory.namespace, actor, action, memory)
+
+
+def note(layer: Namespace, actor: "User | None", action: str, memory: Memory | None = None) -> None:
+    """In a shared layer's audit trail."""
+    entry = AuditEntry(actor=actor, action=action, memory=memory)
+    if layer.is_team:
+        entry.team = layer
+    entry.save()
 
 
 def has_twin() -> Exists:

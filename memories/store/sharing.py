@@ -1,10 +1,10 @@
-"""The one way from a personal memory to the moderators."""
+"""The only ways out of a personal layer: to the moderators, or to a team. Each sends a copy."""
 
 from uuid import UUID
 
 from memories.access import Caller
-from memories.errors import RefusedError
-from memories.models import Channel, Outcome, Status
+from memories.errors import ConflictError, RefusedError
+from memories.models import ACCEPTED, Channel, Memory, Namespace, Outcome, Status
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
@@ -16,15 +16,14 @@ def suggest(
     with caller.changing(memory_id) as memory:
         if memory.namespace.is_public:
             raise RefusedError("This is already in the public layer.")
+        if memory.namespace.is_team:
+            raise RefusedError("A team's memories stay in the team.")
         candidate = Candidate(
             content or memory.content,
-            kind=kind,
+            kind=kind or kind_in(caller.public, memory),
             status=Status.PENDING,
             reason="Suggested by its author.",
         )
-        suits_the_public = memory.kind in caller.public.policy.allowed_kinds
-        if not kind and suits_the_public and not memory.is_instruction:
-            candidate.kind = memory.kind
         source = None
         is_draft = memory.status == Status.DRAFT
         if is_draft:
@@ -44,3 +43,45 @@ def suggest(
         if is_draft:
             memory.delete()
         return result
+
+
+def share(
+    caller: Caller,
+    memory_id: UUID,
+    team: Namespace,
+    content: str = "",
+    title: str = "",
+    kind: str = "",
+) -> Result:
+    """Gives a team a copy of one's own memory, perhaps reworded, with the same limits.
+
+    Its title, tags, history and sources stay behind.
+    """
+    if caller.memory(memory_id).namespace != caller.personal:
+        raise RefusedError("Only one of your own memories can be shared with a team.")
+    with caller.changing(memory_id) as memory:
+        if memory.status not in (*ACCEPTED, Status.PENDING) or memory.has_ended:
+            raise ConflictError("This memory is no longer in use. Restore it first.")
+        candidate = Candidate(
+            content or memory.content,
+            title,
+            kind or kind_in(team, memory),
+            at=memory.last_said_at,
+            utc_offset=memory.utc_offset,
+            scope=memory.scope,
+            local_only=memory.local_only,
+            expires_at=memory.expires_at,
+            suggested_from=memory,
+            reason="Shared by a member.",
+        )
+        [result] = gate.admit(caller, team, [candidate], channel=Channel.PAGE)
+        if result.outcome == Outcome.REJECTED:
+            raise RefusedError(result.reason)
+        return result
+
+
+def kind_in(layer: Namespace, memory: Memory) -> str:
+    """That of the memory's copy."""
+    if memory.kind in layer.policy.in_force.allowed_kinds and not memory.is_instruction:
+        return memory.kind
+    return gate.PLAIN_KIND[layer.layer]

@@ -1,0 +1,92 @@
+"""What admins and a team's moderators decide about the team itself."""
+
+import uuid
+from collections import Counter
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.text import slugify
+
+from memories import limits
+from memories.access import Caller, Right
+from memories.curate import forget
+from memories.errors import ConflictError
+from memories.models import Membership, Memory, Namespace, Review, Status, Team
+from memories.store import history
+from policies.models import Layer, default_profile
+
+APPROVAL = {True: "approval on", False: "approval off"}
+
+
+def create(caller: Caller, name: str, team_id: str = "", *, approval: bool = False) -> Team:
+    """One that is kept by hand. Without an id, it gets one from its name."""
+    caller.require_admin()
+    if team_id and _is_taken(team_id):
+        raise ConflictError("Another team has this id.")
+    return Team.objects.create(
+        layer=Layer.TEAM,
+        name=name,
+        external_id=team_id or _free_id(slugify(name)),
+        approval=approval,
+        policy=default_profile(Layer.TEAM),
+    )
+
+
+def members(caller: Caller, team: Namespace) -> QuerySet[Membership]:
+    """The moderators first."""
+    caller.require(Right.READ, team)
+    present = team.memberships.filter(person__is_active=True).select_related("person")
+    return present.order_by("-is_moderator", "person__first_name", "person__username")
+
+
+def waiting(caller: Caller) -> Counter[int]:
+    """By team, the entries and questions that the caller could decide."""
+    theirs = [team for team in caller.teams if caller.may(Right.CHANGE, team)]
+    entries = Memory.objects.filter(namespace__in=theirs, status=Status.PENDING)
+    questions = Review.objects.filter(namespace__in=theirs, closed_at=None)
+    counted = Counter(entries.values_list("namespace", flat=True))
+    counted.update(questions.values_list("namespace", flat=True))
+    return counted
+
+
+@transaction.atomic
+def set_approval(caller: Caller, team: Namespace, *, wanted: bool) -> None:
+    if not caller.is_admin:
+        caller.require(Right.MANAGE, team)
+    if Team.objects.filter(pk=team.pk).exclude(approval=wanted).update(approval=wanted):
+        history.note(team, caller.person, APPROVAL[wanted])
+    team.approval = wanted
+
+
+@transaction.atomic
+def reopen(caller: Caller, team: Namespace, *, by_hand: bool) -> None:
+    """For the members that it had. Unless `by_hand`, its group goes on saying who they are."""
+    caller.require_admin()
+    if not team.closed_at:
+        raise ConflictError(f"{team} is not closed.")
+    if by_hand:
+        team.service = None
+        team.external_id = _free_id(team.external_id)
+    team.closed_at = None
+    team.save(update_fields=["service", "external_id", "closed_at"])
+    history.note(team, caller.person, "reopened")
+
+
+@transaction.atomic
+def delete(caller: Caller, team: Namespace) -> None:
+    caller.require_admin()
+    forget.erase_namespace(team)
+    policy = team.policy
+    team.delete()
+    if policy.copy_of_id:
+        policy.delete()
+
+
+def _is_taken(team_id: str) -> bool:
+    return Team.objects.filter(service=None, external_id=team_id).exists()
+
+
+def _free_id(wanted: str) -> str:
+    if wanted and len(wanted) <= limits.ID_CHARS and not _is_taken(wanted):
+        return wanted
+    return str(uuid.uuid4())
