@@ -12,10 +12,10 @@ from memories.models import Memory, Namespace, Progress, Source, Status
 from policies.models import PolicyProfile
 
 
-def count_of(rows: QuerySet[Any]) -> Subquery:
+def count_of(rows: QuerySet[Any], field: str = "namespace") -> Subquery:
     """Joins would multiply each other's rows."""
     count = Func("pk", function="count", output_field=IntegerField())
-    return Subquery(rows.filter(namespace=OuterRef("pk")).values(count=count))
+    return Subquery(rows.filter(**{field: OuterRef("pk")}).values(count=count))
 
 
 class NamespaceForm(forms.ModelForm):
@@ -45,9 +45,10 @@ class WipeForm(forms.Form):
 @admin.register(Namespace)
 class NamespaceAdmin(DomainAdmin):
     form = NamespaceForm
-    list_display = ("__str__", "holder", "service", "active", "total", "failed", "policy")
+    list_display = ("__str__", "holder", "service_name", "active", "total", "failed", "policy")
     list_filter = ("layer", "owner__is_agent", "owner__service")
     search_fields = (
+        "name",
         "owner__username",
         "owner__first_name",
         "owner__last_name",
@@ -57,7 +58,7 @@ class NamespaceAdmin(DomainAdmin):
     readonly_fields = (
         "owner",
         "holder",
-        "service",
+        "service_name",
         "active",
         "total",
         "failed",
@@ -85,17 +86,17 @@ class NamespaceAdmin(DomainAdmin):
     def holder(self, namespace: Namespace) -> str:
         if namespace.is_public:
             return "Everyone"
-        if not namespace.owner:
-            return self.get_empty_value_display()
-        if namespace.owner.is_agent:
+        if namespace.is_team:
+            return "A team"
+        if namespace.owner and namespace.owner.is_agent:
             return "An agent"
         return "A person"
 
-    @admin.display(ordering="owner__service__name")
-    def service(self, namespace: Namespace) -> Any:
+    @admin.display(description="service", ordering="owner__service__name")
+    def service_name(self, namespace: Namespace) -> Any:
         if namespace.owner and namespace.owner.service:
             return namespace.owner.service
-        return self.get_empty_value_display()
+        return namespace.service or self.get_empty_value_display()
 
     @admin.display(description="active memories", ordering="active")
     def active(self, namespace: Any) -> int:

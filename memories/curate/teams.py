@@ -2,9 +2,11 @@
 
 import uuid
 from collections import Counter
+from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.text import slugify
 
 from memories import limits
@@ -18,7 +20,16 @@ from policies.models import Layer, default_profile
 APPROVAL = {True: "approval on", False: "approval off"}
 
 
-def create(caller: Caller, name: str, team_id: str = "", *, approval: bool = False) -> Team:
+@dataclass(frozen=True)
+class Summary:
+    team: Namespace
+    moderates: bool
+    members: int
+    entries: int
+    waiting: int
+
+
+def create(caller: Caller, name: str, team_id: str = "") -> Team:
     """One that is kept by hand. Without an id, it gets one from its name."""
     caller.require_admin()
     if team_id and _is_taken(team_id):
@@ -27,7 +38,6 @@ def create(caller: Caller, name: str, team_id: str = "", *, approval: bool = Fal
         layer=Layer.TEAM,
         name=name,
         external_id=team_id or _free_id(slugify(name)),
-        approval=approval,
         policy=default_profile(Layer.TEAM),
     )
 
@@ -39,14 +49,23 @@ def members(caller: Caller, team: Namespace) -> QuerySet[Membership]:
     return present.order_by("-is_moderator", "person__first_name", "person__username")
 
 
+def summaries(caller: Caller) -> list[Summary]:
+    theirs = caller.teams
+    entries = _by_team(Memory.objects.filter(namespace__in=theirs, status=Status.ACTIVE))
+    heads = _by_team(Membership.objects.filter(team__in=theirs, person__is_active=True), "team")
+    undecided = waiting(caller)
+    return [
+        Summary(team, caller.moderates(team), heads[team.pk], entries[team.pk], undecided[team.pk])
+        for team in theirs
+    ]
+
+
 def waiting(caller: Caller) -> Counter[int]:
     """By team, the entries and questions that the caller could decide."""
     theirs = [team for team in caller.teams if caller.may(Right.CHANGE, team)]
     entries = Memory.objects.filter(namespace__in=theirs, status=Status.PENDING)
     questions = Review.objects.filter(namespace__in=theirs, closed_at=None)
-    counted = Counter(entries.values_list("namespace", flat=True))
-    counted.update(questions.values_list("namespace", flat=True))
-    return counted
+    return _by_team(entries) + _by_team(questions)
 
 
 @transaction.atomic
@@ -62,8 +81,6 @@ def set_approval(caller: Caller, team: Namespace, *, wanted: bool) -> None:
 def reopen(caller: Caller, team: Namespace, *, by_hand: bool) -> None:
     """For the members that it had. Unless `by_hand`, its group goes on saying who they are."""
     caller.require_admin()
-    if not team.closed_at:
-        raise ConflictError(f"{team} is not closed.")
     if by_hand:
         team.service = None
         team.external_id = _free_id(team.external_id)
@@ -80,6 +97,10 @@ def delete(caller: Caller, team: Namespace) -> None:
     team.delete()
     if policy.copy_of_id:
         policy.delete()
+
+
+def _by_team(rows: QuerySet[Any], field: str = "namespace") -> Counter[int]:
+    return Counter(dict(rows.order_by().values_list(field).annotate(Count("pk"))))
 
 
 def _is_taken(team_id: str) -> bool:

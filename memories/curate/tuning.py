@@ -133,7 +133,9 @@ def delete(caller: Caller, profile_id: int | None) -> None:
 def namespaces(caller: Caller, q: str = "") -> QuerySet[Namespace]:
     """Those that an admin can assign a profile to, by their team's or owner's name."""
     caller.require_admin()
-    found = Namespace.objects.select_related("owner__service", "policy__copy_of").order_by("pk")
+    found = Namespace.objects.select_related(
+        "service", "owner__service", "policy__copy_of"
+    ).order_by("pk")
     for word in q.split():
         found = found.filter(
             Q(name__icontains=word)

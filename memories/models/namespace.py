@@ -9,6 +9,10 @@ from memories.errors import NotFoundError
 from policies.models import Layer, PolicyProfile, default_profile
 
 
+def team_key(pk: int) -> str:
+    return f"{Layer.TEAM}-{pk}"
+
+
 class NamespaceManager(models.Manager["Namespace"]):
     def public(self) -> "Namespace":
         return self.get(layer=Layer.PUBLIC)
@@ -119,7 +123,7 @@ class Namespace(models.Model):
     def key(self) -> str:
         """What `Caller.namespace` finds it by. Two services may give their teams the same id."""
         if self.is_team:
-            return f"{Layer.TEAM}-{self.pk}"
+            return team_key(self.pk)
         return self.layer
 
     @property

@@ -51,7 +51,7 @@ class Detail(Page):
         context = {
             "memory": memory,
             "may_change": self.caller.may(Right.CHANGE, memory.namespace),
-            "section": list_of(memory.layer),
+            "section": list_of(memory.namespace.key),
             "sources": sources.reverse()[:SOURCES_SHOWN],
             "earlier_sources": max(sources.count() - SOURCES_SHOWN, 0),
             "suggestions": suggestions.order_by("created_at"),
@@ -111,7 +111,7 @@ class Links(Page):
         for ends in editing.links_of(self.caller, memory).values_list("origin", "target"):
             linked.update(ends)
         sought = query or memory.content[:QUERY_CHARS]
-        found = browse(self.caller, Filters(memory.layer, CURRENT, sought))
+        found = browse(self.caller, Filters(memory.namespace.key, CURRENT, sought))
         choices = found.exclude(pk__in=linked)[:LINK_CHOICES]
         context = {"memory": memory, "query": query, "choices": choices}
         return self.show("memories/link.html", context, partial="memories/link_choices.html")

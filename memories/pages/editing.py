@@ -13,7 +13,7 @@ from django_htmx.http import push_url, reswap, retarget
 
 from memories.access import Right
 from memories.curate import editing, merge
-from memories.errors import RefusedError
+from memories.errors import ForbiddenError, RefusedError
 from memories.models import Channel, Memory, Outcome, Status
 from memories.models.memory import earliest_end
 from memories.pages.base import Page
@@ -126,7 +126,7 @@ class Unmerge(Page):
         parts = merge.unmerge(self.caller, memory_id)
         message = f"The merge is undone, and its {len(parts)} memories are back."
         if self.came_from(reverse("memory", args=[memory_id])):
-            return self.done(message, to=list_of(parts[0].layer))
+            return self.done(message, to=list_of(parts[0].namespace.key))
         return self.done(message)
 
 
@@ -136,6 +136,8 @@ class Suggest(Page):
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         memory = self.caller.memory(memory_id)
+        if memory.namespace.is_team:
+            raise ForbiddenError(sharing.STAYS_IN_THE_TEAM)
         form = WordingForm(self.caller.public, request.POST or None, initial=self._wording(memory))
         if form.is_valid():
             try:
@@ -148,12 +150,10 @@ class Suggest(Page):
 
     def _wording(self, memory: Memory) -> dict[str, str]:
         """What the form starts with. Only a draft's title was written for the public."""
-        public = self.caller.public
-        initial = {"content": memory.content, "title": "", "kind": memory.kind}
+        kind = sharing.kind_in(self.caller.public, memory)
+        initial = {"content": memory.content, "title": "", "kind": kind}
         if memory.status == Status.DRAFT:
             initial["title"] = memory.title
-        if memory.is_instruction or memory.kind not in public.policy.allowed_kinds:
-            initial["kind"] = gate.PLAIN_KIND[public.layer]
         return initial
 
     def _sent(self, memory: Memory, outcome: str) -> HttpResponse:

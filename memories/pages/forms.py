@@ -10,12 +10,15 @@ from django.utils import timezone
 from memories import limits
 from memories.models import Memory, Namespace
 from memories.pages.stale import KeepsOthersChanges
-from policies.models import INSTRUCTION
+from policies.models import INSTRUCTION, Layer
 
 PUBLIC_HELP = {
     "scope": "This limits only where it is recalled. Everyone can read it.",
     "local_only": "It is recalled only for the models that the admin trusts. Everyone can read it.",
 }
+
+TEAM_HELP = {name: text.replace("Everyone", "Every member") for name, text in PUBLIC_HELP.items()}
+LIMITS_HELP = {Layer.PUBLIC.value: PUBLIC_HELP, Layer.TEAM.value: TEAM_HELP}
 
 
 class Text(forms.CharField):
@@ -116,9 +119,8 @@ class MemoryForm(KeepsOthersChanges, WordingForm):
         if memory:
             scopes.setdefault(memory.scope, memory.scope)
         self.offer("scope", scopes)
-        if namespace.is_public:
-            for name, help_text in PUBLIC_HELP.items():
-                self.fields[name].help_text = help_text
+        for name, help_text in LIMITS_HELP.get(namespace.layer, {}).items():
+            self.fields[name].help_text = help_text
 
     def clean_expires_at(self) -> datetime | None:
         day = self.cleaned_data["expires_at"]

@@ -1,5 +1,6 @@
 """My memories: the list, and what can be done to a selection from it."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -19,6 +20,7 @@ from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Status
 from memories.pages.base import Page
 from memories.pages.forms import Day, IdsForm
+from memories.templatetags.pages import list_of
 from policies.models import Layer
 
 TAGS_SHOWN = 30
@@ -78,7 +80,7 @@ class SelectionForm(ActionForm, IdsForm):
 
 
 class UndoForm(ActionForm):
-    layer = forms.ChoiceField(choices=Layer.choices)
+    layer = forms.CharField()
     began = forms.DateTimeField()
     ended = forms.DateTimeField()
 
@@ -126,7 +128,7 @@ class Act(Page):
         action = chosen["action"]
         batch = bulk.apply(self.caller, action, self._selection(chosen), chosen["tag"])
         if action == "forget" and self._came_from_one_of(chosen["ids"]):
-            return self.report(batch, action, to="/")
+            return self.report(batch, action, to=list_of(batch.namespace.key))
         return self.report(batch, action, undo=_undo_url(batch, action, chosen["tag"]))
 
     def report(self, batch: bulk.Batch, action: str, **options: str) -> HttpResponse:
@@ -142,7 +144,8 @@ class Act(Page):
     def _selection(self, chosen: dict[str, Any]) -> QuerySet[Memory]:
         if chosen["everything"]:
             filters = self.valid(FilterForm(self.request.GET)).filters()
-            memories = browse(self.caller, filters)
+            layer = self.request.GET.get("layer", Layer.PERSONAL)
+            memories = browse(self.caller, replace(filters, layer=layer))
             if memories.count() != chosen["everything"]:
                 raise ConflictError(
                     "The list has changed since you opened it. Look at it again, then choose."
@@ -203,7 +206,7 @@ def _undo_url(batch: bulk.Batch, action: str, tag: str) -> str:
     query = {
         "action": opposite,
         "tag": tag,
-        "layer": batch.namespace.layer,
+        "layer": batch.namespace.key,
         "began": batch.began.isoformat(),
         "ended": batch.ended.isoformat(),
     }

@@ -5,18 +5,16 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
 
 from memories.access import Right
 from memories.curate import merge, moderation, review
 from memories.errors import NotFoundError
 from memories.models import Memory
-from memories.pages.base import Page
 from memories.pages.forms import Ids, Text
 from memories.pages.public import EntryForm
 from memories.pages.refusals import refusals_on
+from memories.pages.shared import LayerPage
 from memories.store import history
-from policies.models import Layer
 
 CANDIDATES = 20
 DECIDED = {"approve": "Approved", "reject": "Rejected"}
@@ -33,7 +31,11 @@ ACTIONS = {
     "conflict: both": "saw no conflict in",
     "duplicate: merge": "confirmed a duplicate in",
     "duplicate: both": "saw no duplicate in",
+    "approval on": "switched approval on for",
+    "approval off": "switched approval off for",
 }
+
+ON_THE_WHOLE = ("wiped", "reopened", "approval on", "approval off")
 
 
 class VersionForm(forms.Form):
@@ -56,35 +58,35 @@ class BulkForm(forms.Form):
     reason = forms.CharField(required=False)
 
 
-class ModeratorPage(Page):
+class ModeratorPage(LayerPage):
     def show(
         self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
     ) -> HttpResponse:
         waiting = {
-            "candidate_count": moderation.queue(self.caller).count(),
-            "report_count": review.open_reviews(self.caller, Layer.PUBLIC).count(),
+            "candidate_count": moderation.queue(self.caller, self.layer.key).count(),
+            "report_count": review.open_reviews(self.caller, self.layer.key).count(),
         }
         return super().show(template, waiting | (context or {}), partial=partial)
 
     def entry(self, memory_id: UUID) -> Memory:
-        self.caller.require(Right.CHANGE, self.caller.public)
+        self.caller.require(Right.CHANGE, self.layer)
         memory = self.caller.memory(memory_id)
-        if memory.namespace != self.caller.public:
+        if memory.namespace != self.layer:
             raise NotFoundError("There is no such entry.")
         return memory
 
 
 class Candidates(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        page = self.paged(moderation.queue(self.caller), CANDIDATES)
+        page = self.paged(moderation.queue(self.caller, self.layer.key), CANDIDATES)
         rows = [(candidate, moderation.nearest_approved(candidate)) for candidate in page]
         return self.show("moderation/candidates.html", {"page": page, "rows": rows})
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        self.caller.require(Right.CHANGE, self.caller.public)
+        self.caller.require(Right.CHANGE, self.layer)
         options = self.valid(BulkForm(request.POST)).cleaned_data
         ids = set(options.pop("ids"))
-        left = moderation.decide_all(self.caller, ids, **options)
+        left = moderation.decide_all(self.caller, ids, layer=self.layer.key, **options)
         if left:
             messages.warning(request, f"{len(left)} had already been decided or withdrawn.")
         done = len(ids) - len(left)
@@ -115,18 +117,18 @@ class EditAndApprove(ModeratorPage):
         initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
         context = {
             "memory": candidate,
-            "form": form or ApprovalForm(self.caller.public, initial=initial),
+            "form": form or ApprovalForm(self.layer, initial=initial),
             "nearest": moderation.nearest_approved(candidate),
         }
         return self.show("moderation/edit.html", context)
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         candidate = self.entry(memory_id)
-        form = ApprovalForm(self.caller.public, request.POST, initial={"kind": candidate.kind})
+        form = ApprovalForm(self.layer, request.POST, initial={"kind": candidate.kind})
         if form.is_valid():
             with refusals_on(form):
                 moderation.approve(self.caller, memory_id, **form.cleaned_data)
-                return self.done("Approved.", to=reverse("moderation"))
+                return self.done("Approved.", to=self.url("moderation"))
         return self.get(request, memory_id, form)
 
 
@@ -146,13 +148,13 @@ class MergeInto(ModeratorPage):
         if form.is_valid():
             with refusals_on(form):
                 moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
-                return self.done("Merged into the approved entry.", to=reverse("moderation"))
+                return self.done("Merged into the approved entry.", to=self.url("moderation"))
         return self.get(request, memory_id, into, form)
 
 
 class Reports(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        reports = review.open_reviews(self.caller, Layer.PUBLIC).select_related(
+        reports = review.open_reviews(self.caller, self.layer.key).select_related(
             "reporter", "memory__namespace", "other__namespace"
         )
         return self.show("moderation/reports.html", {"page": self.paged(reports)})
@@ -160,13 +162,14 @@ class Reports(ModeratorPage):
 
 class AnswerReport(ModeratorPage):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
-        self.caller.require(Right.CHANGE, self.caller.public)
+        self.caller.require(Right.CHANGE, self.layer)
         review.answer(self.caller, review_id, request.POST.get("answer", ""))
         return self.done("Settled.")
 
 
 class AuditTrail(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        page = self.paged(moderation.audit_trail(self.caller))
+        page = self.paged(moderation.audit_trail(self.caller, self.layer.key))
         rows = [(entry, ACTIONS.get(entry.action, entry.action)) for entry in page]
-        return self.show("moderation/audit.html", {"page": page, "rows": rows})
+        context = {"page": page, "rows": rows, "on_the_whole": ON_THE_WHOLE}
+        return self.show("moderation/audit.html", context)

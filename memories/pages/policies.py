@@ -1,4 +1,5 @@
 from copy import copy
+from functools import cached_property
 from typing import Any, cast
 
 from django import forms
@@ -7,9 +8,11 @@ from django.urls import reverse
 
 from memories.curate import tuning
 from memories.curate.preview import preview
+from memories.models import Namespace
 from memories.pages.base import Page
 from memories.pages.histogram import Chart
 from memories.pages.refusals import refusals_on
+from memories.pages.shared import LayerPage
 from memories.pages.stale import KeepsOthersChanges
 from memories.templatetags.pages import spaced
 from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyProfile
@@ -29,7 +32,7 @@ class TuningForm(KeepsOthersChanges, forms.ModelForm):
     class Meta:
         model = PolicyProfile
         fields = ("name", "tunable", *TUNED)
-        labels = {"tunable": "People may tune their own copy"}
+        labels = {"tunable": "People and teams may tune their own copy"}
         help_texts = {"tunable": "While this is off, their copies rest and this profile counts."}
 
     def __init__(self, profile: PolicyProfile, data: Any = None, *, shared: bool) -> None:
@@ -43,7 +46,7 @@ class TuningForm(KeepsOthersChanges, forms.ModelForm):
                 self.fields[name].widget.attrs["step"] = 0.01
         if not shared:
             del self.fields["name"]
-        if not shared or profile.layer != Layer.PERSONAL:
+        if not shared or profile.layer == Layer.PUBLIC:
             del self.fields["tunable"]
 
 
@@ -62,7 +65,14 @@ class AssignForm(forms.Form):
     namespace_id = forms.IntegerField(label="Namespace")
 
 
-class PolicyPage(Page):
+class PolicyPage(LayerPage):
+    @cached_property
+    def layer(self) -> Namespace:
+        """Whose policy it is, unless the path names a shared profile."""
+        if "team_id" in self.kwargs:
+            return super().layer
+        return self.caller.personal
+
     def show(
         self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
     ) -> HttpResponse:
@@ -73,17 +83,17 @@ class PolicyPage(Page):
 
 
 class Policy(PolicyPage):
-    """Without `profile_id`, the person's own layer."""
+    """Without `profile_id`, the person's own layer or their team's."""
 
     def get(
         self, request: HttpRequest, profile_id: int | None = None, form: TuningForm | None = None
     ) -> HttpResponse:
-        profile = tuning.profile(self.caller, profile_id)
+        profile = tuning.profile(self.caller, profile_id, self.layer.key)
         context: dict[str, Any] = {
             "profile": profile,
             "profile_id": profile_id,
             "form": form or TuningForm(profile, shared=bool(profile_id)),
-            "changes": self.paged(tuning.history(self.caller, profile_id), CHANGES),
+            "changes": self.paged(tuning.history(self.caller, profile_id, self.layer.key), CHANGES),
         }
         if not form:
             context |= self._effect(profile_id, {})
@@ -94,18 +104,20 @@ class Policy(PolicyPage):
         return self.show("policies/policy.html", context, partial="policies/preview.html")
 
     def post(self, request: HttpRequest, profile_id: int | None = None) -> HttpResponse:
-        profile = tuning.profile(self.caller, profile_id)
+        profile = tuning.profile(self.caller, profile_id, self.layer.key)
         form = TuningForm(profile, request.POST, shared=bool(profile_id))
         if form.is_valid():
             with refusals_on(form):
                 tuning.proposed(form.instance)
                 if "preview" not in request.POST:
-                    tuning.change(self.caller, profile_id, **form.cleaned_data)
+                    tuning.change(
+                        self.caller, profile_id, layer=self.layer.key, **form.cleaned_data
+                    )
                     return self.done("Saved. It applies from now on.", to=request.path)
         return self.get(request, profile_id, form)
 
     def _effect(self, profile_id: int | None, values: dict[str, Any]) -> dict[str, Any]:
-        effect = preview(self.caller, profile_id, **values)
+        effect = preview(self.caller, profile_id, layer=self.layer.key, **values)
         charts = [Chart(histogram) for histogram in effect.histograms]
         return {"preview": effect, "charts": charts}
 
@@ -131,17 +143,17 @@ class NewProfile(PolicyPage):
         return self.get(request, form)
 
 
-class Reset(Page):
-    def post(self, request: HttpRequest, profile_id: int | None) -> HttpResponse:
-        tuning.reset(self.caller, profile_id)
+class Reset(PolicyPage):
+    def post(self, request: HttpRequest, profile_id: int | None = None) -> HttpResponse:
+        tuning.reset(self.caller, profile_id, self.layer.key)
         if profile_id:
             return self.done("Reset to the defaults.")
-        return self.done("Your layer follows the shared profile again.")
+        return self.done("The layer follows the shared profile again.")
 
 
-class Undo(Page):
+class Undo(PolicyPage):
     def post(self, request: HttpRequest, profile_id: int | None, change_id: int) -> HttpResponse:
-        tuning.undo(self.caller, profile_id, change_id)
+        tuning.undo(self.caller, profile_id, change_id, self.layer.key)
         return self.done("The earlier values are back.")
 
 

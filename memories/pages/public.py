@@ -1,21 +1,22 @@
+"""The entries of the public layer, or of a team."""
+
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 
 from memories.access import Right
-from memories.curate import moderation
+from memories.curate import moderation, upkeep
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
 from memories.models import Outcome, Status
 from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
 from memories.pages.refusals import refusals_on
+from memories.pages.shared import LayerPage
 from memories.store import gate
 from memories.store.candidate import Candidate
-from policies.models import Layer
 
 STATUSES = {
     Status.ACTIVE: "Approved",
@@ -29,6 +30,12 @@ ADDED = {
     Outcome.STORED: "Added. It is recalled for everyone from now on.",
     Outcome.PENDING: "Sent to the moderators.",
     Outcome.DUPLICATE: "The public layer has this already, or it is waiting for a moderator.",
+}
+
+ADDED_TO_TEAM = {
+    Outcome.STORED: "Added. It is recalled for the team’s members from now on.",
+    Outcome.PENDING: "Sent to the team’s moderators.",
+    Outcome.DUPLICATE: "The team has this already, or it is waiting for a moderator.",
 }
 
 
@@ -51,17 +58,23 @@ class ReportForm(forms.Form):
     )
 
 
-class Entries(Page):
+class Entries(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         search = self.valid(SearchForm(request.GET)).cleaned_data
-        entries = browse(self.caller, Filters(Layer.PUBLIC, **search))
-        context = {"page": self.paged(entries), "search": search, "statuses": STATUSES}
+        filters = Filters(self.layer.key, **search)
+        context = {
+            "page": self.paged(browse(self.caller, filters)),
+            "search": search,
+            "filters": filters,
+            "statuses": STATUSES,
+            "trash_days": upkeep.TRASH_DAYS,
+        }
         return self.show("public/entries.html", context, partial="public/results.html")
 
 
-class Suggestions(Page):
+class Suggestions(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        page = self.paged(moderation.sent(self.caller))
+        page = self.paged(moderation.sent(self.caller, self.layer.key))
         return self.show("public/suggestions.html", {"page": page})
 
 
@@ -71,40 +84,42 @@ class Withdraw(Page):
         return self.done("Your suggestion is erased.")
 
 
-class Add(Page):
+class Add(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        kind = gate.PLAIN_KIND[Layer.PUBLIC]
+        kind = gate.PLAIN_KIND[self.layer.layer]
         initial = {}
-        if kind in self.caller.public.policy.allowed_kinds:
+        if kind in self.layer.policy.in_force.allowed_kinds:
             initial["kind"] = kind
-        form = EntryForm(self.caller.public, initial=initial)
+        form = EntryForm(self.layer, initial=initial)
         return self.show("public/add.html", {"form": form})
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        form = EntryForm(self.caller.public, request.POST)
+        form = EntryForm(self.layer, request.POST)
         if form.is_valid():
             with refusals_on(form):
                 outcome = self._add(form.cleaned_data)
+                message = ADDED[outcome]
+                if self.layer.is_team:
+                    message = ADDED_TO_TEAM[outcome]
                 if outcome == Outcome.PENDING:
-                    return self.done(ADDED[outcome], to=reverse("suggestions"))
-                return self.done(ADDED[outcome], to=reverse("public"))
+                    return self.done(message, to=self.url("suggestions"))
+                return self.done(message, to=self.url("entries"))
         return self.show("public/add.html", {"form": form})
 
     def _add(self, words: dict[str, Any]) -> Outcome:
-        """A moderator's rewording of an entry changes nothing of it: they have not seen it yet."""
-        public = self.caller.public
-        is_moderator = self.caller.may(Right.CHANGE, public)
-        if is_moderator and gate.reworded_by(self.caller, public, Candidate(**words)):
+        """Their rewording of an entry changes nothing of it: they have not seen it yet."""
+        may_change = self.caller.may(Right.CHANGE, self.layer)
+        if may_change and gate.reworded_by(self.caller, self.layer, Candidate(**words)):
             return Outcome.DUPLICATE
-        return moderation.add(self.caller, **words).outcome
+        return moderation.add(self.caller, layer=self.layer.key, **words).outcome
 
 
-class Report(Page):
+class Report(LayerPage):
     def get(
         self, request: HttpRequest, memory_id: UUID, form: ReportForm | None = None
     ) -> HttpResponse:
         memory = self.caller.memory(memory_id)
-        if memory.namespace != self.caller.public:
+        if memory.namespace != self.layer:
             raise NotFoundError("There is no such entry.")
         return self.show("public/report.html", {"memory": memory, "form": form or ReportForm()})
 
@@ -113,5 +128,7 @@ class Report(Page):
         if form.is_valid():
             with refusals_on(form):
                 moderation.report(self.caller, memory_id, **form.cleaned_data)
-                return self.done("Thank you. The moderators will look at it.", to=reverse("public"))
+                return self.done(
+                    "Thank you. The moderators will look at it.", to=self.url("entries")
+                )
         return self.get(request, memory_id, form)

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from memories.pages import (
     about,
@@ -14,8 +14,28 @@ from memories.pages import (
     preferences,
     preview,
     public,
+    teams,
     topics,
 )
+
+of_a_team = [
+    path("add", public.Add.as_view(), name="team-add"),
+    path("suggestions", public.Suggestions.as_view(), name="team-suggestions"),
+    path("moderation", moderation.Candidates.as_view(), name="team-moderation"),
+    path("reports", moderation.Reports.as_view(), name="team-reports"),
+    path("audit", moderation.AuditTrail.as_view(), name="team-audit"),
+    path("members", teams.Members.as_view(), name="team-members"),
+    path("approval", teams.Approval.as_view(), name="team-approval"),
+    path("wipe", teams.Wipe.as_view(), name="team-wipe"),
+    path("policy", policies.Policy.as_view(), name="team-policy"),
+    path("policy/reset", policies.Reset.as_view(), name="team-policy-reset"),
+    path(
+        "policy/undo/<int:change_id>",
+        policies.Undo.as_view(),
+        {"profile_id": None},
+        name="team-policy-undo",
+    ),
+]
 
 urlpatterns = [
     path("", listing.Memories.as_view(), name="memories"),
@@ -27,6 +47,7 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/edit", editing.Edit.as_view(), name="edit"),
     path("memories/<uuid:memory_id>/unmerge", editing.Unmerge.as_view(), name="unmerge"),
     path("memories/<uuid:memory_id>/suggest", editing.Suggest.as_view(), name="suggest"),
+    path("memories/<uuid:memory_id>/share", teams.Share.as_view(), name="share"),
     path("memories/<uuid:memory_id>/restore", detail.Restore.as_view(), name="restore"),
     path(
         "memories/<uuid:memory_id>/restore/<int:version>",
@@ -81,6 +102,9 @@ urlpatterns = [
         name="answer-report",
     ),
     path("moderation/audit", moderation.AuditTrail.as_view(), name="audit"),
+    path("teams", teams.Teams.as_view(), name="teams"),
+    path("teams/<int:team_id>", public.Entries.as_view(), name="team-entries"),
+    path("teams/<int:team_id>/", include(of_a_team)),
     path("policies", policies.Policy.as_view(), name="policies"),
     path("policies/new", policies.NewProfile.as_view(), name="policy-new"),
     path("policies/<profile:profile_id>", policies.Policy.as_view(), name="policy"),

@@ -3,10 +3,12 @@
 from uuid import UUID
 
 from memories.access import Caller
-from memories.errors import ConflictError, RefusedError
+from memories.errors import ConflictError, ForbiddenError, RefusedError
 from memories.models import ACCEPTED, Channel, Memory, Namespace, Outcome, Status
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
+
+STAYS_IN_THE_TEAM = "A team's memories stay in the team."
 
 
 def suggest(
@@ -17,7 +19,7 @@ def suggest(
         if memory.namespace.is_public:
             raise RefusedError("This is already in the public layer.")
         if memory.namespace.is_team:
-            raise RefusedError("A team's memories stay in the team.")
+            raise ForbiddenError(STAYS_IN_THE_TEAM)
         candidate = Candidate(
             content or memory.content,
             kind=kind or kind_in(caller.public, memory),

@@ -1,14 +1,17 @@
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import template
 from django.template import Context
+from django.urls import reverse
 from django.utils.dateformat import format as format_date
 
 from memories.access import Caller, Right
-from memories.curate import changes, review
+from memories.curate import changes, moderation, review, teams
 from memories.language import days
 from memories.models import Memory, Namespace, Status
+from memories.pages.shared import url_of
 from policies.models import Layer
 
 register = template.Library()
@@ -33,8 +36,10 @@ def navigation(context: Context) -> dict[str, Any]:
         Tab("About me", "/about"),
         Tab("Changes", "/changes", changes.count_new(caller), counted="new"),
         Tab("Review", "/review", review.waiting(caller)),
-        Tab("Public", "/public"),
     ]
+    if caller.teams:
+        tabs.append(Tab("Teams", "/teams", teams.waiting(caller).total()))
+    tabs.append(Tab("Public", "/public"))
     if caller.may(Right.INSPECT, caller.public):
         candidates = caller.public.memories.filter(status=Status.PENDING).count()
         reports = review.open_reviews(caller, caller.public.layer).count()
@@ -46,6 +51,36 @@ def navigation(context: Context) -> dict[str, Any]:
     # Every path starts with the first tab's, so the last that fits is the one.
     fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
     return {"tabs": tabs, "current": next(fitting, None)}
+
+
+@register.inclusion_tag("teams/head.html", takes_context=True)
+def team_head(context: Context, team: Namespace) -> dict[str, Any]:
+    """Its name, and those of its pages that the person may open."""
+    caller = context["caller"]
+    tabs = [
+        Tab("Entries", url_of(team)),
+        Tab("Documents", f"/documents?layer={team.key}"),
+        Tab("Added by me", url_of(team, "suggestions")),
+    ]
+    if caller.may(Right.INSPECT, team):
+        candidates = moderation.queue(caller, team.key).count()
+        if candidates or team.approval:
+            tabs.append(Tab("Candidates", url_of(team, "moderation"), candidates))
+        reports = review.open_reviews(caller, team.key).count()
+        tabs += [
+            Tab("Reports", url_of(team, "reports"), reports),
+            Tab("Audit trail", url_of(team, "audit")),
+        ]
+    tabs.append(Tab("Members", url_of(team, "members")))
+    if caller.may(Right.MANAGE, team):
+        tabs.append(Tab("Policy", url_of(team, "policy")))
+    here = (tab for tab in tabs if urlsplit(tab.url).path == context["request"].path)
+    return {"caller": caller, "team": team, "tabs": tabs, "current": next(here, None)}
+
+
+@register.filter
+def may_manage(caller: Caller, namespace: Namespace) -> bool:
+    return caller.may(Right.MANAGE, namespace)
 
 
 @register.filter
@@ -60,8 +95,17 @@ def may_change(caller: Caller, namespace: Namespace) -> bool:
 
 @register.filter
 def list_of(layer: str) -> str:
-    """The page that lists the layer's memories."""
-    return LISTS[layer]
+    """The page that lists a layer's memories, by its key."""
+    if layer in LISTS:
+        return LISTS[layer]
+    _, _, team = layer.partition("-")
+    return reverse("team-entries", args=[team])
+
+
+@register.filter
+def page(layer: Namespace, name: str) -> str:
+    """One of a shared layer's pages."""
+    return url_of(layer, name)
 
 
 @register.filter

@@ -1,0 +1,140 @@
+"""Teams, with their members and counts. Their text is for members alone."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
+
+from memories.admin.base import DomainAdmin, caller
+from memories.admin.namespaces import NamespaceAdmin, count_of
+from memories.curate import teams
+from memories.models import Membership, Memory, Status, Team
+
+
+class MembershipInline(admin.TabularInline):
+    """Of a team that follows a group, only who moderates is chosen here."""
+
+    model = Membership
+    verbose_name = "member"
+    autocomplete_fields = ("person",)
+    extra = 0
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
+        return super().get_queryset(request).select_related("person", "team")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        if _is_by_hand(obj):
+            return ()
+        return ("person",)
+
+    def has_add_permission(self, request: HttpRequest, obj: Team | None = None) -> bool:
+        return _is_by_hand(obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Team | None = None) -> bool:
+        return _is_by_hand(obj)
+
+
+def _is_by_hand(team: Team | None) -> bool:
+    return not (team and team.service_id)
+
+
+class TeamForm(forms.ModelForm):
+    class Meta:
+        help_texts = {"external_id": "What programs call it. Blank: it is made from the name."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "name" in self.fields:
+            self.fields["name"].required = True
+
+
+@admin.register(Team)
+class TeamAdmin(DomainAdmin):
+    form = TeamForm
+    inlines = (MembershipInline,)
+    list_display = ("name", "service", "members", "moderators", "active", "waiting", "closed_at")
+    list_filter = (("closed_at", admin.EmptyFieldListFilter), "service", "approval")
+    list_select_related = ("service",)
+    search_fields = ("name", "external_id")
+    ordering = ("name",)
+    actions = ("reopen_by_hand", "reopen", "wipe")
+
+    wipe = NamespaceAdmin.wipe
+    active = NamespaceAdmin.active
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        return Team.objects.annotate(
+            members=count_of(Membership.objects.all(), "team"),
+            moderators=count_of(Membership.objects.filter(is_moderator=True), "team"),
+            active=count_of(Memory.objects.filter(status=Status.ACTIVE)),
+            waiting=count_of(Memory.objects.filter(status=Status.PENDING)),
+            total=count_of(Memory.objects.all()),
+        ).order_by(*self.ordering)
+
+    def get_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        if obj:
+            return ("name", "external_id", "approval", "service", "active", "waiting", "closed_at")
+        return ("name", "external_id", "approval")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        if not obj:
+            return ()
+        fixed = ("external_id", "service", "active", "waiting", "closed_at")
+        if obj.service_id:
+            return ("name", *fixed)
+        return fixed
+
+    @admin.display(ordering="members")
+    def members(self, team: Any) -> int:
+        return int(team.members)
+
+    @admin.display(ordering="moderators")
+    def moderators(self, team: Any) -> int:
+        return int(team.moderators)
+
+    @admin.display(description="waiting for approval", ordering="waiting")
+    def waiting(self, team: Any) -> int:
+        return int(team.waiting)
+
+    def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
+        if not change:
+            obj.pk = teams.create(caller(request), obj.name, obj.external_id).pk
+        elif "name" in form.changed_data:
+            obj.save(update_fields=["name"])
+        if "approval" in form.changed_data:
+            teams.set_approval(caller(request), obj, wanted=obj.approval)
+        obj.refresh_from_db()
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Counts: Django's own list would name everything in them."""
+        memories = Memory.objects.filter(namespace__in=[team.pk for team in objs])
+        counts = {"teams": len(objs), "memories, with their history": memories.count()}
+        return [str(team) for team in objs], counts, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Team) -> None:
+        teams.delete(caller(request), obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Team]) -> None:
+        for team in queryset:
+            self.delete_model(request, team)
+
+    @admin.action(description="Open selected closed teams, and keep their members by hand")
+    def reopen_by_hand(self, request: HttpRequest, selected: QuerySet[Team]) -> None:
+        self._reopen(request, selected, by_hand=True)
+
+    @admin.action(description="Open selected closed teams, whose groups exist again")
+    def reopen(self, request: HttpRequest, selected: QuerySet[Team]) -> None:
+        self._reopen(request, selected, by_hand=False)
+
+    def _reopen(self, request: HttpRequest, selected: QuerySet[Team], *, by_hand: bool) -> None:
+        closed = list(selected.exclude(closed_at=None))
+        for team in closed:
+            teams.reopen(caller(request), team, by_hand=by_hand)
+            self.log_change(request, team, "Opened again.")
+        if closed:
+            messages.success(request, f"Opened {len(closed)} team{pluralize(len(closed))}.")
+        else:
+            messages.warning(request, "None of these is closed.")
