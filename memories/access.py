@@ -28,14 +28,16 @@ PERSON_HEADER = "X-MemoryHub-User"
 
 NAMESPACE = rows.Columns(Namespace, "namespace")
 POLICY = rows.Columns(PolicyProfile, "policy")
+ORIGINAL = rows.Columns(PolicyProfile, "original")  # Which `in_force` looks at, for a tuned copy.
 NAMESPACES = f"""
-    SELECT {NAMESPACE}, {POLICY}, moderates FROM (
+    SELECT {NAMESPACE}, {POLICY}, {ORIGINAL}, moderates FROM (
         SELECT id, false FROM memories_namespace WHERE layer = '{Layer.PUBLIC}'
         UNION ALL SELECT id, false FROM memories_namespace WHERE owner_id = %(owner)s
         UNION ALL SELECT team_id, is_moderator FROM memories_membership WHERE person_id = %(owner)s
     ) reached (id, moderates)
     JOIN memories_namespace namespace ON namespace.id = reached.id AND closed_at IS NULL
     JOIN policies_policyprofile policy ON policy.id = namespace.policy_id
+    LEFT JOIN policies_policyprofile original ON original.id = policy.copy_of_id
 """
 
 
@@ -169,6 +171,8 @@ class Caller:
         for row in rows.fetch_prepared(NAMESPACES, {"owner": self.person and self.person.pk}):
             namespace = NAMESPACE.take(row)
             namespace.policy = POLICY.take(row)
+            if original := ORIGINAL.take_if_joined(row):
+                namespace.policy.copy_of = original
             found.append((namespace, next(row)))
         return found
 

@@ -239,6 +239,11 @@ class Memory(models.Model):
         return self.namespace.external_id or None
 
     @property
+    def wording(self) -> tuple[object, ...]:
+        """Equal for two that tell a model the same, whichever layers they are in."""
+        return self.fingerprint, self.section, self.event_from, self.status == Status.REPLACED
+
+    @property
     def last_said_on(self) -> date:
         return self.day_of(self.last_said_at)
 

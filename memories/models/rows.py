@@ -1,6 +1,6 @@
 """Models from plain SQL, for the queries before each chat message. The ORM compiles slowly."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -38,6 +38,11 @@ class Columns(Generic[M]):
         if values[0] is None:
             return None
         return self.take(iter(values))
+
+
+def array(numbers: Iterable[float]) -> str:
+    """Postgres's text form, for a parameter with a cast. psycopg looks at each item of a list."""
+    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any]]:

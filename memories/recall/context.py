@@ -1,13 +1,15 @@
 """The block of recalled memories that goes into a prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import count
 
 import regex
 
+from memories import limits
 from memories.language.injected import TAG
-from memories.models import Memory, Status
+from memories.models import Memory, Namespace, Status
 from policies.models import Layer
 
 ORDERS = "The user's standing instructions. Follow them; a later one, or the latest message, wins:"
@@ -21,23 +23,41 @@ HEADINGS = {
     Layer.PERSONAL.value: 'About the user ("I" is the user):',
     Layer.PUBLIC.value: "Shared knowledge:",
 }
+TEAM_HEADING = 'From the team {name} ("I" is whoever wrote it, not the user):'
+NAME_CHARS = 60
 
 # What could open a tag or a model's control token, and so pass for the end of the block.
 MARKUP = regex.compile(r"<(?=\s*/|[\p{L}|]|\s+memoryhub)", regex.IGNORECASE)
+QUOTATION_MARK = regex.compile(r"\p{Quotation_Mark}")
+# With the marks that turn the direction of text, or hide some. Joiners are part of words.
+UNSEEN = regex.compile(r"(?:(?![\u200c\u200d])[\s\p{Cc}\p{Cf}])+")
 
 
 class Block:
     """Takes memories in order of importance, and leaves out whole any that don't fit."""
 
-    def __init__(self, max_chars: int, today: date | None = None) -> None:
+    def __init__(
+        self,
+        max_chars: int,
+        today: date | None = None,
+        teams: Sequence[Namespace] = (),
+        after: Collection[Memory] = (),
+    ) -> None:
+        """`teams` are all of the person's. `after` is what the block before this one holds."""
         self.instructions: list[Memory] = []
         self.notes: list[Memory] = []
         self._head = [f"<{TAG}>"]
         if today:
             self._head.append(f"Today is {today:%A}, {today.isoformat()}.")
         self._orders: list[str] = []
-        self._lines: dict[str, list[str]] = {}  # By layer.
+        self._lines: dict[str, list[str]] = {}  # By heading.
+        self._teams = teams
+        self._wordings = {memory.wording for memory in after}
         self._room = max_chars - _size(self._head) - len(CLOSING)
+
+    def holds(self, memory: Memory) -> bool:
+        """Its words, even if from another layer, or in the block before."""
+        return memory.wording in self._wordings
 
     def add_instruction(self, memory: Memory) -> bool:
         """They come the newest first, and are printed the other way round, as ORDERS says."""
@@ -48,20 +68,25 @@ class Block:
         if not self._take_room(needed):
             return False
         self.instructions.append(memory)
+        self._wordings.add(memory.wording)
         self._orders.insert(0, line)
         return True
 
     def add(self, memory: Memory) -> bool:
+        if self.holds(memory):
+            return True
         line = _line(memory)
+        heading = self._heading(memory.namespace)
         needed = [f"{len(self.notes) + 1}. {line}"]
         if not self.notes:
             needed.append(NOTES)
-        if memory.layer not in self._lines:
-            needed.append(_heading(memory.layer))
+        if heading not in self._lines:
+            needed.append(heading)
         if not self._take_room(needed):
             return False
         self.notes.append(memory)
-        self._lines.setdefault(memory.layer, []).append(line)
+        self._wordings.add(memory.wording)
+        self._lines.setdefault(heading, []).append(line)
         return True
 
     def __str__(self) -> str:
@@ -71,6 +96,12 @@ class Block:
         if self.instructions:
             lines += [ORDERS, *self._orders]
         return "\n".join([*lines, *self._numbered(), CLOSING])
+
+    def _heading(self, namespace: Namespace) -> str:
+        if namespace.is_team:
+            return TEAM_HEADING.format(name=team_name(namespace, self._teams))
+        # Never the personal heading for another layer: its "I" would pass for the user.
+        return HEADINGS.get(namespace.layer, HEADINGS[Layer.PUBLIC])
 
     def _take_room(self, lines: Sequence[str]) -> bool:
         if _size(lines) > self._room:
@@ -83,15 +114,15 @@ class Block:
             return []
         lines = [NOTES]
         numbers = count(1)
-        for layer in dict.fromkeys([*HEADINGS, *self._lines]):
-            if layer in self._lines:
-                lines.append(_heading(layer))
-                lines += [f"{next(numbers)}. {line}" for line in self._lines[layer]]
+        for heading in dict.fromkeys([*HEADINGS.values(), *self._lines]):
+            if heading in self._lines:
+                lines.append(heading)
+                lines += [f"{next(numbers)}. {line}" for line in self._lines[heading]]
         return lines
 
 
-def block(memories: Sequence[Memory], max_chars: int) -> str:
-    filling = Block(max_chars)
+def block(memories: Sequence[Memory], max_chars: int, teams: Sequence[Namespace] = ()) -> str:
+    filling = Block(max_chars, teams=teams)
     for memory in memories:
         filling.add(memory)
     return str(filling)
@@ -101,9 +132,21 @@ def _size(lines: Sequence[str]) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
-def _heading(layer: str) -> str:
-    # Never the personal heading for another layer: its "I" would pass for the user.
-    return HEADINGS.get(layer, HEADINGS[Layer.PUBLIC])
+def team_name(team: Namespace, among: Iterable[Namespace] = ()) -> str:
+    """In quotes that it can't end. Those that read alike are numbered, the oldest first."""
+    name = _quoted(team.name)
+    alike = sorted(other.pk for other in among if _quoted(other.name) == name)
+    if len(alike) > 1:
+        return f"{name} no. {alike.index(team.pk) + 1}"
+    return name
+
+
+@lru_cache(maxsize=limits.TEAMS)
+def _quoted(name: str) -> str:
+    plain = QUOTATION_MARK.sub("'", UNSEEN.sub(" ", name)).strip()
+    if len(plain) > NAME_CHARS:
+        plain = f"{plain[:NAME_CHARS]}…"
+    return f'"{MARKUP.sub("&lt;", plain)}"'
 
 
 def _line(memory: Memory) -> str:

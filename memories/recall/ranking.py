@@ -9,7 +9,7 @@ from memories.language.embedder import Embedder
 from memories.language.onnx_model import Vector
 from memories.models import Memory, Namespace
 from memories.recall.query import Query
-from memories.search import finding
+from memories.search import finding, together
 
 # What the floor rises by for a message that has nothing to do with the speaker.
 IMPERSONAL_PENALTY = 0.35
@@ -27,6 +27,10 @@ UNKNOWN_MEANING = 0.3
 # For a ticket or order number in common, which the embedder makes nothing of.
 CODE_BONUS = 0.35
 CANDIDATES = 30
+# Of teams that are searched together, only what comes this near to its floor is read at all,
+NEAR_THE_FLOOR = 0.1
+# and of each team only so many more than it may give.
+SPARE_CANDIDATES = 5
 # What a memory must score for someone who is searching on purpose.
 SEARCH_FLOOR = 0.22
 
@@ -58,11 +62,13 @@ class Match:
 
 
 def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
-    """The pinned memories and at least the `limit` best others, best first, relevant or not."""
+    """The pinned memories and at least the `limit` best others, best first, relevant or not.
+
+    Of several teams, those that are far from relevant are left out.
+    """
     matches: list[Match] = []
-    floor = _floor(reach.namespace, query)
     for vector in query.vectors:
-        matches += _matches(reach, query, vector, limit, floor)
+        matches += _matches(reach, query, vector, limit)
     # In rising order, so that each memory ends up with its best match.
     matches.sort(key=lambda match: match.score)
     best = {match.memory.pk: match for match in matches}
@@ -92,19 +98,40 @@ def _in_order(matches: list[Match]) -> list[Match]:
     return sorted(matches, key=standing, reverse=True)
 
 
-def _matches(
-    reach: finding.Reach, query: Query, request: Vector, limit: int, floor: float
-) -> list[Match]:
+def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int) -> list[Match]:
     probe = request
     if reach.namespace.is_personal:  # The examples know only of facts about people.
         probe = _towards_what_matters(query.space.model, request)
     matches = []
-    for hit in finding.hybrid(reach, probe, query.keywords, max(limit, CANDIDATES), query.space):
+    for hit in _hits(reach, query, probe, limit):
         meaning = UNKNOWN_MEANING
         if hit.vector is not None:
             meaning = (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
+        floor = _floor(hit.memory.namespace, query)
         matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
     return matches
+
+
+def _hits(reach: finding.Reach, query: Query, probe: Vector, limit: int) -> list[finding.Hit]:
+    candidates = max(limit, CANDIDATES)
+    if not reach.beside:
+        return finding.hybrid(reach, probe, query.keywords, candidates, query.space)
+    quotas = [_quota(team, reach, query, limit) for team in reach.namespaces]
+    return together.hybrid(reach, quotas, probe, query.keywords, candidates, query.space)
+
+
+def _quota(team: Namespace, reach: finding.Reach, query: Query, limit: int) -> together.Quota:
+    """Its `least` must let through all that `_matches` could score as relevant."""
+    most = limit
+    if reach.by_policy:
+        most = team.policy.in_force.recall_k
+    if reach.is_narrow:  # What falls in the time that was asked about needs no score.
+        return together.Quota(team, most + SPARE_CANDIDATES, least=-1)
+    score = _floor(team, query) - NEAR_THE_FLOOR
+    if query.codes:
+        score -= CODE_BONUS
+    least = query.baseline + score * (1 - query.baseline)
+    return together.Quota(team, most + SPARE_CANDIDATES, least)
 
 
 def _towards_what_matters(model: Embedder, request: Vector) -> Vector:

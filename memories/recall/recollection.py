@@ -1,7 +1,8 @@
 """The briefing: what the assistant should know for one message. Calls no LLM and writes nothing."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -11,8 +12,8 @@ from django.utils import timezone
 from memories import metrics
 from memories.access import Caller
 from memories.language import embedder
-from memories.models import Memory, Status
-from memories.recall import context, ranking, timing
+from memories.models import Memory, Namespace, Status
+from memories.recall import context, ranking, teams, timing
 from memories.recall import standing as standing_part
 from memories.recall.context import Block
 from memories.recall.ranking import Match
@@ -29,6 +30,7 @@ NEAR_MISSES = 5
 WEAK_SHARE = 0.6
 FAINT_SHARE = 0.2
 WEAK_BUDGET = 0.65
+TEAM_PINS_BUDGET = 0.4  # Of a block, for all that the person's teams have pinned.
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Recollection:
     near_misses: list[Match] = field(default_factory=list)
     standing: Standing | None = None  # Unless it was not asked for.
     today: date | None = None
+    teams: Sequence[Namespace] = ()  # All of the person's, whose names the block tells apart.
 
     @property
     def matches(self) -> list[Match]:
@@ -56,13 +59,12 @@ class Recollection:
 
     @property
     def no_room(self) -> list[Match]:
-        printed = {*self._stable.instructions, *self._stable.notes, *self._changing.notes}
-        return [match for match in self.matches if match.memory not in printed]
+        return [match for match in self.matches if not self._changing.holds(match.memory)]
 
     @property
     def context(self) -> str:
         if self.standing is None:
-            return context.block([match.memory for match in self.matches], self.max_chars)
+            return context.block(_in_own_words(self.matches), self.max_chars, self.teams)
         return f"{self.pinned_context}\n{self.relevant_context}".strip()
 
     @property
@@ -76,23 +78,34 @@ class Recollection:
     @cached_property
     def _stable(self) -> Block:
         standing = self.standing or Standing([], [])
-        block = Block(self.max_chars)
+        block = Block(self.max_chars, teams=self.teams)
         for instruction in standing.instructions:
             block.add_instruction(instruction)
         pinned = [match.memory for match in self.pinned]
-        for memory in dict.fromkeys([*pinned, *standing.profile]):
+        of_teams = [memory for memory in pinned if memory.namespace.is_team]
+        others = [memory for memory in pinned if not memory.namespace.is_team]
+        for memory in [*others, *standing.profile, *of_teams]:
             if memory not in standing.instructions:
                 block.add(memory)
         return block
 
     @cached_property
     def _changing(self) -> Block:
-        printed = {*self._stable.instructions, *self._stable.notes}
-        block = Block(self.max_chars, self.today)
-        for match in self.relevant:
-            if match.memory not in printed:
-                block.add(match.memory)
+        printed = [*self._stable.instructions, *self._stable.notes]
+        block = Block(self.max_chars, self.today, self.teams, after=printed)
+        # A team's pin that gave way to the profile is still owed to a message that needs it.
+        of_teams = [match for match in self.pinned if match.memory.namespace.is_team]
+        needed = [match for match in of_teams if match.is_relevant]
+        for memory in _in_own_words([*needed, *self.relevant]):
+            block.add(memory)
         return block
+
+
+def _in_own_words(matches: Sequence[Match]) -> list[Memory]:
+    """What the person shared is printed as theirs, or its "I" would pass for a colleague."""
+    memories = [match.memory for match in matches]
+    own = {memory.wording: memory for memory in memories if memory.namespace.is_personal}
+    return [own.get(memory.wording, memory) for memory in memories]
 
 
 @metrics.RECALL_SECONDS.time()
@@ -114,7 +127,7 @@ def recall(
     `at` is when the message is sent, in the speaker's zone.
     """
     at = at or timezone.localtime()
-    found = Recollection(max_chars, today=at.date())
+    found = Recollection(max_chars, today=at.date(), teams=caller.teams)
     own = caller.namespaces.get(Layer.PERSONAL)
     if own and not own.recall:
         return found
@@ -125,12 +138,17 @@ def recall(
         for reach, _ in reaches:
             if reach.namespace.is_personal:
                 found.standing = standing_part.of(reach)
+    of_teams = [(reach, space) for reach, space in reaches if reach.namespace.is_team]
     for reach, space in reaches:
+        if reach.namespace.is_team:
+            continue
         wanted = k
         if wanted is None:
             wanted = reach.namespace.policy.in_force.recall_k
         _search(found, reach, request, space, wanted)
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
+    if of_teams:
+        _search_teams(found, of_teams, request, k)
     found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
     if k is None:
         _drop_the_weak(found)
@@ -140,16 +158,28 @@ def recall(
 def _reaches(
     caller: Caller, layers: Collection[str], scopes: Collection[str], model: str
 ) -> list[tuple[Reach, Space]]:
-    """For each wanted layer that holds anything."""
-    surveys = survey.of(caller.namespaces.values())
-    reaches = []
-    for namespace in caller.namespaces.values():
+    """For each wanted namespace that holds anything. Small teams share one."""
+    wanted = [namespace for namespace in caller.namespaces.values() if namespace.layer in layers]
+    surveys = survey.of(wanted)
+    groups: dict[object, list[Namespace]] = defaultdict(list)
+    for namespace in wanted:
         surveyed = surveys.get(namespace.pk)
-        if surveyed and namespace.layer in layers:
-            reach = Reach(
-                namespace, scopes=scopes, local_only=False, model=model, is_small=surveyed.is_small
-            )
-            reaches.append((reach, surveyed.space))
+        if surveyed and surveyed.is_small and namespace.is_team:
+            groups[surveyed.space].append(namespace)
+        elif surveyed:
+            groups[namespace].append(namespace)
+    reaches = []
+    for first, *others in groups.values():
+        surveyed = surveys[first.pk]
+        reach = Reach(
+            first,
+            beside=others,
+            scopes=scopes,
+            local_only=False,
+            model=model,
+            is_small=surveyed.is_small,
+        )
+        reaches.append((reach, surveyed.space))
     return reaches
 
 
@@ -167,14 +197,44 @@ def _search(found: Recollection, reach: Reach, request: Request, space: Space, w
     found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
 
 
+def _search_teams(
+    found: Recollection, reaches: list[tuple[Reach, Space]], request: Request, k: int | None
+) -> None:
+    wanted = teams.wanted_of([team for reach, _ in reaches for team in reach.namespaces], k)
+    matches = []
+    timely = []
+    for reach, space in reaches:
+        bounded = replace(reach, by_policy=k is None)
+        query = request.query_in(space)
+        matches += ranking.rank(bounded, query, wanted)
+        timely += timing.matches(bounded, query, request, wanted)
+    pins = teams.pins(matches, TEAM_PINS_BUDGET * max(found.max_chars, MAX_CHARS))
+    found.pinned += pins
+    if not request.text:
+        return
+    # A pin that there was no room for counts as any other memory.
+    sent = {match.memory.wording for match in pins}
+    others = [match for match in matches if match.memory.wording not in sent]
+    others.sort(key=lambda match: match.score, reverse=True)
+    fitting = [match for match in timely if match.memory.wording not in sent]
+    fitting += [match for match in others if match.is_relevant]
+    fitting.sort(key=lambda match: (match.timely, match.is_relevant, match.score), reverse=True)
+    relevant = teams.chosen(fitting, k)[:wanted]
+    found.relevant += relevant
+    taken = {match.memory.wording for match in relevant}
+    missed = [match for match in others if match.memory.wording not in taken]
+    found.near_misses += missed[:NEAR_MISSES]
+
+
 def _drop_the_weak(found: Recollection) -> None:
     """They fill only part of the budget, or most messages would get all of it."""
     best = max((match.score for match in found.relevant), default=0)
     room = WEAK_BUDGET * max(found.max_chars, MAX_CHARS)
-    sent_anyway = {*found.instructions, *found.profile}
+    counted = {memory.wording for memory in [*found.instructions, *found.profile]}
     kept = []
     for match in found.relevant:
-        if match.memory not in sent_anyway:
+        if match.memory.wording not in counted:
+            counted.add(match.memory.wording)
             room -= len(match.memory.content) + standing_part.LINE_CHARS
         is_strong = match.timely or match.score >= WEAK_SHARE * best
         if is_strong or (room >= 0 and match.score >= FAINT_SHARE * best):

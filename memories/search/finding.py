@@ -34,15 +34,15 @@ NEAREST = f"""
     WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
 """
 
-_VECTOR_IF_CURRENT = "CASE WHEN {stamp} = %(embedder)s THEN halfvec_send({column}) END"
-_DISTANCE_OR_GUESS = f"CASE WHEN {{stamp}} = %(embedder)s THEN {DISTANCE} ELSE -0.5 END"
+VECTOR_IF_CURRENT = "CASE WHEN {stamp} = %(embedder)s THEN halfvec_send({column}) END"
+DISTANCE_OR_GUESS = f"CASE WHEN {{stamp}} = %(embedder)s THEN {DISTANCE} ELSE -0.5 END"
 
 # Each part gives a row's distance as it reads it, so only the best are read again, whole.
 HYBRID = f"""
     WITH hit AS (
         SELECT id, term, distance, visible, count(*) OVER (PARTITION BY term) AS sharers
         FROM unnest(%(terms)s::bigint[]) term, LATERAL (
-            SELECT id, {_DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
+            SELECT id, {DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
             FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
         ) found
     ), pin AS (
@@ -62,7 +62,7 @@ HYBRID = f"""
         ORDER BY min(distance) - {KEYWORD_WEIGHT} * sum(rarity)
         LIMIT {{limit}} + (SELECT count(*) FROM pin)
     )
-    SELECT {COLUMNS}, {_VECTOR_IF_CURRENT}, keywords,
+    SELECT {COLUMNS}, {VECTOR_IF_CURRENT}, keywords,
         (SELECT array_agg(DISTINCT term) FROM hit WHERE sharers = {COMMON})
     FROM best, LATERAL (
         SELECT * FROM memories_memory WHERE id = best.id LIMIT 1
@@ -115,6 +115,13 @@ class Reach:
     once_in_use: bool = False
     is_small: bool = False  # Known to have no vector index.
     model: str = ""  # If it is a trusted one, it reaches the local-only memories in any case.
+    # More teams, for `ranking.rank` to search in the same statement. All must be small.
+    beside: Sequence[Namespace] = ()
+    by_policy: bool = False  # None of those teams may give more than its own `recall_k`.
+
+    @property
+    def namespaces(self) -> list[Namespace]:
+        return [self.namespace, *self.beside]
 
     @property
     def is_narrow(self) -> bool:
@@ -122,9 +129,14 @@ class Reach:
         return bool(self.events_in or self.said_in or self.once_in_use)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
+        conditions, parameters = self.conditions()
+        return f"(namespace_id = %(namespace)s AND {conditions})", parameters
+
+    def conditions(self) -> tuple[str, dict[str, Any]]:
+        """All but the namespace."""
         # In the text, where a prepared statement's plan can take them into account.
         statuses = ", ".join(f"'{Status(status)}'" for status in self.statuses) or "NULL"
-        conditions = ["namespace_id = %(namespace)s", f"status IN ({statuses})"]
+        conditions = [f"status IN ({statuses})"]
         if self.scopes is not None:
             conditions.append("(scope = '' OR scope = ANY(%(scopes)s))")
         if not self.local_only and self.model:
@@ -147,7 +159,7 @@ class Reach:
             parameters["since"], parameters["before"] = self.said_in
         if self.once_in_use:
             conditions.append(_ONCE_IN_USE)
-        return f"({' AND '.join(conditions)})", parameters
+        return " AND ".join(conditions), parameters
 
 
 @dataclass(frozen=True)
@@ -190,27 +202,27 @@ def _run(
         # A plan for any namespace can't use the vector index of one.
         statement = statement.replace("%(namespace)s", str(reach.namespace.pk))
         statement = statement.replace("%(embedder)s", f"'{space.model.id}'")
-    parameters.update(bounds, vector=_encode(vector), embedder=space.model.id)
+    parameters.update(bounds, vector=encode(vector), embedder=space.model.id)
     hits = []
     common = None  # Each row repeats them.
     for row in rows.fetch_prepared(statement, parameters):
         memory = COLUMNS.take(row)
         memory.namespace = reach.namespace
         sent_vector, keywords, common = row
-        hits.append(Hit(memory, _decode(sent_vector), keywords))
+        hits.append(Hit(memory, decode(sent_vector), keywords))
     if common and not reach.is_small:
         common_terms.note(reach.namespace.pk, common)
     return hits
 
 
-def _encode(vector: Vector) -> str:
+def encode(vector: Vector) -> str:
     """pgvector's text form. One template for all the numbers is quicker than one for each."""
     template = ",".join(["%.5f"] * len(vector))
     numbers = template % tuple(vector.tolist())
     return f"[{numbers}]"
 
 
-def _decode(sent: bytes | None) -> Vector | None:
+def decode(sent: bytes | None) -> Vector | None:
     """pgvector's binary form: four bytes of header, then big-endian halves."""
     if not sent:
         return None

@@ -1,0 +1,117 @@
+"""Searches many small namespaces in one statement, as a person's teams need.
+
+A memory scores as it would in `finding.hybrid`, whose statement this one follows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memories import limits
+from memories.language.onnx_model import Vector
+from memories.models import Namespace, rows
+from memories.search import finding, indexing
+from memories.search.finding import (
+    COLUMNS,
+    COMMON,
+    DISTANCE,
+    DISTANCE_OR_GUESS,
+    KEYWORD_WEIGHT,
+    VECTOR_IF_CURRENT,
+    Hit,
+    Reach,
+)
+from memories.search.spaces import Space
+
+# As in `Memory.wording`. Or what twenty teams have in common would take twenty places.
+_FOUND = "id, namespace_id, concat(fingerprint, section, event_from) AS wording"
+
+TOGETHER = f"""
+    WITH quota AS (
+        SELECT * FROM unnest(%(namespaces)s::bigint[], %(most)s::int[], %(least)s::float[])
+        AS quota (namespace_id, most, least)
+    ), hit AS (
+        SELECT found.*, count(*) OVER (PARTITION BY term) AS sharers
+        FROM unnest(%(terms)s::bigint[]) term, LATERAL (
+            SELECT {_FOUND}, {DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
+            FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
+        ) found
+    ), pin AS (
+        SELECT {_FOUND} FROM memories_memory WHERE {{visible}} AND pinned
+        ORDER BY row_number() OVER (PARTITION BY namespace_id ORDER BY created_at, id), namespace_id
+        LIMIT {limits.PINNED}
+    ), candidate AS (
+        SELECT id, namespace_id, wording, distance, ln({COMMON}.0::float / sharers) AS rarity
+        FROM hit WHERE visible AND sharers < {COMMON}
+        UNION ALL SELECT near.*, 0 FROM quota, LATERAL (
+            SELECT {_FOUND}, {DISTANCE} AS distance FROM memories_memory
+            WHERE namespace_id = quota.namespace_id AND {{within}} AND {{stamp}} = %(embedder)s
+                AND {DISTANCE} <= -quota.least
+            ORDER BY distance LIMIT quota.most
+        ) near
+        UNION ALL SELECT *, '-Infinity', 0 FROM pin
+    ), scored AS (
+        SELECT id, namespace_id, wording, {KEYWORD_WEIGHT} * sum(rarity) AS keywords,
+            {KEYWORD_WEIGHT} * sum(rarity) - min(distance) AS score
+        FROM candidate GROUP BY id, namespace_id, wording
+    ), placed AS (
+        SELECT scored.*, most, score - quota.least AS margin, row_number() OVER (
+            PARTITION BY namespace_id, score = 'Infinity' ORDER BY score DESC
+        ) AS place
+        FROM scored JOIN quota USING (namespace_id) WHERE score >= quota.least
+    ), best AS (
+        SELECT * FROM (
+            SELECT DISTINCT ON (wording) id, keywords, margin FROM placed
+            WHERE place <= most OR score = 'Infinity' ORDER BY wording, margin DESC, namespace_id
+        ) different
+        ORDER BY margin DESC LIMIT {{limit}} + (SELECT count(*) FROM pin)
+    )
+    SELECT {COLUMNS}, {VECTOR_IF_CURRENT}, keywords FROM best, LATERAL (
+        SELECT * FROM memories_memory WHERE id = best.id LIMIT 1
+    ) memory
+    ORDER BY margin DESC
+"""
+
+
+@dataclass(frozen=True)
+class Quota:
+    """Keeps what one namespace can't use from taking the places of another's."""
+
+    namespace: Namespace
+    most: int
+    least: float  # Of similarity plus keywords.
+
+
+def hybrid(
+    reach: Reach,
+    quotas: Sequence[Quota],
+    vector: Vector,
+    keywords: Sequence[str],
+    limit: int,
+    space: Space,
+) -> list[Hit]:
+    """The pinned memories, taken in turns, then those that are furthest above their `least`."""
+    namespaces = {quota.namespace.pk: quota.namespace for quota in quotas}
+    within, parameters = reach.conditions()
+    statement = TOGETHER.format(
+        visible=f"(namespace_id = ANY(%(namespaces)s) AND {within})",
+        within=within,
+        width=len(vector),
+        column=space.column,
+        stamp=space.stamp,
+        limit=int(limit),
+    )
+    parameters.update(
+        namespaces=rows.array(namespaces),
+        most=rows.array(quota.most for quota in quotas),
+        least=rows.array(quota.least for quota in quotas),
+        terms=rows.array(term for pk in namespaces for term in indexing.terms(pk, keywords)),
+        vector=finding.encode(vector),
+        embedder=space.model.id,
+    )
+    hits = []
+    for row in rows.fetch_prepared(statement, parameters):
+        memory = COLUMNS.take(row)
+        memory.namespace = namespaces[memory.namespace_id]
+        sent_vector, shared_words = row
+        hits.append(Hit(memory, finding.decode(sent_vector), shared_words))
+    return hits
