@@ -4,17 +4,20 @@ from uuid import UUID
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
+from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
 from memories import limits
-from memories.api.base import Name, View
+from memories.api.base import InLayer, Name, View
+from memories.api.parsers import StrictJSONParser
 from memories.imports import export, intake, undo
-from memories.imports.entry import DATE_ORDERS
+from memories.imports.documents.gathering import Upload
+from memories.imports.documents.receiving import Choices
+from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.report import Report
-from memories.models import Import, ImportRow
+from memories.models import Import, ImportFile, ImportRow
 from policies.models import Layer
 
 
@@ -28,9 +31,12 @@ class UploadParser(MultiPartParser):
         return super().parse(stream, media_type, parser_context)
 
 
-class UploadSerializer(serializers.Serializer):
-    file = serializers.FileField()
-    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
+CHOICES = ("folder", "remove_missing", "force", "overwrite")
+OVERWRITE_HELP = "Documents prevail over passages that were edited, paused or deleted by hand."
+
+
+class UploadSerializer(InLayer):
+    file = serializers.FileField(help_text="Markdown files, and zips of them, may be several.")
     preview = serializers.BooleanField(
         default=False, help_text="Only reads the file, until the import is started."
     )
@@ -38,6 +44,47 @@ class UploadSerializer(serializers.Serializer):
         DATE_ORDERS, required=False, help_text="For dates such as 01/02/2024."
     )
     user_id = Name(help_text="Whose rows to take, from a file that holds several people's.")
+    folder = Name(help_text="Goes before the path of each document.")
+    remove_missing = serializers.BooleanField(
+        default=False, help_text="Removes the folder's, or else the layer's, other documents."
+    )
+    force = serializers.BooleanField(
+        default=False, help_text="Lets remove_missing remove more than half of them."
+    )
+    overwrite = serializers.BooleanField(default=False, help_text=OVERWRITE_HELP)
+
+
+class StartSerializer(serializers.Serializer):
+    overwrite = serializers.BooleanField(default=None, allow_null=True, help_text=OVERWRITE_HELP)
+
+
+class PassageCountsSerializer(serializers.Serializer):
+    new = serializers.IntegerField(default=0)
+    changed = serializers.IntegerField(default=0)
+    gone = serializers.IntegerField(default=0)
+    unchanged = serializers.IntegerField(default=0)
+    kept = serializers.IntegerField(default=0, help_text="As a person left them.")
+
+
+class ImportedDocumentSerializer(serializers.ModelSerializer):
+    id = serializers.UUIDField(source="document_id", allow_null=True)
+    passages = PassageCountsSerializer(source="counts")
+
+    class Meta:
+        model = ImportFile
+        fields = ("id", "path", "title", "missing", "passages")
+
+
+class KeptPassageSerializer(serializers.Serializer):
+    id = serializers.UUIDField(allow_null=True)
+    path = serializers.CharField()
+    place = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class SkippedFileSerializer(serializers.Serializer):
+    path = serializers.CharField()
+    reason = serializers.CharField(source="skipped")
 
 
 class RowSerializer(serializers.ModelSerializer):
@@ -51,9 +98,11 @@ class RowSerializer(serializers.ModelSerializer):
         source="data", help_text="What was understood of it, until it is judged."
     )
 
+    path = serializers.CharField(source="file.path", allow_null=True, help_text="Of its document.")
+
     class Meta:
         model = ImportRow
-        fields = ("place", "outcome", "reason", "id", "waiting")
+        fields = ("place", "outcome", "reason", "id", "waiting", "path")
 
 
 class ImportSerializer(serializers.Serializer):
@@ -63,6 +112,7 @@ class ImportSerializer(serializers.Serializer):
     name = serializers.CharField(source="job.name")
     format = serializers.CharField(source="job.format")
     layer = serializers.ChoiceField(Layer.choices, source="job.layer")
+    team = serializers.CharField(source="job.team.external_id", allow_null=True)
     created_at = serializers.DateTimeField(source="job.created_at")
     total = serializers.IntegerField(help_text="Rows or, for chats, turns.")
     done = serializers.IntegerField()
@@ -76,6 +126,10 @@ class ImportSerializer(serializers.Serializer):
     instructions = serializers.SerializerMethodField(
         help_text="The rows still to be imported that a model will be told to follow."
     )
+    passages = PassageCountsSerializer(help_text="Of all its documents. In a preview, as foreseen.")
+    documents = ImportedDocumentSerializer(many=True)
+    kept = KeptPassageSerializer(many=True, help_text="What only overwrite would change.")
+    skipped = SkippedFileSerializer(many=True)
     error = serializers.CharField(source="job.error", allow_blank=True)
 
     def get_status_url(self, report: Report) -> str:
@@ -90,9 +144,8 @@ class ImportSerializer(serializers.Serializer):
         return RowSerializer(report.instructions, many=True).data
 
 
-class ExportSerializer(serializers.Serializer):
+class ExportSerializer(InLayer):
     format = serializers.ChoiceField(list(export.MEDIA_TYPES), default="json")
-    layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
 
 
 class ReportView(View):
@@ -112,13 +165,16 @@ class ImportsView(ReportView):
 
     @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
     def post(self, request: Request) -> Response:
-        """Accepts a file of memories or chats, to import in the background."""
+        """Accepts a file of memories or chats, or documents, to import in the background."""
         options = self.valid(UploadSerializer)
-        file = options.pop("file")
-        preview = options.pop("preview")
-        intake.check_size(file.size)
-        job = intake.receive(self.caller, file.name, file.read(), **options)
-        if not preview:
+        layer = self.namespace(options).key
+        files = request.FILES.getlist("file")
+        intake.check_size(sum(file.size for file in files))
+        uploads = [Upload(file.name, file.read()) for file in files]
+        choices = Choices(**{name: options[name] for name in CHOICES if name in options})
+        hints = Hints(options.get("date_order", ""), options.get("user_id", ""))
+        job = intake.receive_all(self.caller, uploads, layer, choices, hints)
+        if not options["preview"]:
             job = intake.start(self.caller, job.pk)
         return Response(self.describe(job), 202)
 
@@ -134,14 +190,18 @@ class RowsView(View):
     @extend_schema(responses=RowSerializer(many=True))
     def get(self, request: Request, import_id: UUID) -> Response:
         """Every row of the file, with what became of it."""
-        return self.page(RowSerializer, intake.get(self.caller, import_id).rows.all())
+        rows = intake.get(self.caller, import_id).rows.prefetch_related("file")
+        return self.page(RowSerializer, rows)
 
 
 class StartView(ReportView):
-    @extend_schema(request=None, responses={202: ImportSerializer})
+    parser_classes = [StrictJSONParser, FormParser, MultiPartParser]
+
+    @extend_schema(request=StartSerializer, responses={202: ImportSerializer})
     def post(self, request: Request, import_id: UUID) -> Response:
         """Starts a preview, or takes up a failed import where it stopped."""
-        job = intake.start(self.caller, import_id, previewed=True)
+        overwrite = self.valid(StartSerializer, request.data)["overwrite"]
+        job = intake.start(self.caller, import_id, previewed=True, overwrite=overwrite)
         return Response(self.describe(job), 202)
 
 
@@ -164,7 +224,7 @@ class ExportView(View):
     def get(self, request: Request) -> HttpResponseBase:
         """The caller's memories, as a file that can be imported.
 
-        The public layer's takes a moderator.
+        The public layer's takes a moderator, and a team's a member.
         """
         options = self.valid(ExportSerializer, request.query_params.dict())
-        return export.download(self.caller, options["layer"], options["format"])
+        return export.download(self.caller, self.namespace(options).key, options["format"])

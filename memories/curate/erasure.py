@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from memories.curate import documents
 from memories.language import words
 from memories.models import (
     ACCEPTED,
@@ -93,9 +94,16 @@ def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
     conflicts.compare_rivals(doomed)
     ancestry.bridge(doomed)
     survivors = _survivors(doomed)
-    Memory.objects.filter(pk__in=doomed).only("pk").delete()
+    _delete(Memory.objects.filter(pk__in=doomed))
     for part, whole, successor in survivors:
         returning.release_from_erased(part, whole, successor)
+
+
+def _delete(memories: QuerySet[Memory]) -> None:
+    their_documents = set(memories.exclude(document=None).values_list("document", flat=True))
+    memories.only("pk").delete()
+    if their_documents:
+        documents.erase_empty(their_documents)
 
 
 def _survivors(doomed: set[UUID]) -> list[tuple[Memory, Memory, Memory | None]]:
@@ -202,7 +210,7 @@ def take_back(memories: QuerySet[Memory]) -> list[UUID]:
         namespace.lock()
     seconded = unapproved.filter(secondings__isnull=False).distinct()
     passed_on = [suggestion.pk for suggestion in seconded if seconding.pass_on(suggestion)]
-    unapproved.exclude(pk__in=passed_on).only("pk").delete()
+    _delete(unapproved.exclude(pk__in=passed_on))
     return passed_on
 
 

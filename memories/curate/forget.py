@@ -139,6 +139,7 @@ def erase_namespace(namespace: Namespace) -> None:
         Review.objects.filter(reporter=namespace.owner_id).delete()
     erasure.bury(namespace.sources.all())
     namespace.memories.only("pk").delete()
+    namespace.documents.all().delete()
     namespace.decisions.all().delete()
     namespace.scopes.filter(apart=False).delete()
     namespace.scopes.update(label="")

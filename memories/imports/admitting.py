@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.imports import restoring
 from memories.imports.archive import Archived, Item, fields_of
 from memories.models import (
@@ -27,10 +27,11 @@ from policies.models import INSTRUCTION
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome, reason and memory."""
-    target = caller.namespace(job.layer)
+    target = caller.namespace(job.target_key)
     items = {row: _item(row) for row in rows}
     known = _without_news(target, _known(job, target, items), items)
-    arrivals.record(job.pk, known.values(), made=False)
+    if caller.may(Right.CHANGE, target):  # A suggestion lays no claim to what is there.
+        arrivals.record(job.pk, known.values(), made=False)
     for row, memory_id in known.items():
         row.outcome = Outcome.DUPLICATE
         row.reason = "It has been brought in before."

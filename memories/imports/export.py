@@ -16,7 +16,7 @@ from pydantic_core import to_json
 from memories.access import Caller, Right
 from memories.imports import archive
 from memories.imports.archive import Archived, PastRevision, PastSource, Tie, fields_of
-from memories.models import ACCEPTED, Memory
+from memories.models import ACCEPTED, Memory, Namespace
 
 MEDIA_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
 COLUMNS = (
@@ -37,11 +37,12 @@ CHUNK = 500
 def export(caller: Caller, layer: str, file_format: str) -> Iterator[str]:
     """JSON holds everything, and CSV the memories that are in use or paused."""
     namespace = caller.namespace(layer)
-    caller.require(Right.INSPECT, namespace)
+    if not namespace.is_team:  # Any member may take what they can read.
+        caller.require(Right.INSPECT, namespace)
     memories = caller.memories().filter(namespace=namespace).order_by("created_at", "pk")
     if file_format == "csv":
         return _as_csv(memories)
-    return _as_json(memories, layer)
+    return _as_json(memories, namespace, with_past=caller.may(Right.INSPECT, namespace))
 
 
 def download(caller: Caller, layer: str, file_format: str) -> StreamingHttpResponse:
@@ -54,17 +55,22 @@ def download(caller: Caller, layer: str, file_format: str) -> StreamingHttpRespo
     return StreamingHttpResponse(pieces, MEDIA_TYPES[file_format], headers=headers)
 
 
-def _as_json(memories: QuerySet[Memory], layer: str) -> Iterator[str]:
+def _as_json(memories: QuerySet[Memory], namespace: Namespace, *, with_past: bool) -> Iterator[str]:
     head = {
         "format": archive.FORMAT,
         "version": archive.VERSION,
-        "layer": layer,
+        "layer": namespace.layer,
         "exported_at": timezone.now(),
     }
+    if namespace.is_team:
+        head["team"] = namespace.external_id
     yield to_json(head).decode().removesuffix("}") + ',"memories":['
     separator = "\n"
     for memory in memories.prefetch_related("revisions", "evidence", "links_out").iterator(CHUNK):
-        yield separator + to_json(_archived(memory)).decode()
+        fields = _archived(memory)
+        if not with_past:
+            fields |= _without_past(memory)
+        yield separator + to_json(fields).decode()
         separator = ",\n"
     yield "\n]}\n"
 
@@ -81,6 +87,12 @@ def _archived(memory: Memory) -> dict[str, Any]:
         sources=[fields_of(row, PastSource) for row in memory.evidence.all()],
         links=[fields_of(link, Tie, target=link.target_id) for link in memory.links_out.all()],
     )
+
+
+def _without_past(memory: Memory) -> dict[str, Any]:
+    """Its history and its links may tell of what was never approved."""
+    now = fields_of(memory, PastRevision, action="created", by_person=False)
+    return {"revisions": [now], "sources": [], "links": []}
 
 
 def _as_csv(memories: QuerySet[Memory]) -> Iterator[str]:

@@ -27,10 +27,11 @@ class Reading:
     format: Import.Format
     entries: list[Entry]
     layer: str = ""  # The one that a MemoryHub export was made of.
+    team: str = ""
 
 
 def read(name: str, data: bytes, hints: Hints) -> Reading:
-    text = _decode(data)
+    text = decode(data)
     name = name.casefold()
     _check_values(text)
     text = _unfenced(text)
@@ -55,7 +56,7 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -144,7 +145,8 @@ def _read_export(export: dict[str, Any]) -> Reading:
         Entry.of(f"Item {n}", Archived.model_validate, memory)
         for n, memory in enumerate(memories, 1)
     ]
-    return Reading(Import.Format.EXPORT, entries, str(export.get("layer")))
+    team = str(export.get("team") or "")
+    return Reading(Import.Format.EXPORT, entries, str(export.get("layer")), team)
 
 
 def _check_values(text: str) -> None:

@@ -1,9 +1,10 @@
 """Accepts a file: its rows are in Postgres before the caller hears back, for a worker to admit."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from memories import jobs, limits
 from memories.access import Caller, Right
@@ -11,14 +12,18 @@ from memories.errors import ConflictError, NotFoundError, RefusedError, TooLarge
 from memories.imports import files
 from memories.imports.archive import Archived, Item
 from memories.imports.chats import Chat
+from memories.imports.documents import gathering, receiving
+from memories.imports.documents.gathering import Upload
+from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Entry, Hints
-from memories.models import Import, ImportRow, Outcome, Status
+from memories.models import Import, ImportRow, Namespace, Outcome, Status
 from memories.search import indexing
 from memories.store import wording
 from policies.models import KINDS, Layer
 
 TIES = {"id", "merged_into", "links"}
 IDLE = (Import.Stage.PREVIEW, Import.Stage.FAILED)
+FOR_DOCUMENTS = "only for Markdown files, in the public layer or a team's."
 
 
 def check_size(size: int) -> None:
@@ -34,17 +39,58 @@ def receive(
     caller: Caller, name: str, data: bytes, *, layer: str = Layer.PERSONAL, **hints: str
 ) -> Import:
     """Reads the file into a preview. Nothing becomes a memory before `start`."""
-    namespace = caller.personal
+    return receive_all(caller, [Upload(name, data)], layer, Choices(), Hints(**hints))
+
+
+def receive_all(
+    caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices, hints: Hints
+) -> Import:
+    """Only documents come several at a time, and only they have `choices`."""
+    job = new(caller, uploads[0].name, layer)
+    if layer != Layer.PERSONAL and any(upload.holds_documents for upload in uploads):
+        bundle = gathering.from_uploads(uploads)
+        job.name = _name(bundle.name)
+        return receiving.receive(caller, job, bundle, choices)
+    if len(uploads) > 1:
+        raise RefusedError(f"Send one file at a time. Several at once are {FOR_DOCUMENTS}")
+    if choices != Choices():
+        raise RefusedError(f"folder, remove_missing, force and overwrite are {FOR_DOCUMENTS}")
+    return _receive_rows(caller, job, files.read(uploads[0].name, uploads[0].data, hints))
+
+
+def new(caller: Caller, name: str, layer: str) -> Import:
+    """Not yet saved."""
+    job = Import(namespace=caller.personal, name=_name(name))
     target = caller.namespace(layer)
-    caller.require(Right.CHANGE, target)
-    reading = files.read(name, data, Hints(**hints))
+    require_right(caller, target)
+    job.layer = target.layer
+    if target.is_team:
+        job.team = target
+    return job
+
+
+def _name(text: str) -> str:
+    return wording.clean_text(text)[-limits.ID_CHARS :]
+
+
+def require_right(caller: Caller, target: Namespace) -> None:
+    """Any member may import into a team. Where it has chosen approval, their rows then wait."""
+    if target.is_team:
+        caller.require(Right.SUGGEST, target)
+    else:
+        caller.require(Right.CHANGE, target)
+
+
+def _receive_rows(caller: Caller, job: Import, reading: files.Reading) -> Import:
+    target = caller.namespace(job.target_key)
     if not reading.entries:
         raise RefusedError("There are no memories in this file.")
     if reading.format == Import.Format.CHATS and not target.is_personal:
         raise RefusedError("Chats can only be imported into your personal layer.")
-    name = wording.clean_text(name)[-limits.ID_CHARS :]
-    job = Import(namespace=namespace, layer=layer, name=name, format=reading.format)
-    rows = [_row(job, entry, whole=reading.layer == layer) for entry in reading.entries]
+    job.format = reading.format
+    comes_home = (reading.layer, reading.team) == (target.layer, target.external_id)
+    whole = comes_home and caller.may(Right.CHANGE, target)
+    rows = [_row(job, entry, whole=whole) for entry in reading.entries]
     with transaction.atomic():
         job.save(force_insert=True)
         ImportRow.objects.bulk_create(rows, batch_size=1000)
@@ -52,7 +98,9 @@ def receive(
 
 
 def imports_of(caller: Caller) -> QuerySet[Import]:
-    return caller.personal.imports.all()
+    """An import tells of the team that it fills, so it is out of reach once that team is."""
+    in_reach = Q(team=None) | Q(team__in=caller.teams)
+    return caller.personal.imports.filter(in_reach).select_related("team")
 
 
 def get(caller: Caller, import_id: UUID) -> Import:
@@ -62,9 +110,18 @@ def get(caller: Caller, import_id: UUID) -> Import:
     return job
 
 
-def start(caller: Caller, import_id: UUID, *, previewed: bool = False) -> Import:
-    """Queues a preview, or a failed import from where it stopped."""
+def start(
+    caller: Caller, import_id: UUID, *, previewed: bool = False, overwrite: bool | None = None
+) -> Import:
+    """Queues a preview, or a failed import from where it stopped.
+
+    `overwrite` takes the place of what was chosen when the file was sent.
+    """
     idle = imports_of(caller).filter(pk=import_id, status__in=IDLE)
+    if overwrite:
+        caller.require(Right.CHANGE, caller.namespace(get(caller, import_id).target_key))
+    if overwrite is not None:
+        idle.update(overwrite=overwrite)
     idle.filter(status=Import.Stage.PREVIEW).update(previewed=previewed)
     idle.update(status=Import.Stage.QUEUED, attempts=0, error="")
     job = get(caller, import_id)

@@ -1,11 +1,13 @@
 """How far an import has got, and what it left out."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from memories.models import Evidence, Import, ImportRow, Outcome, Progress
+from memories.models import Evidence, Import, ImportFile, ImportRow, Outcome, Progress
 from policies.models import INSTRUCTION
 
 LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
@@ -28,6 +30,33 @@ class Report:
     @property
     def is_chats(self) -> bool:
         return self.job.format == Import.Format.CHATS
+
+    @property
+    def is_documents(self) -> bool:
+        return self.job.format == Import.Format.DOCUMENTS
+
+    @cached_property
+    def _files(self) -> list[ImportFile]:
+        if not self.is_documents:
+            return []
+        return list(self.job.files.defer("before"))
+
+    @property
+    def documents(self) -> list[ImportFile]:
+        return [file for file in self._files if not file.skipped]
+
+    @property
+    def skipped(self) -> list[ImportFile]:
+        return [file for file in self._files if file.skipped]
+
+    @property
+    def passages(self) -> Counter[str]:
+        """By what became of them or, until then, by what was foreseen."""
+        return sum((Counter(file.counts) for file in self.documents), Counter())
+
+    @property
+    def kept(self) -> list[dict[str, Any]]:
+        return [{"path": file.path, **kept} for file in self.documents for kept in file.kept]
 
     @property
     def status(self) -> str:
@@ -79,7 +108,8 @@ class Report:
     @property
     def left_out(self) -> QuerySet[ImportRow]:
         """What could not be read comes before what was already known."""
-        return self.job.rows.filter(outcome__in=LEFT_OUT).order_by("-outcome", "pk")
+        rows = self.job.rows.filter(outcome__in=LEFT_OUT).prefetch_related("file")
+        return rows.order_by("-outcome", "pk")
 
     @property
     def instructions(self) -> QuerySet[ImportRow]:

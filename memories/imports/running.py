@@ -11,7 +11,8 @@ from django.utils import timezone
 from memories import locks
 from memories.access import Caller, Right
 from memories.errors import RefusedError
-from memories.imports import admitting, mining, restoring
+from memories.imports import admitting, intake, mining, restoring
+from memories.imports.documents import updating
 from memories.language.embeddings_endpoint import OutageError
 from memories.models import Import
 
@@ -78,13 +79,19 @@ def _wait_out(job: Import, error: OutageError) -> None:
 @transaction.atomic
 def _run_batch(job: Import) -> None:
     caller = Caller(job.namespace.owner)
-    target = caller.namespace(job.layer)
+    target = caller.namespace(job.target_key)
     # Forget, wipe and undo take these locks too, so the rows that are read next are still wanted.
     job.namespace.lock()
-    caller.require(Right.CHANGE, target)
+    intake.require_right(caller, target)
     target.lock()
     if not _update(job, attempts=0, stalled_at=None):
         return
+    if file := job.files.filter(done=False).first():
+        updating.update(caller, job, file)
+        return
+    if target.approval and job.rows.exclude(ties={}).exists():
+        # An export that reads back with its past can't wait for approval.
+        caller.require(Right.CHANGE, target)
     rows = list(job.rows.filter(outcome="")[:BATCH])
     if not rows:
         restoring.tie_together(job, target)

@@ -11,6 +11,7 @@ from memories.access import Caller, Right
 from memories.curate import erasure
 from memories.errors import ConflictError
 from memories.imports import admitting, intake
+from memories.imports.documents import undoing
 from memories.models import (
     Arrival,
     Decision,
@@ -54,10 +55,12 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     """Stops it, and erases the memories that only it brought, unless they have been changed."""
     erasure.begin_erasure(caller.personal)
     job = intake.get(caller, import_id)
-    target = caller.namespace(job.layer)
-    if target != caller.personal and job.sources.exists():
-        caller.require(Right.CHANGE, target)
+    target = caller.namespace(job.target_key)
+    if target != caller.personal and (job.sources.exists() or job.files.exists()):
         erasure.begin_erasure(target)
+        if _needs_the_right_to_change(job, target):
+            caller.require(Right.CHANGE, target)
+    undoing.take_back(job)
     _pass_on_turns(job)
     # Unlike what is forgotten, it leaves no tombstones: the same file may be wanted again.
     source_ids = list(job.sources.exclude(status=Progress.FORGOTTEN).values_list("pk", flat=True))
@@ -77,6 +80,14 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     job.error = ""
     job.save(update_fields=["status", "error"])
     return job
+
+
+def _needs_the_right_to_change(job: Import, target: Namespace) -> bool:
+    """A team's member can always take back an import that only made suggestions."""
+    if not target.is_team:
+        return job.sources.exists()
+    suggested = job.rows.filter(outcome=Outcome.PENDING).values("memory")
+    return job.arrivals.exclude(memory__in=suggested).exists()
 
 
 def _pass_on_turns(job: Import) -> None:
@@ -101,6 +112,9 @@ def _take_back_changes(job: Import) -> None:
 
 
 def _revert(memory: Memory, values: dict[str, Any]) -> None:
+    if memory.document_id:
+        undoing.revert(memory, values)
+        return
     if waiting := values.pop("status", None):
         lifecycle.move([memory], moves.UNCONFIRM, None, to=waiting)
     history.save(memory, "import undone", None, **values)
@@ -136,7 +150,7 @@ def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
     given_up = [moves.TRASH.action, moves.REPLACE.action, moves.TURN_DOWN.action]
     changes = Revision.objects.filter(
         memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
-    ).exclude(action__in=["created", "confirmed", rewording.ACTION, *given_up])
+    ).exclude(action__in=["created", "confirmed", rewording.ACTION, *undoing.ACTIONS, *given_up])
     changes = changes.exclude(action=moves.UNDO.action, status=Status.TRASHED)
     said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
         source__imported_by=job
@@ -180,6 +194,7 @@ def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:
     displaced = list(superseding.values_list("target", flat=True))
     for memory in unwanted:
         history.audit(memory, "import undone", caller.person)
+    undoing.unlist(unwanted)
     erasure.erase(unwanted, with_parts=False)
     for memory in Memory.objects.filter(pk__in=displaced, status=Status.REPLACED):
         if not ancestry.supersessions([memory]).exists():

@@ -32,7 +32,7 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
     _embed(memories, keep_vectors)
     _embed_for_recall(memories, keep_vectors)
     for memory in memories:
-        memory.fingerprint = fingerprint(memory.content)
+        memory.fingerprint = _fingerprint_of(memory)
         memory.terms = terms(memory.namespace_id, keywords(memory))
         dating.fill(memory)
         _place_in_profile(memory)
@@ -66,6 +66,13 @@ def _embed_for_recall(memories: Sequence[Memory], keep_vectors: bool) -> None:
     for memory, vector in zip(memories, vectors, strict=True):
         memory.recall_embedding = vector
         memory.recall_embedder = model.id
+
+
+def _fingerprint_of(memory: Memory) -> str:
+    """A passage is nobody's twin: each document needs its own, to change or lose on its own."""
+    if memory.document_id:
+        return memory.pk.hex
+    return fingerprint(memory.content)
 
 
 def fingerprint(content: str) -> str:

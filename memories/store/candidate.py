@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from memories.models import Memory, Outcome, Status
+from memories.models import Document, Memory, Outcome, Status
 
 
 @dataclass
@@ -21,6 +21,7 @@ class Candidate:
     expires_at: datetime | None = None
     in_profile: bool | None = field(default=None, kw_only=True)
     section: str = field(default="", kw_only=True)
+    document: Document | None = field(default=None, kw_only=True)
 
     quote: str = ""
     status: Status = Status.ACTIVE  # PENDING asks the owner first, and DRAFT is a public candidate.

@@ -169,6 +169,8 @@ def _missed(memory: Memory, other: Memory, away: dict[UUID, datetime]) -> bool:
 
 
 def _flag_if_at_odds(first: Memory, second: Memory, similarity: float) -> None:
+    if first.document_id and second.document_id:  # Only their files can settle what they say.
+        return
     older, newer = _in_order(first, second)
     if compare.likely_conflict(newer, [(older, similarity)]):
         flag_once(newer, older)

@@ -143,6 +143,7 @@ class Gate:
                 content=wording.clean_content(candidate.content),
                 title=wording.clean_title(candidate.title),
                 section=candidate.section,
+                document=candidate.document,
                 kind=wording.clean_kind(candidate.kind) or PLAIN_KIND[layer],
                 tags=wording.clean_tags(candidate.tags),
                 status=self._first_status(candidate),

@@ -1,0 +1,138 @@
+"""Picks the Markdown files out of uploads, zips and folders, and says what it skips."""
+
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from memories import limits
+from memories.errors import TooLargeError
+from memories.imports import zips
+from memories.language.messages import storable
+
+SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+TOOLS_FOLDERS = ("__MACOSX", "node_modules")
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: bytes
+
+    @property
+    def holds_documents(self) -> bool:
+        return _is_markdown(PurePosixPath(self.name)) or zips.is_zip(self.name, self.data)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    root: str  # The folder that it came in, which is no part of `path`.
+    size: int
+    read: Callable[[], bytes]
+
+
+@dataclass
+class Bundle:
+    name: str
+    files: list[File] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)  # Why, by path.
+    size: int = 0
+
+    def offer(
+        self, path: PurePosixPath, size: int, read: Callable[[], bytes], root: str = ""
+    ) -> None:
+        if hidden := _hidden_part(path):
+            self.skip(hidden, "It is hidden, or a tool’s own.")
+        elif not _is_markdown(path):
+            self.skip(path, "It is not Markdown.")
+        else:
+            self._take(File(tidy(str(path)), tidy(root), size, read))
+
+    def skip(self, path: PurePosixPath, reason: str) -> None:
+        self.skipped[tidy(str(path))[-limits.PATH_CHARS :]] = reason
+
+    def _take(self, file: File) -> None:
+        self.files.append(file)
+        self.size += file.size
+        if file.size > limits.DOCUMENT_BYTES:
+            most = limits.DOCUMENT_BYTES // limits.MIB
+            raise TooLargeError(f"{file.path} is too large: a document holds up to {most} MiB.")
+        if len(self.files) > limits.DOCUMENTS:
+            raise TooLargeError(f"Too many files: an import holds up to {limits.DOCUMENTS:,}.")
+        if self.size > limits.MARKDOWN_BYTES:
+            most = limits.MARKDOWN_BYTES // limits.MIB
+            raise TooLargeError(f"It is too large: an import holds up to {most} MiB of Markdown.")
+
+
+def tidy(path: str) -> str:
+    """macOS spells "é" in a file's name with two characters, and other systems with one."""
+    return unicodedata.normalize("NFC", storable(path))
+
+
+def from_uploads(uploads: Sequence[Upload]) -> Bundle:
+    bundle = Bundle(uploads[0].name)
+    if len(uploads) > 1:
+        bundle.name = f"{len(uploads)} files"
+    for upload in uploads:
+        if zips.is_zip(upload.name, upload.data):
+            _add_zip(bundle, upload.data)
+        else:
+            bundle.offer(PurePosixPath(upload.name), len(upload.data), upload.data.__bytes__)
+    return bundle
+
+
+def _add_zip(bundle: Bundle, data: bytes) -> None:
+    members = zips.members(data)
+    root = _top_folder([member.path for member in members])
+    for member in members:
+        path = member.path
+        if path.is_relative_to(root):
+            path = path.relative_to(root)
+        if member.is_link:
+            bundle.skip(path, "It is a link.")
+        else:
+            bundle.offer(path, member.size, member.read, root)
+
+
+def _top_folder(paths: Sequence[PurePosixPath]) -> str:
+    """The one that holds everything, such as the "handbook-main" of a zip from GitHub."""
+    shown = [path for path in paths if not _hidden_part(path)]
+    tops = {path.parts[0] for path in shown}
+    if len(tops) == 1 and all(len(path.parts) > 1 for path in shown):
+        return tops.pop()
+    return ""
+
+
+def from_folder(folder: Path) -> Bundle:
+    root = folder.resolve().name
+    bundle = Bundle(root)
+    for found in _walk(folder):
+        path = PurePosixPath(found.relative_to(folder).as_posix())
+        if found.is_symlink():
+            bundle.skip(path, "It is a link.")
+        else:
+            bundle.offer(path, found.stat().st_size, found.read_bytes, root)
+    return bundle
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    """Unlike `rglob`, it fails at a folder that can't be read, whose documents would seem gone."""
+    for found in sorted(folder.iterdir()):
+        if found.is_dir() and not found.is_symlink() and not _is_hidden(found.name):
+            yield from _walk(found)
+        else:
+            yield found
+
+
+def _is_markdown(path: PurePosixPath) -> bool:
+    return path.suffix.casefold() in SUFFIXES
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in TOOLS_FOLDERS
+
+
+def _hidden_part(path: PurePosixPath) -> PurePosixPath | None:
+    """The outermost, so that a folder is reported once."""
+    return next((part for part in [*path.parents[::-1], path] if _is_hidden(part.name)), None)

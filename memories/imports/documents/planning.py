@@ -1,0 +1,155 @@
+"""What importing a file would do to its document as that stands now. It writes nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import OuterRef, Subquery
+
+from memories.access import Caller, Right
+from memories.imports.documents.matching import Held, Matching
+from memories.imports.markdown import Passage
+from memories.models import (
+    ACCEPTED,
+    Document,
+    Import,
+    ImportFile,
+    ImportRow,
+    Memory,
+    Revision,
+    Status,
+)
+from memories.store import moves
+
+STALE = "The document was imported or removed after this was sent. Send it again."
+SET_ASIDE: dict[str, str] = {
+    Status.PAUSED: "It was paused by hand.",
+    Status.TRASHED: "It was deleted by hand.",
+    Status.REJECTED: "A moderator rejected it.",
+    Status.REPLACED: "Another entry has replaced it.",
+    Status.MERGED: "It was merged by hand.",
+    Status.EXPIRED: "Its end date has passed.",
+}
+
+
+class Fate(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    GONE = "gone"
+    UNCHANGED = "unchanged"
+    KEPT = "kept"  # As a person left it, though the file says otherwise.
+
+
+@dataclass
+class Step:
+    fate: Fate
+    row: ImportRow | None = None  # None if the file no longer has it.
+    held: Held | None = None
+    by_hand: str = ""  # What a person did to it, which is kept or overwritten.
+
+    @property
+    def memory(self) -> Memory | None:
+        if self.held:
+            return self.held.memory
+        return None
+
+    @property
+    def passage(self) -> Passage | None:
+        if self.row:
+            return Passage(**self.row.data)
+        return None
+
+
+@dataclass
+class Plan:
+    file: ImportFile
+    document: Document | None
+    steps: list[Step]
+    erased: list[Held]  # Which the file no longer has either.
+    is_stale: bool = False
+
+    def note(self) -> None:
+        """Sets what the report says of the file."""
+        self.file.counts = dict(Counter(step.fate.value for step in self.steps))
+        self.file.kept = [_kept(step) for step in self.steps if step.fate == Fate.KEPT]
+
+
+def _kept(step: Step) -> dict[str, str | None]:
+    kept = {"id": None, "place": "No longer in the file", "reason": step.by_hand}
+    if step.memory:
+        kept["id"] = str(step.memory.pk)
+    if step.row:
+        kept["place"] = step.row.place
+    return kept
+
+
+def plan(caller: Caller, job: Import, file: ImportFile) -> Plan:
+    target = caller.namespace(job.target_key)
+    document = target.documents.filter(path=file.path).first() or file.document
+    if document and document.imported_at > job.created_at:
+        return Plan(file, document, [], [], is_stale=True)
+    may_change = caller.may(Right.CHANGE, target)
+    rows = list(file.rows.filter(outcome=""))
+    matching = Matching([Passage(**row.data) for row in rows], _held(caller, document))
+    steps = []
+    for number, row in enumerate(rows):
+        if held := matching.pairs.get(number):
+            steps.append(_for_pair(row, held, may_change=may_change))
+        else:
+            steps.append(Step(Fate.NEW, row))
+    if may_change:
+        in_use = [held for held in matching.left if held.memory and held.memory.status in ACCEPTED]
+        steps += [Step(Fate.GONE, held=held, by_hand=_claim_to_stay(held)) for held in in_use]
+    for step in steps:
+        # Whoever chose to overwrite could not know of what was done after they sent the file.
+        is_recent = bool(step.memory and step.memory.updated_at > job.created_at)
+        if step.by_hand and (is_recent or not (job.overwrite and may_change)):
+            step.fate = Fate.KEPT
+    return Plan(file, document, steps, [held for held in matching.left if not held.memory])
+
+
+def _held(caller: Caller, document: Document | None) -> list[Held]:
+    """Of its passages, those that the caller may see, and those that were erased."""
+    if not document:
+        return []
+    latest = Revision.objects.filter(memory=OuterRef("pk")).values("action")[:1]
+    visible = caller.memories().filter(document=document).order_by("created_at")
+    dropped = visible.alias(action=Subquery(latest)).filter(action=moves.DROP.action)
+    dropped_ids = set(dropped.values_list("pk", flat=True))
+    memories = {str(memory.pk): memory for memory in visible}
+    existing = {str(pk) for pk in document.passages.values_list("pk", flat=True)}
+    held = [
+        Held(slot["id"], memories.pop(slot["id"], None), slot["digest"])
+        for slot in document.outline
+        if slot["id"] in memories or slot["id"] not in existing
+    ]
+    others = memories.items()
+    return held + [Held(pk, memory, was_dropped=memory.pk in dropped_ids) for pk, memory in others]
+
+
+def _for_pair(row: ImportRow, held: Held, *, may_change: bool) -> Step:
+    passage = Passage(**row.data)
+    memory = held.memory
+    if not memory:
+        return Step(Fate.NEW, row, held, "It was erased.")
+    if held.was_dropped:
+        return Step(Fate.NEW, row, held)
+    if memory.status in SET_ASIDE:
+        return Step(Fate.CHANGED, row, held, SET_ASIDE[memory.status])
+    if memory.content != passage.content and held.is_edited:
+        return Step(Fate.CHANGED, row, held, "It was edited by hand.")
+    if memory.content != passage.content:
+        return Step(Fate.CHANGED, row, held)
+    if memory.status == Status.PENDING and may_change:
+        return Step(Fate.NEW, row, held)
+    return Step(Fate.UNCHANGED, row, held)
+
+
+def _claim_to_stay(held: Held) -> str:
+    if held.has_status(Status.PAUSED):
+        return SET_ASIDE[Status.PAUSED]
+    if held.memory and held.memory.hand_edited:
+        return "It was edited by hand."
+    if not held.digest:
+        return "It was added or brought back by hand."
+    return ""

@@ -1,0 +1,47 @@
+"""Turns a gathered file into passages, cleaned as they will be stored."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from memories import limits
+from memories.errors import RefusedError, TooLargeError
+from memories.imports import files, markdown
+from memories.imports.documents.gathering import File
+from memories.imports.markdown import Passage
+from memories.store import wording
+
+
+@dataclass
+class Text:
+    path: str
+    root: str
+    title: str
+    passages: list[Passage]
+    problems: dict[int, str]  # Why a passage is left out, by its line.
+
+    @property
+    def has_own_title(self) -> bool:
+        return self.title != markdown.title_from(self.path)
+
+
+def read(file: File) -> Text:
+    try:
+        reading = markdown.passages(files.decode(file.read()), PurePosixPath(file.path).name)
+        if len(reading.passages) > limits.DOCUMENT_PASSAGES:
+            most = limits.DOCUMENT_PASSAGES
+            raise TooLargeError(f"A document holds up to {most:,} passages. Split it.")
+    except RefusedError as error:
+        raise type(error)(f"{file.path}: {error}") from None
+    text = Text(file.path, file.root, _heading(reading.title), [], {})
+    for passage in reading.passages:
+        try:
+            content = wording.clean_content(passage.content)
+        except RefusedError as error:
+            text.problems[passage.line] = str(error)
+        else:
+            text.passages.append(Passage(_heading(passage.section), content, passage.line))
+    return text
+
+
+def _heading(text: str) -> str:
+    return wording.clean_text(text)[: limits.SECTION_CHARS]
