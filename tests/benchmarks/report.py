@@ -9,6 +9,7 @@ from tests.benchmarks import (
     requests,
     scale,
     speed,
+    teams,
     topics,
 )
 from tests.benchmarks.clients import HttpPerson, OpenWebUIPerson
@@ -127,6 +128,8 @@ def speed_of(server, mem0, conversations):
     compare("Bulk adds", *race.adds_a_second(), "a second")
     compare("Recall p95 during an import", *race.p95_while_importing_and_idle(), "ms", "idle", 1000)
     show("Memory of all of serve", f"{speed.memory_in_use(server) / 1e9:.2f} GB")
+    for name, *times in teams.latencies(server, stores[0], queries):
+        compare(f"Recall p50, {name}", *times, "ms", "in no team", 1000)
 
 
 def scale_of(server, conversations, people):

@@ -39,7 +39,8 @@ COPIED = (
 
 
 class Filler:
-    def __init__(self, texts):
+    def __init__(self, texts, noise=NOISE):
+        self.noise = noise
         namespace = Namespace(pk=0, layer="personal")
         self.seeds = [Memory(content=text, namespace=namespace) for text in texts]
         indexing.prepare(self.seeds)
@@ -65,7 +66,7 @@ class Filler:
 
     def _noisy(self, name, picks):
         real = np.array([getattr(self.seeds[pick], name) for pick in picks])
-        vectors = embedder.unit(real + self.random.normal(0, NOISE, real.shape))
+        vectors = embedder.unit(real + self.random.normal(0, self.noise, real.shape))
         return [to_json(vector).decode() for vector in vectors.round(4).tolist()]
 
 

@@ -90,7 +90,7 @@ class Person:
             "messages": chat,
             "standing": True,
             "at": datetime.now(UTC).isoformat(),
-            "layers": ["personal", "public"],
+            "layers": ["personal", "public", "team"],
             "scopes": ["model:chat"],
             "model": "chat",
             "max_chars": 2000,
