@@ -13,8 +13,8 @@ _STAMP = """
     ORDER BY namespace_id {way}, recall_embedder {way} LIMIT 1
 """
 SURVEY = f"""
-    SELECT id, lowest.*, highest.*, to_regclass(index) IS NULL
-    FROM unnest(%(ids)s::bigint[], %(indexes)s::text[]) wanted (id, index),
+    SELECT id, lowest.*, highest.*, to_regclass(format(%(index)s, id)) IS NULL
+    FROM unnest(%(ids)s::bigint[]) wanted (id),
     LATERAL ({_STAMP.format(way="ASC")}) lowest, LATERAL ({_STAMP.format(way="DESC")}) highest
 """
 
@@ -32,9 +32,9 @@ def of(namespaces: Iterable[Namespace]) -> dict[int, Survey]:
     """
     best = spaces.for_recall()
     found = {}
-    ids = [namespace.pk for namespace in namespaces]
-    indexes = [vector_index.name_of_first(pk) for pk in ids]
-    for pk, *stamps, is_small in rows.fetch_prepared(SURVEY, {"ids": ids, "indexes": indexes}):
+    ids = rows.array(namespace.pk for namespace in namespaces)
+    parameters = {"ids": ids, "index": vector_index.format_of_first()}
+    for pk, *stamps, is_small in rows.fetch_prepared(SURVEY, parameters):
         space = best
         if set(stamps) != {best.model.id}:
             space = spaces.for_comparing()

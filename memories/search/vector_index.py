@@ -39,9 +39,9 @@ class _Index:
         return f"{PREFIX}{self.namespace_id}_{self.embedder_id}"
 
 
-def name_of_first(namespace_id: int) -> str:
-    """A namespace that lacks this index has none, or is about to get it."""
-    return _Index(namespace_id, "embedding", "embedder", embedder.current_id()).name
+def format_of_first() -> str:
+    """Its name, given a namespace's id. One that lacks it has no index, or is about to get it."""
+    return f"{PREFIX}%s_{embedder.current_id()}"
 
 
 def maintain() -> None:
