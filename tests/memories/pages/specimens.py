@@ -9,7 +9,7 @@ from django.test import RequestFactory
 from django.utils import timezone
 
 from memories.access import Caller
-from memories.curate import forget, upkeep
+from memories.curate import forget, groups, teams, upkeep
 from memories.models import (
     Channel,
     Endpoint,
@@ -46,6 +46,7 @@ class Specimens:
         self.newcomer = Person.named("newcomer")
         leaver = Person.named("leaver", is_staff=True, is_superuser=True)
 
+        self._teams(leaver)
         forget.wipe(leaver.caller, leaver.caller.public)
         curation.skipped(self.keeper)
         for layer in Layer:
@@ -68,9 +69,25 @@ class Specimens:
         candidate = Candidate(
             f"Crate {next(self.numbers)} is on its shelf.", verbatim=True, **fields
         )
-        namespace = caller.namespace(layer)
+        namespace = caller.namespace({Layer.TEAM: self.team.key}.get(layer, layer))
         [result] = gate.admit(caller, namespace, [candidate], channel=channel, source=source)
         return result.memory
+
+    def _teams(self, leaver):
+        """`team` has chosen approval and has everything. The others are open, empty or closed."""
+        self.team = groups.named(self.service, "stores", "Stores")
+        for person in (self.keeper, self.reader, leaver):
+            person.join(self.team)
+        self.moderator.join(self.team, is_moderator=True)
+        teams.set_approval(self.keeper.caller, self.team, wanted=True)
+        forget.wipe(leaver.caller, self.team)
+        self.add(Layer.TEAM, leaver)
+        by_hand = teams.create(self.keeper.caller, "Stores")
+        self.reader.join(by_hand)
+        self.add(by_hand.key, self.reader)
+        self.keeper.join(teams.create(self.keeper.caller, "Empty"))
+        self.reader.join(groups.named(self.service, "gone", "Gone"))
+        groups.close(self.service, "gone")
 
     def _memories(self, layer):
         call = self.keeper.call
@@ -102,16 +119,17 @@ class Specimens:
 
     def _suggestions(self):
         """Of the reader's: one that waits, and one for each decision."""
-        entry = self.add(Layer.PUBLIC)
-        decisions = {"approve": {}, "reject": {"reason": "No."}, "merge": {"into": entry.pk}}
-        self._suggest(self.reader)
-        for decision, body in decisions.items():
-            candidate = self._suggest(self.reader)
-            self.moderator.call("post", f"moderation/candidates/{candidate}/{decision}", body)
+        for layer, route in ((Layer.PUBLIC, "suggest"), (Layer.TEAM, "share")):
+            entry = self.add(layer)
+            decisions = {"approve": {}, "reject": {"reason": "No."}, "merge": {"into": entry.pk}}
+            self._send(route)
+            for decision, body in decisions.items():
+                candidate = self._send(route)
+                self.moderator.call("post", f"moderation/candidates/{candidate}/{decision}", body)
 
-    def _suggest(self, person):
-        own = self.add(Layer.PERSONAL, person)
-        return person.call("post", f"memories/{own.pk}/suggest")["id"]
+    def _send(self, route):
+        own = self.add(Layer.PERSONAL, self.reader)
+        return self.reader.call("post", f"memories/{own.pk}/{route}", {"team": "chat/stores"})["id"]
 
     def _questions(self):
         curation.unsure(self.keeper)
@@ -123,8 +141,8 @@ class Specimens:
             for kind in PAIRS:
                 older = self.add(layer)
                 older.namespace.reviews.create(kind=kind, memory=self.add(layer), other=older)
-        reported = self.add(Layer.PUBLIC)
-        self.reader.call("post", f"memories/{reported.pk}/report", {"reason": "It has moved."})
+        for reported in (self.add(Layer.PUBLIC), self.add(Layer.TEAM)):
+            self.reader.call("post", f"memories/{reported.pk}/report", {"reason": "It has moved."})
 
     def _changes(self):
         """Of each kind one that stands and one that is undone, and one whose past is erased."""
@@ -171,6 +189,8 @@ class Specimens:
             for name, content in files.values():
                 stages[self._import(stage, content, name)] = stage
             stages[self._import(stage, "Tea is a drink.", "all.txt", layer="public")] = stage
+            in_team = {"layer": "team", "team": "chat/stores"}
+            stages[self._import(stage, "Tea is a drink.", "ours.txt", **in_team)] = stage
         # Last, or the worker would have run them.
         for pk, stage in stages.items():
             if stage in (Import.Stage.QUEUED, Import.Stage.RUNNING):
@@ -208,6 +228,7 @@ class Specimens:
             )
             call("post", f"policies/{pk}/reset")
         self.reader.call("patch", "policies/mine", {"recall_k": 9})
+        self.moderator.call("patch", "policies/mine?layer=team&team=stores", {"recall_k": 9})
         # The moderator's own copy rests under a profile that has been locked since.
         locked = call("post", "policies", {"name": "Locked", "layer": Layer.PERSONAL})["id"]
         call("post", f"policies/{locked}/assign", {"namespace_id": self.moderator.namespace.pk})

@@ -11,6 +11,7 @@ from django.test import Client, RequestFactory
 from django.urls import resolve, reverse
 from django.views.generic import RedirectView
 
+from memories.access import Right
 from memories.models import (
     LIVE,
     AuditEntry,
@@ -105,10 +106,23 @@ def public_lists(world):
         yield from product([world.moderator, world.reader], [f"/public?status={status}"])
 
 
+def of_each_team(page, right=Right.READ, *queries):
+    def visits(world):
+        for person in everyone(world):
+            for team in person.caller.teams:
+                path = reverse(f"team-{page}", args=[team.pk])
+                if not person.caller.may(right, team):
+                    yield person, path, False
+                else:
+                    yield from product([person], [path, *(f"{path}?{query}" for query in queries)])
+
+    return visits
+
+
 def merges_into(world):
-    entries = world.moderator.caller.public.memories
-    for candidate in entries.filter(status=Status.PENDING):
-        for entry in one_of_each(entries.filter(status=Status.ACTIVE)):
+    waiting = world.moderator.caller.memories().filter(status=Status.PENDING)
+    for candidate in waiting:
+        for entry in one_of_each(candidate.namespace.memories.filter(status=Status.ACTIVE)):
             yield world.moderator, f"/moderation/{candidate.pk}/merge/{entry.pk}"
 
 
@@ -193,12 +207,24 @@ PAGES = {
     "public": public_lists,
     "public-add": for_everyone("/public/add"),
     "suggestions": for_everyone("/public/suggestions"),
-    "report": each_memory("/public/{}/report", "reader", namespace__layer=Layer.PUBLIC),
+    "report": each_memory("/public/{}/report", "reader", namespace__owner=None),
     "moderation": for_moderator("/moderation"),
-    "candidate": each_memory("/moderation/{}", "moderator", namespace__layer=Layer.PUBLIC),
+    "candidate": each_memory("/moderation/{}", "moderator", namespace__owner=None),
     "merge-into": merges_into,
     "reports": for_moderator("/moderation/reports"),
     "audit": for_moderator("/moderation/audit"),
+    "teams": for_everyone("/teams"),
+    "share": each_memory("/memories/{}/share", "keeper", namespace__layer=Layer.PERSONAL),
+    "team-entries": of_each_team(
+        "entries", Right.READ, "q=crate", "tag=store+room", *(f"status={one}" for one in STATUSES)
+    ),
+    "team-add": of_each_team("add"),
+    "team-suggestions": of_each_team("suggestions"),
+    "team-members": of_each_team("members"),
+    "team-moderation": of_each_team("moderation", Right.INSPECT),
+    "team-reports": of_each_team("reports", Right.INSPECT),
+    "team-audit": of_each_team("audit", Right.INSPECT),
+    "team-policy": of_each_team("policy", Right.MANAGE),
     "policies": for_everyone("/policies"),
     "policy": profiles,
     "policy-new": for_keeper("/policies/new"),
@@ -316,7 +342,11 @@ def test_the_specimens_are_of_every_kind(world):
     def every(*choices):
         return set(product(*choices))
 
-    impossible = {(Layer.PUBLIC, Status.DRAFT), (Layer.PERSONAL, Status.REJECTED)}
+    impossible = {
+        (Layer.PUBLIC, Status.DRAFT),
+        (Layer.TEAM, Status.DRAFT),
+        (Layer.PERSONAL, Status.REJECTED),
+    }
     assert found(Memory.objects, "namespace__layer", "status") == every(Layer, Status) - impossible
     assert found(Link.objects, "namespace__layer", "kind") == every(Layer, Link.Kind)
     assert found(Review.objects.filter(closed_at=None), "kind") == every(Review.Kind)
@@ -357,6 +387,8 @@ def test_a_preview_of_each_profile_shows_what_would_change(world):
         ("memories/memory", "delete_selected"),
         ("memories/link", "delete_selected"),
         ("memories/namespace", "wipe"),
+        ("memories/team", "wipe"),
+        ("memories/team", "delete_selected"),
         ("policies/policyprofile", "delete_selected"),
         ("accounts/user", "delete_selected"),
         ("accounts/service", "delete_selected"),
