@@ -89,9 +89,13 @@ def reopen(caller: Caller, team: Namespace, *, by_hand: bool) -> None:
     history.note(team, caller.person, "reopened")
 
 
-@transaction.atomic
 def delete(caller: Caller, team: Namespace) -> None:
     caller.require_admin()
+    erase(team)
+
+
+@transaction.atomic
+def erase(team: Namespace) -> None:
     forget.erase_namespace(team)
     policy = team.policy
     team.delete()

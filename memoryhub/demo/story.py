@@ -9,7 +9,7 @@ from django.utils import timezone
 from memories.access import Caller
 from memories.curate import editing, merge, moderation, upkeep
 from memories.extraction.findings import Findings, Retirement
-from memories.models import Channel, Memory, Outcome, Progress, Review, Source, Status
+from memories.models import Channel, Memory, Namespace, Outcome, Progress, Review, Source, Status
 from memories.retain import applying
 from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
@@ -56,6 +56,11 @@ def tell_public(callers: dict[str, Caller], data: dict[str, Any]) -> None:
             moderation.reject(moderator, result.memory.pk, row["reject"])
         if "report" in row:
             moderation.report(callers["demo-colleague"], result.memory.pk, row["report"])
+
+
+def tell_team(callers: dict[str, Caller], team: Namespace, data: dict[str, Any]) -> None:
+    for row in _oldest_first(data["team"]):
+        gate.admit(callers[row["by"]], team, [_candidate(row, _when(row), {})], channel=Channel.PAGE)
 
 
 def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | None:
