@@ -75,9 +75,12 @@ class TeamAdmin(DomainAdmin):
         ).order_by(*self.ordering)
 
     def get_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        fields = ["name", "external_id", "approval"]
         if obj:
-            return ("name", "external_id", "approval", "service", "active", "waiting", "closed_at")
-        return ("name", "external_id", "approval")
+            fields += ["service", "active", "waiting"]
+        if obj and obj.closed_at:
+            fields.append("closed_at")
+        return fields
 
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
         if not obj:
