@@ -3,6 +3,7 @@
 import secrets
 import tomllib
 from importlib.resources import files
+from pathlib import Path
 
 from django.contrib.auth.models import Group
 from django.db import transaction
@@ -10,14 +11,18 @@ from django.db import transaction
 from memories.access import Caller
 from memories.curate import erasure, teams
 from memories.errors import ConflictError
+from memories.imports.documents import folders
+from memories.imports.documents.receiving import Choices
 from memories.models import AuditEntry, Memory, Namespace, Team
 from memoryhub.accounts.models import User
 from memoryhub.accounts.removal import delete_person
 from memoryhub.demo import story
+from policies.models import Layer
 
 # Membership marks an account as the demo's, so a real one of the same name is never touched.
 GROUP = "Demo accounts"
-TEAM_ID = "memoryhub-demo"
+NAME = "memoryhub-demo"  # Its team's id, and its documents' folder.
+HANDBOOK = Path(__file__).with_name("handbook")
 
 
 @transaction.atomic
@@ -37,13 +42,15 @@ def load() -> dict[str, str]:
     }
     Group.objects.create(name=GROUP).user_set.add(*people.values())
     people["demo-moderator"].groups.add(Group.objects.get(name="Moderators"))
-    team = teams.create(Caller(people["demo-admin"]), "Design", TEAM_ID)
+    team = teams.create(Caller(people["demo-admin"]), "Design", NAME)
     for username in ("demo", "demo-colleague", "demo-moderator"):
         team.memberships.create(person=people[username], is_moderator=username == "demo-moderator")
     callers = {username: Caller(person) for username, person in people.items()}
     story.tell_personal(callers["demo"], data)
     story.tell_public(callers, data)
     story.tell_team(callers, team, data)
+    # In a folder of its own, so that it can't be taken for a new version of a real document.
+    folders.load(callers["demo-moderator"], HANDBOOK, Layer.PUBLIC, Choices(folder=NAME))
     return passwords
 
 
@@ -51,7 +58,7 @@ def load() -> dict[str, str]:
 def remove() -> bool:
     """Erases the demo accounts and all that they added. Tells whether there were any."""
     people = list(User.objects.filter(groups__name=GROUP))
-    for team in Team.objects.filter(service=None, external_id=TEAM_ID):
+    for team in Team.objects.filter(service=None, external_id=NAME):
         teams.erase(team)
     entries = Memory.objects.filter(author__in=people)
     AuditEntry.objects.filter(memory__in=entries).delete()

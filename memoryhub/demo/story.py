@@ -60,7 +60,9 @@ def tell_public(callers: dict[str, Caller], data: dict[str, Any]) -> None:
 
 def tell_team(callers: dict[str, Caller], team: Namespace, data: dict[str, Any]) -> None:
     for row in _oldest_first(data["team"]):
-        gate.admit(callers[row["by"]], team, [_candidate(row, _when(row), {})], channel=Channel.PAGE)
+        gate.admit(
+            callers[row["by"]], team, [_candidate(row, _when(row), {})], channel=Channel.PAGE
+        )
 
 
 def _remember(caller: Caller, row: Row, named: dict[str, Memory]) -> Memory | None:

@@ -48,10 +48,10 @@ def test_the_demo_fills_every_page_and_can_be_loaded_again_and_removed(owner, mo
         "Bees swarm in May.",
     }
     assert set(User.objects.all()) == {owner.user, moderator.user}
-    assert "Longtail" not in dump.everything()
+    assert not any(word in dump.everything() for word in ("Longtail", "Egret", "workshop.md"))
 
 
-def test_the_demo_has_instructions_a_profile_an_event_and_a_past(db):
+def test_the_demo_has_what_the_manual_says_to_try(db):
     load()
     demo = Person(User.objects.get(username="demo"))
     briefing = demo.recall("What's on next week?", standing=True)
@@ -60,6 +60,9 @@ def test_the_demo_has_instructions_a_profile_an_event_and_a_past(db):
     assert all(words in briefing["pinned_context"] for words in ("Maarja", "Ghent", "Heron"))
     assert "Antwerp" in briefing["relevant_context"]
     assert "I live in Tartu." in demo.recalled("Where did I live before?")
+    assert "Weld when you are alone" in demo.recall("Can I weld alone?")["context"]
+    assert "folding cargo bike" in demo.recall("What is Egret?")["context"]
+    assert Person(User.objects.get(username="demo-admin")).recalled("What is Egret?") == []
 
 
 def test_a_real_account_with_a_demo_name_is_left_alone(db):

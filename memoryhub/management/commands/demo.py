@@ -36,5 +36,5 @@ class Command(BaseCommand):
         for username, password in passwords.items():
             self.stdout.write(f"  {username:16}{password}")
         self.stdout.write(
-            "\nThe demo's public entries are recalled for everyone until you run: demo --remove"
+            "\nThe demo's public layer is recalled for everyone until you run: demo --remove"
         )

@@ -1,8 +1,7 @@
 """Markdown files in a shared layer, from their first import to their removal."""
 
-import pytest
 
-from memories.models import Document, Link, Memory, Review
+from memories.models import Document, Memory
 from tests.support import importing
 
 LEAVE = """# Leave
