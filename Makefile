@@ -6,7 +6,7 @@ BIN := .venv/bin
 run: .venv/.installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev .cache/provider/.installed
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/.installed-dev
@@ -15,7 +15,7 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-e2e: .venv/.installed-dev .cache/openwebui/.installed
+e2e: .venv/.installed-dev .cache/openwebui/.installed .cache/provider/.installed
 	$(BIN)/pytest -m e2e $(ARGS)
 
 bench: .venv/.installed-dev .cache/mem0/.installed
@@ -38,4 +38,10 @@ bench: .venv/.installed-dev .cache/mem0/.installed
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet torch==2.13.0
 	$(@D)/bin/pip install --quiet $(PACKAGES)
+	touch $@
+
+# The tests' sign-in provider needs an older Authlib than MemoryHub's.
+.cache/provider/.installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet oidc-provider-mock==0.3.4 'Authlib~=1.6.5'
 	touch $@

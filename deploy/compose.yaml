@@ -6,6 +6,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+    # Any other setting goes there, such as MEMORYHUB_OIDC_ISSUER: see docs/settings.md.
     env_file: .env
     environment:
       MEMORYHUB_DATABASE_URL: postgres://memoryhub:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/memoryhub

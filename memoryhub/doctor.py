@@ -8,15 +8,17 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
 
 from memories import metrics
-from memories.errors import UnavailableError
+from memories.errors import RefusedError, UnavailableError
 from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
 from memories.language import embedder, entailment, models_suffice
 from memories.models import Progress, Source
 from memories.search import reembed
 from memoryhub import celery
+from memoryhub.accounts.models import Service
 from memoryhub.openwebui import bridge
 from memoryhub.postgres import schema
 
@@ -125,6 +127,31 @@ def open_webui() -> str:
     return f"{', '.join(found)} can reach MemoryHub."
 
 
+def sign_in() -> str:
+    if not settings.OIDC_ISSUER:
+        if settings.OIDC_CLIENT_ID or settings.OIDC_CLIENT_SECRET:
+            raise CommandError("A client is set, but no provider. Set MEMORYHUB_OIDC_ISSUER.")
+        return "No provider is set, which is fine. MEMORYHUB_OIDC_ISSUER sets one."
+    from memoryhub.accounts.oidc import provider
+
+    redirect_uri = (settings.PUBLIC_URL or "http://localhost:8000") + reverse("oidc-finish")
+    to_register = f"Its client needs the redirect URI {redirect_uri}"
+    if not settings.PUBLIC_URL:
+        to_register += " (or wherever browsers reach MemoryHub: set MEMORYHUB_URL)"
+    try:
+        provider.check(redirect_uri)
+    except RefusedError as error:
+        raise CommandError(f"{error} {to_register}") from error
+    return f"{settings.OIDC_ISSUER} answers. {_who_is_joined()} {to_register}"
+
+
+def _who_is_joined() -> str:
+    trusted = Service.objects.filter(emails_trusted=True).order_by("name")
+    if not trusted:
+        return "No service's emails are trusted in the admin, so no accounts are joined."
+    return f"Accounts are joined with those of {', '.join(map(str, trusted))}."
+
+
 # The others read the database, so it comes first.
 CHECKS: dict[str, Callable[[], str]] = {
     "Database": database,
@@ -132,4 +159,5 @@ CHECKS: dict[str, Callable[[], str]] = {
     "Models": models,
     "LLM": llm,
     "Open WebUI": open_webui,
+    "Sign-in": sign_in,
 }

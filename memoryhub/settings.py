@@ -43,6 +43,17 @@ LLM_TIMEOUT = env.float("LLM_TIMEOUT", 120)
 LLM_CONTEXT = max(env.int("LLM_CONTEXT", 4096), 4096)  # The prompt and the reply need that much.
 LLM_RETRY_DELAYS = env.list("LLM_RETRY_DELAYS", cast=float, default=[2, 10, 30])
 
+OIDC_ISSUER = env.str("OIDC_ISSUER", "").strip()
+OIDC_CLIENT_ID = env.str("OIDC_CLIENT_ID", "").strip()
+OIDC_CLIENT_SECRET = env.str("OIDC_CLIENT_SECRET", "").strip()
+OIDC_NAME = env.str("OIDC_NAME", "").strip() or "your company account"
+OIDC_SCOPES = env.str("OIDC_SCOPES", "openid email profile").replace(",", " ").split()
+OIDC_TEAMS_CLAIM = env.str("OIDC_TEAMS_CLAIM", "").strip()
+OIDC_ROLES_CLAIM = env.str("OIDC_ROLES_CLAIM", "groups").strip()
+OIDC_MODERATOR_ROLE = env.str("OIDC_MODERATOR_ROLE", "").strip()
+OIDC_SESSION = timedelta(hours=env.float("OIDC_SESSION_HOURS", 12))
+OIDC_CLAIMS_LIFE = max(timedelta(days=env.float("OIDC_CLAIM_DAYS", 7)), OIDC_SESSION)
+
 # Both libraries otherwise report their use to their makers. They read these when they are imported.
 os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 
@@ -166,6 +177,7 @@ CELERY_BEAT_SCHEDULE = {
         "memories.tasks.maintain_search": 60,
         "memories.tasks.keep_up": 600,
         "memoryhub.celery.prune": 600,
+        "memoryhub.accounts.tasks.drop_lapsed_teams": 600,
     }.items()
 }
 
@@ -182,6 +194,7 @@ LOGIN_REDIRECT_URL = "/"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
+    "memoryhub.accounts.oidc.backend.ProviderBackend",
 ]
 # Behind a proxy everyone has one address, so the address alone would let one person lock out all.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

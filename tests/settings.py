@@ -18,6 +18,7 @@ os.environ |= {
     f"MEMORYHUB_{name}": ""
     for name in ("DATABASE_URL", "BROKER_URL", "LLM_URL", "EMBEDDER_URL", "URL")
 }
+os.environ |= {f"MEMORYHUB_OIDC_{name}": "" for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")}
 
 from memoryhub.settings import *  # noqa: E402, F403
 

@@ -4,16 +4,19 @@ from django.contrib import admin, messages
 from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group
 from django.db import models
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.forms import CheckboxSelectMultiple
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html_join
+from django.utils.safestring import mark_safe
 
 from memories.admin import llm
 from memories.admin.base import CarefulAdmin
-from memories.models import Memory, Namespace
-from memoryhub.accounts.models import Key, Service, User, digest
+from memories.models import Membership, Memory, Namespace
+from memoryhub.accounts.models import Identity, Key, Service, User, digest
 from memoryhub.accounts.removal import delete_person
 
 admin.site.unregister(Group)
@@ -24,10 +27,21 @@ class CarefulGroupAdmin(CarefulAdmin, GroupAdmin):
     pass
 
 
+class IdentityInline(admin.TabularInline):
+    """Deleting one parts the provider's person from this account, which keeps the memories."""
+
+    model = Identity
+    fields = readonly_fields = ("issuer", "email", "is_moderator", "signed_in_at")
+
+    def has_add_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        return False
+
+
 @admin.register(User)
 class PersonAdmin(CarefulAdmin, UserAdmin):
     list_display = (
         "__str__",
+        "email",
         "service",
         "is_agent",
         "moderator",
@@ -39,17 +53,31 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
     search_fields = ("username", "first_name", "last_name", "email", "external_id")
     ordering = ("first_name", "external_id", "username")
     # Another service or id would hand this person's memories to someone else.
-    readonly_fields = ("service", "external_id", "is_agent", "last_login", "date_joined")
+    origin = ("service", "external_id", "is_agent", "last_login", "date_joined")
+    readonly_fields = (*origin, "teams")
     fieldsets = (
         (None, {"fields": ("username", "password", "first_name", "last_name", "email")}),
-        ("Rights", {"fields": ("is_active", "groups", "is_superuser")}),
-        ("Origin", {"fields": readonly_fields}),
+        ("Rights", {"fields": ("is_active", "groups", "is_superuser", "teams")}),
+        ("Origin", {"fields": origin}),
     )
     filter_horizontal = ()
     formfield_overrides = {models.ManyToManyField: {"widget": CheckboxSelectMultiple}}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).select_related("service").prefetch_related("groups")
+        claimed = Exists(Identity.objects.moderating().filter(person=OuterRef("pk")))
+        people = super().get_queryset(request).annotate(moderates_by_claim=claimed)
+        return people.select_related("service").prefetch_related("groups")
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        fieldsets = super().get_fieldsets(request, obj)
+        if obj and obj.switched_off_by_service:
+            return (("Switched off", {"fields": ("switched_off_by_service",)}), *fieldsets)
+        return fieldsets
+
+    def get_inlines(self, request: HttpRequest, obj: User | None) -> Any:
+        if obj and obj.identities.exists():
+            return (IdentityInline,)
+        return ()
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> Any:
         if obj == request.user:
@@ -58,8 +86,18 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
         return self.readonly_fields
 
     @admin.display(boolean=True)
-    def moderator(self, person: User) -> bool:
-        return any(group.name == "Moderators" for group in person.groups.all())
+    def moderator(self, person: Any) -> bool:
+        by_hand = any(group.name == "Moderators" for group in person.groups.all())
+        return by_hand or person.moderates_by_claim
+
+    def teams(self, person: User) -> str:
+        memberships = person.memberships.select_related("team__service").order_by("team__name")
+        links = (
+            (reverse("admin:memories_team_change", args=[row.team_id]), row.team, _about(row))
+            for row in memberships
+        )
+        listed = format_html_join(mark_safe("<br>"), '<a href="{}">{}</a> ({})', links)
+        return listed or self.get_empty_value_display()
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = obj.is_superuser
@@ -70,7 +108,7 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts: Django's own list would name everything in their layers."""
-        names = [str(person) for person in objs]
+        names = [person.full_label for person in objs]
         memories = Memory.objects.filter(namespace__owner__in=objs)
         counts = {"people": len(objs), "personal memories": memories.count()}
         not_allowed = set()
@@ -86,14 +124,24 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
             delete_person(person)
 
 
+def _about(membership: Membership) -> str:
+    notes = [str(membership.team.service or "kept by hand")]
+    if membership.is_moderator:
+        notes.append("moderator")
+    if membership.team.closed_at:
+        notes.append("closed")
+    return ", ".join(notes)
+
+
 @admin.register(Service)
 class ServiceAdmin(admin.ModelAdmin):
-    list_display = ("name", "head_count", "usable_keys", "created_at")
+    list_display = ("name", "head_count", "usable_keys", "emails_trusted", "created_at")
     search_fields = ("name",)
     ordering = ("name",)
     form = llm.EndpointForm
     fieldsets = (
         (None, {"fields": ("name",)}),
+        ("Single sign-on", {"fields": ("emails_trusted",)}),
         (
             "The LLM that it lends",
             {
@@ -126,11 +174,20 @@ class ServiceAdmin(admin.ModelAdmin):
 class KeyAdmin(CarefulAdmin):
     """Issues only services' keys. A personal one reads its owner's memories, so they make it."""
 
-    list_display = ("__str__", "name", "service", "user", "created_at", "revoked_at")
+    list_display = ("__str__", "name", "service", "person", "created_at", "revoked_at")
     list_filter = (("revoked_at", admin.EmptyFieldListFilter), "service")
     list_select_related = ("service", "user")
-    search_fields = ("prefix", "name", "service__name", "user__username", "user__external_id")
+    search_fields = (
+        "prefix",
+        "name",
+        "service__name",
+        *(f"user__{field}" for field in PersonAdmin.search_fields),
+    )
     actions = ("revoke",)
+
+    @admin.display(ordering="user__first_name")
+    def person(self, key: Key) -> str | None:
+        return key.user and key.user.label
 
     def get_fields(self, request: HttpRequest, obj: Key | None = None) -> Any:
         if not obj:

@@ -13,6 +13,7 @@ from memories.errors import ForbiddenError, NoPersonError
 from memoryhub.accounts import keys, links, people
 from memoryhub.accounts.authentication import SwitchingAuthentication
 from memoryhub.accounts.models import Key, digest
+from memoryhub.accounts.oidc import joining
 
 
 class Label(serializers.CharField):
@@ -101,6 +102,8 @@ class PersonView(View):
         if told.get("active") is not None:
             people.switch(person, on=told["active"])
         people.describe(person, told["name"], told["email"])
+        if service.emails_trusted:
+            joining.join_if_signed_in_before(person)
         return Response(KnownPersonSerializer(Caller(person, service=service)).data)
 
 

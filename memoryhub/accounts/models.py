@@ -4,7 +4,9 @@ import hashlib
 import secrets
 import uuid
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -18,6 +20,23 @@ class Service(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    emails_trusted = models.BooleanField(
+        "trust its emails",
+        default=False,
+        db_default=False,
+        help_text=(
+            "Someone who signs in through the provider gets the memories of this service's person "
+            "with the same email, and the other way round. Tick this only if nobody can choose "
+            "their email there: anyone who could would take a colleague's memories with it."
+        ),
+    )
+    issuer = models.TextField(
+        blank=True,
+        default="",
+        db_default="",
+        editable=False,
+        help_text="Of the sign-in provider, if this stands for one and holds its teams.",
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -70,8 +89,66 @@ class User(AbstractUser):
         return self.get_full_name() or self.external_id or self.username
 
     @property
+    def label(self) -> str:
+        """Tells namesakes apart, for admins and moderators. Others never see an email."""
+        detail = self.email or self.external_id or self.username
+        if detail == str(self):
+            return detail
+        return f"{self} ({detail})"
+
+    @property
+    def full_label(self) -> str:
+        """One person may have an account from each service."""
+        if self.service:
+            return f"{self.label}, {self.service}"
+        return self.label
+
+    @property
     def has_admin_rights(self) -> bool:
         return self.is_superuser or self.is_staff
+
+
+class IdentityQuerySet(models.QuerySet["Identity"]):
+    def current(self) -> "IdentityQuerySet":
+        return self.filter(issuer=settings.OIDC_ISSUER)
+
+    def fresh(self) -> "IdentityQuerySet":
+        """Those whose claims still hold."""
+        return self.current().filter(signed_in_at__gt=timezone.now() - settings.OIDC_CLAIMS_LIFE)
+
+    def moderating(self) -> "IdentityQuerySet":
+        if not settings.OIDC_MODERATOR_ROLE:
+            return self.none()
+        return self.fresh().filter(is_moderator=True)
+
+
+class Identity(models.Model):
+    """Who a person is to a sign-in provider, and what it said at their last sign-in."""
+
+    issuer = models.TextField()
+    subject = models.CharField(max_length=255)
+    person = models.ForeignKey(User, models.CASCADE, related_name="identities", db_index=False)
+    email = models.CharField("verified email", max_length=EMAIL_CHARS, blank=True, db_index=True)
+    is_moderator = models.BooleanField("moderator by claim", default=False)
+    signed_in_at = models.DateTimeField("last sign-in")
+    moderated_teams = ArrayField(
+        models.BigIntegerField(),
+        default=list,
+        editable=False,
+        help_text="Those that they moderated when their claims lapsed, for when they are back.",
+    )
+
+    objects = IdentityQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "single sign-on"
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_identity_per_subject"),
+            models.UniqueConstraint(fields=["person", "issuer"], name="one_identity_per_person"),
+        ]
+
+    def __str__(self) -> str:
+        return self.subject
 
 
 def digest(secret: str) -> str:

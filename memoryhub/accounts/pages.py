@@ -1,6 +1,9 @@
 """Signing in, and a person's password and keys."""
 
+from typing import Any
+
 from django import forms
+from django.conf import settings
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.views import LoginView
@@ -24,6 +27,14 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     form_class = SignInForm
     template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        context = super().get_context_data(**kwargs)
+        if settings.OIDC_ISSUER:
+            context["provider"] = settings.OIDC_NAME
+            # It would draw the keyboard past the button that most people need.
+            context["form"].fields["username"].widget.attrs.pop("autofocus")
+        return context
 
 
 @never_cache

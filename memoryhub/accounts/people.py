@@ -1,11 +1,15 @@
 """What a service says of its people: their names, their emails, and whether they may come in."""
 
 import re
+import string
+
+from django.db.models import QuerySet
 
 from memoryhub.accounts.models import EMAIL_CHARS, NAME_CHARS, User
 
 # Control characters, and those that turn the text around them back to front.
-UNSHOWN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+UNSHOWN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def describe(person: User, name: str | None = None, email: str | None = None) -> None:
@@ -41,6 +45,18 @@ def tidy_email(email: str) -> str:
     if len(email) > EMAIL_CHARS or not email.isprintable():
         return ""
     return email
+
+
+def email_key(email: str) -> str:
+    """Unicode's own rules of case would take a Kelvin sign for a k, and a long s for an s."""
+    return email.translate(ASCII_LOWER)
+
+
+def with_email(among: QuerySet[User], email: str) -> list[User]:
+    if not email:
+        return []
+    alike = among.filter(email__iexact=email).order_by("pk")
+    return [person for person in alike if email_key(person.email) == email_key(email)]
 
 
 def _tidy_name(name: str) -> str:

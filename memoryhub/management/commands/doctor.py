@@ -8,7 +8,7 @@ from memoryhub import doctor
 
 class Command(BaseCommand):
     help = (
-        "Checks the database, the worker, the models, the LLM and Open WebUI, "
+        "Checks the database, the worker, the models, the LLM, Open WebUI and the sign-in, "
         "and says how to mend each."
     )
 

@@ -245,6 +245,8 @@ NO_PAGES = {
     "export",
     "health",
     "sign-out",
+    "oidc-start",
+    "oidc-finish",
     "openwebui-plugin",
     "admin:login",
     "admin:logout",

@@ -252,6 +252,9 @@ PAGES = [
     Row("GET /signin/{token}", EVERYONE, writes=None),
     Row("POST /signin/{token}", EVERYONE),
     Row("GET /signin/no-such-token", NOBODY),
+    # No provider is set.
+    Row("GET /oidc/signin", NOBODY),
+    Row("GET /oidc/callback", NOBODY),
     Row("POST /signout", PEOPLE, ignored=EVERYONE),
     Row("GET /settings/password", PEOPLE),
     Row("POST /settings/password", PEOPLE, PASSWORDS),

@@ -1,0 +1,1 @@
+"""Sign-in with OpenID Connect: see docs/sign-in.md."""
