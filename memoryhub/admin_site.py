@@ -18,6 +18,7 @@ from memories.curate import llm_trial, overview
 from memories.extraction import client, endpoints, record
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Memory
+from memoryhub.accounts.models import User
 
 
 class Autocomplete(AutocompleteJsonView):
@@ -26,6 +27,8 @@ class Autocomplete(AutocompleteJsonView):
         result = super().serialize_result(obj, to_field_name)
         if isinstance(obj, Memory):
             result["text"] = obj.content[:100]
+        if isinstance(obj, User):
+            result["text"] = obj.full_label
         return result
 
 

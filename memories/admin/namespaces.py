@@ -45,7 +45,7 @@ class WipeForm(forms.Form):
 @admin.register(Namespace)
 class NamespaceAdmin(DomainAdmin):
     form = NamespaceForm
-    list_display = ("__str__", "holder", "service_name", "active", "total", "failed", "policy")
+    list_display = ("namespace", "holder", "service_name", "active", "total", "failed", "policy")
     list_filter = ("layer", "owner__is_agent", "owner__service")
     search_fields = (
         "name",
@@ -81,6 +81,9 @@ class NamespaceAdmin(DomainAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Namespace | None = None) -> bool:
         return False
+
+    def namespace(self, namespace: Namespace) -> str:
+        return namespace.label
 
     @admin.display(description="belongs to")
     def holder(self, namespace: Namespace) -> str:
@@ -119,7 +122,8 @@ class NamespaceAdmin(DomainAdmin):
         form = WipeForm(answers(request))
         if not form.is_valid():
             items = (
-                f"{row}: {row.total:,} memor{pluralize(row.total, 'y,ies')}" for row in selected
+                f"{row.label}: {row.total:,} memor{pluralize(row.total, 'y,ies')}"
+                for row in selected
             )
             return self.ask(request, "Wipe these namespaces?", items, form)
         namespaces = list(selected)

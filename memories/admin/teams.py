@@ -20,15 +20,19 @@ class MembershipInline(admin.TabularInline):
     model = Membership
     verbose_name = "member"
     autocomplete_fields = ("person",)
+    fields = ("person", "email", "is_moderator")
     extra = 0
+
+    def email(self, membership: Membership) -> str:
+        return membership.person.email
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
         return super().get_queryset(request).select_related("person", "team")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
         if _is_by_hand(obj):
-            return ()
-        return ("person",)
+            return ("email",)
+        return ("person", "email")
 
     def has_add_permission(self, request: HttpRequest, obj: Team | None = None) -> bool:
         return _is_by_hand(obj)

@@ -56,16 +56,17 @@ class PolicyChangeSerializer(serializers.ModelSerializer):
 
 class NamespaceSerializer(serializers.ModelSerializer):
     owner = serializers.CharField(allow_null=True)
+    email = serializers.CharField(source="owner.email", allow_null=True)
     service = serializers.CharField(source="owner.service", allow_null=True)
     team = serializers.CharField(source="external_id", help_text="Blank unless it is a team's.")
 
     class Meta:
         model = Namespace
-        fields = ("id", "layer", "owner", "service", "team", "name", "policy")
+        fields = ("id", "layer", "owner", "email", "service", "team", "name", "policy")
 
 
 class NamespaceFilterSerializer(serializers.Serializer):
-    q = Name(help_text="Part of the owner's name or id.")
+    q = Name(help_text="Part of the owner's name, email or id.")
 
 
 class AssignSerializer(serializers.Serializer):

@@ -120,6 +120,13 @@ class Namespace(models.Model):
         return self.get_layer_display()
 
     @property
+    def label(self) -> str:
+        """For admins, who must tell namesakes apart."""
+        if self.owner:
+            return self.owner.label
+        return str(self)
+
+    @property
     def key(self) -> str:
         """What `Caller.namespace` finds it by. Two services may give their teams the same id."""
         if self.is_team:

@@ -53,6 +53,16 @@ def navigation(context: Context) -> dict[str, Any]:
     return {"tabs": tabs, "current": next(fitting, None)}
 
 
+@register.simple_tag(takes_context=True)
+def who(context: Context, person: Any, layer: Namespace, nobody: str = "") -> str:
+    """A name. Those who moderate the layer must tell namesakes apart, so they see the email too."""
+    if not person:
+        return nobody
+    if layer.is_shared and context["caller"].may(Right.ERASE, layer):
+        return str(person.label)
+    return str(person)
+
+
 @register.inclusion_tag("teams/head.html", takes_context=True)
 def team_head(context: Context, team: Namespace) -> dict[str, Any]:
     """Its name, and those of its pages that the person may open."""

@@ -4,8 +4,28 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from memories.access import Caller
 from memories.errors import RefusedError
+from memoryhub.accounts import people
 from memoryhub.accounts.models import User
 from policies.models import Layer
+
+
+def person_called(name: str, service: str | None = None) -> User:
+    """By what is theirs alone or, failing that, by their email."""
+    if service:
+        among = User.objects.filter(service__name=service)
+        named = among.filter(external_id=name)
+    else:
+        among = User.objects.all()
+        named = among.filter(username=name)
+    if person := named.order_by("is_agent").first():
+        return person
+    found = people.with_email(among, name)
+    if not found:
+        raise CommandError(f"Nobody goes by {name!r}. The admin pages list the people.")
+    if len(found) > 1:
+        choices = "; ".join(f"{person.username} for {person.full_label}" for person in found)
+        raise CommandError(f"Several people have this email. Give a username: {choices}.")
+    return found[0]
 
 
 class PersonCommand(BaseCommand):
@@ -15,7 +35,7 @@ class PersonCommand(BaseCommand):
         parser.add_argument(
             "--user",
             required=True,
-            help="a username or, with --service, that service's id for them",
+            help="a username, an email or, with --service, that service's id for them",
         )
         parser.add_argument(
             "--service", metavar="NAME", help="the program through which MemoryHub knows them"
@@ -25,13 +45,7 @@ class PersonCommand(BaseCommand):
         )
 
     def handle(self, *, user: str, service: str | None, **options: Any) -> None:
-        if service:
-            people = User.objects.filter(service__name=service, external_id=user)
-        else:
-            people = User.objects.filter(username=user)
-        person = people.order_by("is_agent").first()
-        if not person:
-            raise CommandError(f"Nobody goes by {user!r}. The admin pages list the people.")
+        person = person_called(user, service)
         try:
             self.run(Caller(person), **options)
         except RefusedError as error:

@@ -11,6 +11,7 @@ from memories.access import Caller
 from memories.models import Channel, Outcome, Progress
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
+from memoryhub.accounts import people
 from memoryhub.accounts.models import Service
 from memoryhub.openwebui import bridge
 from memoryhub.openwebui.connection import installed_key
@@ -36,8 +37,7 @@ def move_in(session: Session) -> Iterator[tuple[Row, Result]]:
 def _admit(service: Service, row: Row) -> Result:
     person = service.person(row["user_id"])
     if not person.get_full_name():
-        person.first_name = row["user_name"][:150]
-        person.save(update_fields=["first_name"])
+        people.describe(person, row["user_name"])
     caller = Caller(person, service=service)
     at = datetime.fromtimestamp(row["updated_at"], UTC)
     prefix = f"openwebui-memory:{row['id']}:"

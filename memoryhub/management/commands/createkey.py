@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from memoryhub.accounts.models import Key, Service, User
+from memoryhub.management.person import person_called
 
 
 class Command(BaseCommand):
@@ -13,7 +14,7 @@ class Command(BaseCommand):
         holder.add_argument(
             "--service", metavar="NAME", help="a program that acts for many people; made if new"
         )
-        holder.add_argument("--user", metavar="USERNAME", help="a person who has an account")
+        holder.add_argument("--user", metavar="USERNAME", help="a person's username or email")
         parser.add_argument("--name", default="", help="what the key is for")
 
     def handle(self, *, service: str | None, user: str | None, name: str, **options: Any) -> None:
@@ -22,17 +23,8 @@ class Command(BaseCommand):
 
 def _holder(service: str | None, user: str | None) -> Service | User:
     if service is None:
-        return _person_called(user)
+        return person_called(user or "")
     return _service_called(service.strip())
-
-
-def _person_called(username: str | None) -> User:
-    person = User.objects.filter(username=username).first()
-    if not person:
-        raise CommandError(
-            f"Nobody has the username {username!r}. The admin pages list the people."
-        )
-    return person
 
 
 def _service_called(name: str) -> Service:
