@@ -62,7 +62,10 @@ DEFAULTS: dict[str, dict[str, Any]] = {
         "recall_floor": 0.40,
     },
 }
-DEFAULTS[Layer.TEAM] = DEFAULTS[Layer.PUBLIC] | {"allowed_kinds": KINDS[Layer.TEAM]}
+DEFAULTS[Layer.TEAM] = DEFAULTS[Layer.PUBLIC] | {
+    "allowed_kinds": KINDS[Layer.TEAM],
+    "recall_floor": 0.22,
+}
 
 TUNED = tuple(DEFAULTS[Layer.PERSONAL])
 SHARES = (

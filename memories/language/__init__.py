@@ -16,6 +16,7 @@ from memories.language import (
     requests,
     secrets,
     time_words,
+    workplace,
 )
 
 
@@ -46,6 +47,7 @@ def _load_for_recall(model: embedder.Embedder) -> None:
     occasions.load(model)
     precedents.load(model)
     requests.load(model)
+    workplace.load(model)
 
 
 def load_for_requests() -> None:

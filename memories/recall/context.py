@@ -10,6 +10,7 @@ import regex
 from memories import limits
 from memories.language.injected import TAG
 from memories.models import Memory, Namespace, Status
+from memories.search import sections
 from policies.models import Layer
 
 ORDERS = "The user's standing instructions. Follow them; a later one, or the latest message, wins:"
@@ -25,6 +26,8 @@ HEADINGS = {
 }
 TEAM_HEADING = 'From the team {name} ("I" is whoever wrote it, not the user):'
 NAME_CHARS = 60
+SECTION_HEADING = 'In "{section}":'
+INDENT = "  "
 
 # What could open a tag or a model's control token, and so pass for the end of the block.
 MARKUP = regex.compile(r"<(?=\s*/|[\p{L}|]|\s+memoryhub)", regex.IGNORECASE)
@@ -50,7 +53,7 @@ class Block:
         if today:
             self._head.append(f"Today is {today:%A}, {today.isoformat()}.")
         self._orders: list[str] = []
-        self._lines: dict[str, list[str]] = {}  # By heading.
+        self._lines: dict[str, dict[str, list[str]]] = {}  # By heading, and then by section.
         self._teams = teams
         self._wordings = {memory.wording for memory in after}
         self._room = max_chars - _size(self._head) - len(CLOSING)
@@ -82,11 +85,15 @@ class Block:
             needed.append(NOTES)
         if heading not in self._lines:
             needed.append(heading)
+        section = _section(memory)
+        if section and section not in self._lines.get(heading, ()):
+            needed.append(section)
         if not self._take_room(needed):
             return False
         self.notes.append(memory)
         self._wordings.add(memory.wording)
-        self._lines.setdefault(heading, []).append(line)
+        # What is no passage comes first, or it would seem to belong to a section.
+        self._lines.setdefault(heading, {"": []}).setdefault(section, []).append(line)
         return True
 
     def __str__(self) -> str:
@@ -117,7 +124,10 @@ class Block:
         for heading in dict.fromkeys([*HEADINGS.values(), *self._lines]):
             if heading in self._lines:
                 lines.append(heading)
-                lines += [f"{next(numbers)}. {line}" for line in self._lines[heading]]
+            for section, notes in self._lines.get(heading, {}).items():
+                if section:
+                    lines.append(section)
+                lines += [f"{next(numbers)}. {note}" for note in notes]
         return lines
 
 
@@ -149,7 +159,25 @@ def _quoted(name: str) -> str:
     return f'"{MARKUP.sub("&lt;", plain)}"'
 
 
+def _section(memory: Memory) -> str:
+    if not memory.section:
+        return ""
+    plain = UNSEEN.sub(" ", memory.section).replace('"', "'")
+    return SECTION_HEADING.format(section=MARKUP.sub("&lt;", plain))
+
+
+def _passage(memory: Memory) -> str:
+    """Lists and code need their lines. Indented, none can pass for a heading or another note.
+
+    It has no date: that of an import would win over a colleague's correction of the day before.
+    """
+    lines = sections.body(memory.content, memory.section).splitlines()
+    return MARKUP.sub("&lt;", f"\n{INDENT}".join(line.rstrip() for line in lines if line.strip()))
+
+
 def _line(memory: Memory) -> str:
+    if memory.section:
+        return _passage(memory)
     text = MARKUP.sub("&lt;", " ".join(memory.content.split()))
     if memory.status == Status.REPLACED:
         text = f"{PAST} {text}"

@@ -1,13 +1,14 @@
 """Orders what a search found, and decides what is relevant enough to recall."""
 
-from dataclasses import dataclass
 from datetime import date, datetime
-from enum import IntEnum
 
-from memories.language import occasions, precedents, words
+from memories.language import occasions, precedents, words, workplace
 from memories.language.embedder import Embedder
 from memories.language.onnx_model import Vector
 from memories.models import Memory, Namespace
+from memories.recall import handbook
+from memories.recall.match import Match as Match
+from memories.recall.match import Timely as Timely
 from memories.recall.query import Query
 from memories.search import finding, together
 
@@ -15,6 +16,10 @@ from memories.search import finding, together
 IMPERSONAL_PENALTY = 0.35
 PERSONAL_ENOUGH = 0.7
 LONG_PENALTY = 0.6
+# The same for a team's memories and for passages, if the message has nothing to do with work.
+OFF_DUTY_PENALTY = 0.18
+WORK_ENOUGH = 0.5
+SMALL_TALK_PENALTY = 2  # More than anything scores.
 # Of the search's own weight for keywords. A long message shares some word with almost anything.
 KEYWORD_SHARE = 0.75
 LONG_KEYWORD_SHARE = 0.4
@@ -35,32 +40,6 @@ SPARE_CANDIDATES = 5
 SEARCH_FLOOR = 0.22
 
 
-class Timely(IntEnum):
-    """How a memory answers to the time that was asked about. The higher comes first."""
-
-    NO = 0
-    SAID_THEN = 1
-    HAPPENS_THEN = 2
-    HELD_BEFORE = 3
-
-
-@dataclass(frozen=True)
-class Match:
-    memory: Memory
-    meaning: float
-    keywords: float
-    floor: float
-    timely: Timely = Timely.NO
-
-    @property
-    def score(self) -> float:
-        return self.meaning + self.keywords
-
-    @property
-    def is_relevant(self) -> bool:
-        return self.score >= self.floor
-
-
 def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
     """The pinned memories and at least the `limit` best others, best first, relevant or not.
 
@@ -70,13 +49,15 @@ def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
     for vector in query.vectors:
         matches += _matches(reach, query, vector, limit)
     # In rising order, so that each memory ends up with its best match.
-    matches.sort(key=lambda match: match.score)
+    matches.sort(key=lambda match: (match.is_relevant, match.score))
     best = {match.memory.pk: match for match in matches}
-    return _in_order(list(best.values()))
+    return _in_order(handbook.filled(list(best.values())))
 
 
-def _floor(namespace: Namespace, query: Query) -> float:
+def _floor(namespace: Namespace, query: Query, off_duty: float) -> float:
     floor = namespace.policy.in_force.recall_floor
+    if namespace.is_team:
+        return floor + off_duty
     if not namespace.is_personal:
         return floor
     if query.is_long:
@@ -85,51 +66,76 @@ def _floor(namespace: Namespace, query: Query) -> float:
     return floor + IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
 
 
+def _off_duty(query: Query, request: Vector) -> float:
+    known = workplace.load(query.space.model)
+    if not query.is_long and known.is_small_talk(query.vectors[0]):
+        return SMALL_TALK_PENALTY
+    return OFF_DUTY_PENALTY * max(1 - known.chance(request) / WORK_ENOUGH, 0)
+
+
 def _in_order(matches: list[Match]) -> list[Match]:
-    best_of_day: dict[date, float] = {}
+    best_of_day: dict[date | None, float] = {}
     for match in matches:
-        day = match.memory.at.date()
+        day = _day(match.memory)
         best_of_day[day] = max(match.score, best_of_day.get(day, -1))
 
     def standing(match: Match) -> tuple[float, datetime]:
-        lift = SAME_DAY_WEIGHT * best_of_day[match.memory.at.date()]
+        lift = SAME_DAY_WEIGHT * best_of_day[_day(match.memory)]
         return match.score + lift, match.memory.at
 
     return sorted(matches, key=standing, reverse=True)
 
 
+def _day(memory: Memory) -> date | None:
+    if memory.section:  # When a passage was imported says nothing of it.
+        return None
+    return memory.at.date()
+
+
 def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int) -> list[Match]:
     probe = request
+    off_duty = 0.0
     if reach.namespace.is_personal:  # The examples know only of facts about people.
         probe = _towards_what_matters(query.space.model, request)
+    else:
+        off_duty = _off_duty(query, request)
     matches = []
-    for hit in _hits(reach, query, probe, limit):
+    for hit in _hits(reach, query, probe, limit, off_duty):
         meaning = UNKNOWN_MEANING
         if hit.vector is not None:
             meaning = (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
-        floor = _floor(hit.memory.namespace, query)
+        floor = _floor(hit.memory.namespace, query, off_duty)
+        if hit.memory.section:
+            floor = handbook.floor(hit.memory.namespace, query) + off_duty
         matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
     return matches
 
 
-def _hits(reach: finding.Reach, query: Query, probe: Vector, limit: int) -> list[finding.Hit]:
+def _hits(
+    reach: finding.Reach, query: Query, probe: Vector, limit: int, off_duty: float
+) -> list[finding.Hit]:
     candidates = max(limit, CANDIDATES)
     if not reach.beside:
         return finding.hybrid(reach, probe, query.keywords, candidates, query.space)
-    quotas = [_quota(team, reach, query, limit) for team in reach.namespaces]
+    quotas = [_quota(team, reach, query, limit, off_duty) for team in reach.namespaces]
     return together.hybrid(reach, quotas, probe, query.keywords, candidates, query.space)
 
 
-def _quota(team: Namespace, reach: finding.Reach, query: Query, limit: int) -> together.Quota:
+def _quota(
+    team: Namespace, reach: finding.Reach, query: Query, limit: int, off_duty: float
+) -> together.Quota:
     """Its `least` must let through all that `_matches` could score as relevant."""
     most = limit
     if reach.by_policy:
         most = team.policy.in_force.recall_k
     if reach.is_narrow:  # What falls in the time that was asked about needs no score.
         return together.Quota(team, most + SPARE_CANDIDATES, least=-1)
-    score = _floor(team, query) - NEAR_THE_FLOOR
+    floor = min(_floor(team, query, off_duty), handbook.floor(team, query) + off_duty)
+    score = floor - NEAR_THE_FLOOR
     if query.codes:
         score -= CODE_BONUS
+    if len(query.keywords) == 1:  # It counts for more in a passage than the search reckons.
+        score -= handbook.KEYWORD_WEIGHT
     least = query.baseline + score * (1 - query.baseline)
     return together.Quota(team, most + SPARE_CANDIDATES, least)
 
@@ -144,7 +150,15 @@ def _keywords(hit: finding.Hit, query: Query) -> float:
     score = KEYWORD_SHARE * hit.keywords
     if query.is_long:
         score = LONG_KEYWORD_SHARE * hit.keywords
+    if hit.memory.section:
+        score = handbook.keywords(hit.keywords, query)
     may_share_code = query.codes and hit.keywords
-    if may_share_code and query.codes.intersection(words.stems(hit.memory.content)):
+    if may_share_code and query.codes.intersection(_looked_up_by(hit.memory)):
         return score + CODE_BONUS
     return score
+
+
+def _looked_up_by(memory: Memory) -> list[str]:
+    if memory.section:
+        return handbook.looked_up_by(memory)
+    return words.stems(memory.content)

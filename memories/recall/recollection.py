@@ -13,7 +13,7 @@ from memories import metrics
 from memories.access import Caller
 from memories.language import embedder
 from memories.models import Memory, Namespace, Status
-from memories.recall import context, ranking, teams, timing
+from memories.recall import context, handbook, ranking, teams, timing
 from memories.recall import standing as standing_part
 from memories.recall.context import Block
 from memories.recall.ranking import Match
@@ -64,7 +64,8 @@ class Recollection:
     @property
     def context(self) -> str:
         if self.standing is None:
-            return context.block(_in_own_words(self.matches), self.max_chars, self.teams)
+            memories = _in_own_words([*self.pinned, *self._in_turn])
+            return context.block(memories, self.max_chars, self.teams)
         return f"{self.pinned_context}\n{self.relevant_context}".strip()
 
     @property
@@ -74,6 +75,10 @@ class Recollection:
     @property
     def relevant_context(self) -> str:
         return str(self._changing)
+
+    @property
+    def _in_turn(self) -> list[Match]:
+        return handbook.in_turn(self.relevant, self.max_chars)
 
     @cached_property
     def _stable(self) -> Block:
@@ -96,7 +101,7 @@ class Recollection:
         # A team's pin that gave way to the profile is still owed to a message that needs it.
         of_teams = [match for match in self.pinned if match.memory.namespace.is_team]
         needed = [match for match in of_teams if match.is_relevant]
-        for memory in _in_own_words([*needed, *self.relevant]):
+        for memory in _in_own_words([*needed, *self._in_turn]):
             block.add(memory)
         return block
 
@@ -228,20 +233,21 @@ def _search_teams(
 
 def _drop_the_weak(found: Recollection) -> None:
     """They fill only part of the budget, or most messages would get all of it."""
-    best = max((match.score for match in found.relevant), default=0)
+    facts = [match for match in found.relevant if not match.memory.section]
+    weak = handbook.spare(found.relevant, max(found.max_chars, MAX_CHARS))
+    best = max((match.score for match in facts), default=0)
     room = WEAK_BUDGET * max(found.max_chars, MAX_CHARS)
     counted = {memory.wording for memory in [*found.instructions, *found.profile]}
-    kept = []
-    for match in found.relevant:
+    for match in facts:
         if match.memory.wording not in counted:
             counted.add(match.memory.wording)
             room -= len(match.memory.content) + standing_part.LINE_CHARS
         is_strong = match.timely or match.score >= WEAK_SHARE * best
-        if is_strong or (room >= 0 and match.score >= FAINT_SHARE * best):
-            kept.append(match)
-        else:
-            found.near_misses.append(match)
-    found.relevant = kept
+        if not is_strong and (room < 0 or match.score < FAINT_SHARE * best):
+            weak.append(match)
+    dropped = {match.memory for match in weak}
+    found.near_misses += weak
+    found.relevant = [match for match in found.relevant if match.memory not in dropped]
 
 
 def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:

@@ -78,6 +78,8 @@ def _first_written(memory: Memory, wording: list[str]) -> datetime | None:
 
 
 def _read(memory: Memory, content: str, said_at: datetime) -> dict[str, Any]:
+    if memory.section:  # A document's "on Monday" is not the Monday after its import.
+        return _fields(None)
     return _fields(events.told_of(content, memory.day_of(said_at)))
 
 

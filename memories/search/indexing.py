@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+import regex
+
 from memories.language import embedder, facets, roots, words
 from memories.language.onnx_model import Vector
 from memories.models import Memory
-from memories.search import dating
+from memories.search import dating, sections
 
 FIELDS = (
     "fingerprint",
@@ -22,6 +24,8 @@ FIELDS = (
     *dating.FIELDS,
 )
 MAX_WORDS = 400
+# A link's, which takes many tokens and blurs what a passage is about.
+ADDRESS = regex.compile(r" \((?:https?:|[./])[^\s()]*\)")
 # Of an agent's exchange, whose "I" is whoever spoke to the agent, and so no part of its profile.
 EXCHANGE_OPENINGS = ("User: ", "Assistant: ")
 
@@ -50,7 +54,7 @@ def _embed(memories: Sequence[Memory], keep_vectors: bool) -> None:
     model = embedder.current()
     if keep_vectors:
         memories = [memory for memory in memories if memory.embedder != model.id]
-    vectors = model.documents([memory.content for memory in memories])
+    vectors = model.documents([_meaning(memory) for memory in memories])
     for memory, vector in zip(memories, vectors, strict=True):
         memory.embedding = vector
         memory.embedder = model.id
@@ -62,7 +66,7 @@ def _embed_for_recall(memories: Sequence[Memory], keep_vectors: bool) -> None:
         memories = [memory for memory in memories if memory.recall_embedder != model.id]
     vectors: Iterable[Vector | None] = [None] * len(memories)
     if model.id != embedder.current_id():
-        vectors = model.documents([memory.content for memory in memories])
+        vectors = model.documents([_meaning(memory) for memory in memories])
     for memory, vector in zip(memories, vectors, strict=True):
         memory.recall_embedding = vector
         memory.recall_embedder = model.id
@@ -73,6 +77,12 @@ def _fingerprint_of(memory: Memory) -> str:
     if memory.document_id:
         return memory.pk.hex
     return fingerprint(memory.content)
+
+
+def _meaning(memory: Memory) -> str:
+    if memory.section:
+        return ADDRESS.sub("", sections.whole(memory.content, memory.section))
+    return memory.content
 
 
 def fingerprint(content: str) -> str:
@@ -103,16 +113,24 @@ def asked_for(text: str) -> list[str]:
 
 
 def keywords(memory: Memory) -> list[str]:
+    if memory.section:  # The day of its import says nothing of it.
+        return _words(sections.whole(memory.content, memory.section), memory)
     said_on = memory.day_of(memory.at)
     month = words.stems(f"{said_on:%B}")[0]
     day = said_on.day
     year = said_on.year
     return [
-        *with_pairs(words.stems(memory.content)[:MAX_WORDS]),
-        *words.ideographs(memory.content)[:MAX_WORDS],
-        *roots.of_memory(memory.content)[: 2 * MAX_WORDS],
-        *roots.of_memory(" ".join([memory.title, *memory.tags])),
-        *words.stems(" ".join([memory.title, *memory.tags])),
+        *_words(memory.content, memory),
         # The day alone would match any small number.
         *(month, str(year), f"{month} {year}", f"{day} {month}", f"{month} {day}"),
+    ]
+
+
+def _words(text: str, memory: Memory) -> list[str]:
+    return [
+        *with_pairs(words.stems(text)[:MAX_WORDS]),
+        *words.ideographs(text)[:MAX_WORDS],
+        *roots.of_memory(text)[: 2 * MAX_WORDS],
+        *roots.of_memory(" ".join([memory.title, *memory.tags])),
+        *words.stems(" ".join([memory.title, *memory.tags])),
     ]

@@ -36,3 +36,8 @@ def body(content: str, section: str) -> str:
     if rest and f"{SEPARATOR}{section}".endswith(SEPARATOR + first.removesuffix(":")):
         return rest
     return content
+
+
+def whole(content: str, section: str) -> str:
+    """What a passage is found by."""
+    return f"{section}:\n{body(content, section)}"

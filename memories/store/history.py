@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
 WORDING = ("content", "title", "kind", "tags")
-INDEXED = {"content", "title", "tags", "at"}
+INDEXED = {"content", "section", "title", "tags", "at"}
 HAS_TWIN = "Another memory already says exactly this."
 
 
