@@ -241,6 +241,8 @@ class Memory(models.Model):
     @property
     def wording(self) -> tuple[object, ...]:
         """Equal for two that tell a model the same, whichever layers they are in."""
+        if self.section:  # Each passage has a fingerprint of its own.
+            return self.content, self.section
         return self.fingerprint, self.section, self.event_from, self.status == Status.REPLACED
 
     @property

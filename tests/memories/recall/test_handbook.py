@@ -74,6 +74,12 @@ def test_a_passage_cannot_end_the_block_or_pass_for_the_user(support):
     assert [line[:2] for line in others] == ["  "] * 3
 
 
+def test_a_passage_that_two_layers_hold_is_printed_once(member, moderator, support):
+    load(member, support, KITCHEN)
+    load(moderator, moderator.caller.namespace("public"), KITCHEN)
+    assert member.recall("can i microwave fish at work")["context"].count("Microwave") == 1
+
+
 def test_a_passage_is_found_by_the_name_of_its_file(member, support):
     [passage] = markdown.passages("Ask Ines, two weeks ahead.", "parking_permits.md").passages
     gate.admit(member.caller, support, [Candidate(passage.content, section=passage.section)])

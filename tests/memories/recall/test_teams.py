@@ -29,7 +29,7 @@ SAID = "2025-06-11T10:00:00Z"
 def billing(service, member):
     """A second team, with which the member's are searched together."""
     team = groups.named(service, "billing", "Billing")
-    member.join(team).add("Invoices go out on the first of the month", team=team)
+    member.join(team).add("The ferns are watered with rainwater", team=team)
     return team
 
 
