@@ -4,9 +4,11 @@ import html
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from itertools import count
 
 import regex
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 
 from memories import limits
 from memories.errors import RefusedError
@@ -21,6 +23,11 @@ INLINE = frozenset().union(
     ("a", "img", "br", "b", "strong", "i", "em", "u", "s", "del", "strike", "ins", "mark"),
     ("code", "kbd", "tt", "sub", "sup", "small", "span", "font", "abbr", "colgroup", "col"),
 )
+ADDRESS_CHARS = 300
+# A long manual needs a fraction of either. They end a file of nothing but brackets in seconds.
+BLOCK_TOKENS = 60_000
+INLINE_STEPS = 150_000
+TOO_INTRICATE = "It has too many paragraphs, cells or marks for one document. Split it."
 EMPTY = ("br", "hr", "img", "col")
 # HTML lets these go without their end tags: the next of their kind ends them.
 ENDS = {
@@ -59,8 +66,7 @@ class Node:
 
 
 def parse(text: str) -> Node:
-    # The parser drops what lies deeper than its own limit, so that must be above ours.
-    parser = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH + 2}).enable("table")
+    parser = _parser()
     tokens = parser.parse(text)
     for token in tokens:
         if token.map:
@@ -70,10 +76,38 @@ def parse(text: str) -> Node:
         for child in token.children or ():
             if child.type == "html_inline":
                 child.content = _known_tags(child.content)
+            # One long address can be referred to any number of times.
+            child.attrs = {
+                name: value
+                for name, value in child.attrs.items()
+                if len(str(value)) <= ADDRESS_CHARS
+            }
     builder = _Builder()
     builder.feed(parser.renderer.render(tokens, parser.options, {}))
     builder.close()
     return builder.open[0]
+
+
+def _parser() -> MarkdownIt:
+    """For one document. Its two rules match nothing, and only bound the work."""
+    steps = count()
+
+    def count_blocks(state: StateBlock, *_: object) -> bool:
+        if len(state.tokens) > BLOCK_TOKENS:
+            raise RefusedError(TOO_INTRICATE)
+        return False
+
+    def count_steps(*_: object) -> bool:
+        if next(steps) > INLINE_STEPS:
+            raise RefusedError(TOO_INTRICATE)
+        return False
+
+    # The parser drops what lies deeper than its own limit, so that must be above ours.
+    parser = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH + 2}).enable("table")
+    # A table tries the rules that may end a quotation, at each of its rows.
+    parser.block.ruler.before("table", "count", count_blocks, {"alt": ["blockquote"]})
+    parser.inline.ruler.before("text", "count", count_steps)
+    return parser
 
 
 def _known_tags(source: str) -> str:

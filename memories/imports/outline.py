@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
-from textwrap import shorten
 from urllib.parse import unquote
 
 from memories import limits
 from memories.imports import cutting
 from memories.imports.cutting import Piece
-from memories.imports.markup import BLOCKS, HEADINGS, Node
+from memories.imports.markup import ADDRESS_CHARS, BLOCKS, HEADINGS, Node
+from memories.search import sections
 
 BOLD_LEVEL = len(HEADINGS) + 2  # The level between is for a bold line above another.
 BOLD_HEADING_CHARS = 100
-ADDRESS_CHARS = 300
 LEAD_CHARS = 400
 SPAN_CELLS = 20
+SPAN_CHARS = 60
+SPAN_COLUMNS = 50
 COLONS = (":", "：")
 LISTS = ("ul", "ol")
 LABELS = ("summary", "dt")
@@ -160,9 +161,11 @@ def _cells(cells: list[Node], spanning: dict[int, list[str]]) -> list[str]:
         if cell is None:
             break
         text = _line(cell)
-        copy = _lead(text)
+        copy = sections.shortened(text, SPAN_CHARS)
         rows = min(cell.number("rowspan", 1), SPAN_CELLS)
         columns = min(cell.number("colspan", 1), SPAN_CELLS)
+        if len(texts) > SPAN_COLUMNS:
+            rows = columns = 1
         for shown in [text] + [copy] * (columns - 1):
             spanning[len(texts)] = [copy] * (rows - 1)
             texts.append(shown)
@@ -181,9 +184,7 @@ def _marked(piece: Piece, first: str, others: str) -> Piece:
 
 
 def _lead(text: str) -> str:
-    if len(text) <= LEAD_CHARS:
-        return text
-    return shorten(text[: 2 * LEAD_CHARS], LEAD_CHARS, placeholder="…")
+    return sections.shortened(text, LEAD_CHARS)
 
 
 def _line(node: Node) -> str:

@@ -11,11 +11,11 @@ def name(headings: list[str]) -> str:
     shown = [heading.rstrip(":：") for heading in headings]
     while len(SEPARATOR.join(shown)) > limits.SECTION_CHARS:
         room -= 5
-        shown = [_shortened(heading, room) for heading in shown]
+        shown = [shortened(heading, room) for heading in shown]
     return SEPARATOR.join(shown)
 
 
-def _shortened(heading: str, room: int) -> str:
+def shortened(heading: str, room: int) -> str:
     if len(heading) <= room:
         return heading
     return f"{heading[: room - 1]}…"
