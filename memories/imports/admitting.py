@@ -6,7 +6,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.imports import restoring
+from memories.imports import faq, restoring
 from memories.imports.archive import Archived, Item, fields_of
 from memories.models import (
     LIVE,
@@ -68,7 +68,9 @@ def _candidate(item: Item) -> Candidate:
     exported = isinstance(item, Archived)
     fields = fields_of(item, Item)
     reason = "Imported from a file."
-    return Candidate(**fields, verbatim=exported, exported=exported, vouched=True, reason=reason)
+    # Two questions may well have the same answer.
+    verbatim = exported or faq.is_entry(item.content)
+    return Candidate(**fields, verbatim=verbatim, exported=exported, vouched=True, reason=reason)
 
 
 def _without_news(

@@ -10,7 +10,7 @@ from itertools import islice
 import regex
 
 from memories.errors import RefusedError
-from memories.imports import archive, records
+from memories.imports import archive, faq, records
 from memories.imports.entry import Entry, Hints
 
 DELIMITERS = ",;\t|"
@@ -27,15 +27,21 @@ class Header:
     delimiter: str
     names: list[str]
 
+    @property
+    def is_faq(self) -> bool:
+        return faq.is_header(self.names)
+
 
 def find_header(text: str) -> Header | None:
-    """Among the first rows, the one that names a content column and the most others."""
+    """Among the first rows, the one that names a content column, or a FAQ's, and most others."""
     found = []
     for delimiter in DELIMITERS:
         with suppress(RefusedError):
             for line, cells in islice(_rows(text[:HEAD_CHARS], delimiter), HEAD_ROWS):
                 names = [records.plain_name(cell) for cell in cells]
                 fields = {records.FIELDS[name] for name in names if name in records.FIELDS}
+                if faq.is_header(names):
+                    fields |= {"content", "answer"}
                 if "content" in fields:
                     found.append(Header(len(fields), line, delimiter, names))
     return max(found, key=_likelihood, default=None)
@@ -48,6 +54,14 @@ def _likelihood(header: Header) -> tuple[int, int, bool, int]:
 
 def read(text: str, header: Header | None, hints: Hints) -> list[Entry]:
     header = header or _implied_header(text)
+    found, left_out = by_line(text, header)
+    if header.is_faq:
+        found = faq.as_records(found, left_out)
+    return records.read_lines(found, left_out, hints)
+
+
+def by_line(text: str, header: Header) -> tuple[dict[int, dict[str, str]], dict[int, str]]:
+    """The rows' cells by their columns' names, and the reasons for leaving other lines out."""
     _refuse_repeated_names(header)
     lines = text.split("\n")
     left_out = {}
@@ -65,12 +79,13 @@ def read(text: str, header: Header | None, hints: Hints) -> list[Entry]:
         elif not _is_header(cells, header):
             columns = zip(header.names, cells, strict=False)
             found[line] = {name: GUARD.sub("", cell) for name, cell in columns}
-    return records.read_lines(found, left_out, hints)
+    return found, left_out
 
 
 def _refuse_repeated_names(header: Header) -> None:
     for name in header.names:
-        if name in records.FIELDS and header.names.count(name) > 1:
+        is_used = name in records.FIELDS or (header.is_faq and name in faq.COLUMNS)
+        if is_used and header.names.count(name) > 1:
             raise RefusedError(f"Line {header.line}: two columns are named {name}. Rename one.")
 
 
@@ -85,7 +100,8 @@ def _implied_header(text: str) -> Header:
     if not SINGLE_CELL.fullmatch(first):
         raise RefusedError(
             'No column is named "content". '
-            "Put a header above the rows, with that name over the text."
+            "Put a header above the rows, with that name over the text, "
+            'or with "question" and "answer" for a FAQ.'
         )
     return Header(known=1, line=0, delimiter=",", names=["content"])
 

@@ -1,4 +1,4 @@
-"""Picks the Markdown files out of uploads, zips and folders, and says what it skips."""
+"""Picks the Markdown files and FAQs out of uploads, zips and folders, and says what it skips."""
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from memories import limits
 from memories.errors import TooLargeError
 from memories.imports import zips
+from memories.imports.documents import faqs
 from memories.language.messages import storable
 
 SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
@@ -21,7 +22,9 @@ class Upload:
 
     @property
     def holds_documents(self) -> bool:
-        return _is_markdown(PurePosixPath(self.name)) or zips.is_zip(self.name, self.data)
+        path = PurePosixPath(self.name)
+        is_faq = faqs.is_table(path) and faqs.is_faq(self.data)
+        return is_faq or _is_markdown(path) or zips.is_zip(self.name, self.data)
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,9 @@ class Bundle:
     ) -> None:
         if hidden := _hidden_part(path):
             self.skip(hidden, "It is hidden, or a tool’s own.")
-        elif not _is_markdown(path):
+        elif faqs.is_table(path) and not faqs.is_faq(read()):
+            self.skip(path, 'It has no columns named "question" and "answer".')
+        elif not _is_markdown(path) and not faqs.is_table(path):
             self.skip(path, "It is not Markdown.")
         else:
             self._take(File(tidy(str(path)), tidy(root), size, read))

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
 from memories.imports import files, markdown
+from memories.imports.documents import faqs
 from memories.imports.documents.gathering import File
 from memories.imports.markdown import Passage
 from memories.store import wording
@@ -26,13 +27,13 @@ class Text:
 
 def read(file: File) -> Text:
     try:
-        reading = markdown.passages(files.decode(file.read()), PurePosixPath(file.path).name)
+        reading, problems = _parse(files.decode(file.read()), PurePosixPath(file.path))
         if len(reading.passages) > limits.DOCUMENT_PASSAGES:
             most = limits.DOCUMENT_PASSAGES
             raise TooLargeError(f"A document holds up to {most:,} passages. Split it.")
     except RefusedError as error:
         raise type(error)(f"{file.path}: {error}") from None
-    text = Text(file.path, file.root, _heading(reading.title), [], {})
+    text = Text(file.path, file.root, _heading(reading.title), [], problems)
     for passage in reading.passages:
         try:
             content = wording.clean_content(passage.content)
@@ -41,6 +42,12 @@ def read(file: File) -> Text:
         else:
             text.passages.append(Passage(_heading(passage.section), content, passage.line))
     return text
+
+
+def _parse(text: str, path: PurePosixPath) -> tuple[markdown.Reading, dict[int, str]]:
+    if faqs.is_table(path):
+        return faqs.read(text, path.name)
+    return markdown.passages(text, path.name), {}
 
 
 def _heading(text: str) -> str:
