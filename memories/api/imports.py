@@ -117,6 +117,7 @@ class ImportSerializer(serializers.Serializer):
     total = serializers.IntegerField(help_text="Rows or, for chats, turns.")
     done = serializers.IntegerField()
     stored = serializers.IntegerField()
+    pending = serializers.IntegerField(help_text="Of those stored, the ones that await approval.")
     duplicates = serializers.IntegerField()
     rejected = serializers.IntegerField()
     failed_turns = serializers.IntegerField()

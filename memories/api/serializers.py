@@ -20,6 +20,7 @@ class MemorySerializer(serializers.ModelSerializer):
         read_only=True,
         help_text="Its team's id, as the service knows it.",
     )
+    document_id = serializers.UUIDField(allow_null=True, read_only=True, help_text="Of a passage.")
 
     class Meta:
         model = Memory
@@ -30,6 +31,7 @@ class MemorySerializer(serializers.ModelSerializer):
             "content",
             "title",
             "section",
+            "document_id",
             "kind",
             "tags",
             "status",

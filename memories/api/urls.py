@@ -3,6 +3,7 @@ from django.urls import path
 from memories.api import (
     changes,
     curation,
+    documents,
     forget,
     imports,
     memories,
@@ -57,6 +58,9 @@ urlpatterns = [
     path("imports/<uuid:import_id>/rows", imports.RowsView.as_view()),
     path("imports/<uuid:import_id>/start", imports.StartView.as_view()),
     path("imports/<uuid:import_id>/undo", imports.UndoView.as_view()),
+    path("documents", documents.DocumentsView.as_view()),
+    path("documents/<uuid:document_id>", documents.DocumentView.as_view()),
+    path("documents/<uuid:document_id>/passages", documents.PassagesView.as_view()),
     path("export", imports.ExportView.as_view()),
     path("suggestions", moderation.SuggestionsView.as_view()),
     path("suggestions/<uuid:memory_id>", moderation.SuggestionView.as_view()),

@@ -74,7 +74,7 @@ def remove(caller: Caller, document_id: UUID) -> Document:
 def erase_empty(document_ids: Collection[UUID]) -> None:
     """A document's name and title go with its last passage, also from the reports of imports."""
     empty = Document.objects.filter(pk__in=document_ids, passages=None)
-    reported = ImportFile.objects.filter(document__in=empty, done=True)
+    reported = ImportFile.objects.filter(document__in=empty).exclude(rows__outcome="")
     for job_id, path in reported.values_list("job", "path"):
         Import.objects.filter(pk=job_id, name=PurePosixPath(path).name).update(name=ERASED)
     reported.delete()

@@ -6,11 +6,14 @@ from uuid import UUID
 from django.utils import timezone
 
 from memories.access import Caller, Right
+from memories.curate import documents
 from memories.imports import faq, restoring
 from memories.imports.archive import Archived, Item, fields_of
+from memories.imports.documents import exported
 from memories.models import (
     LIVE,
     Channel,
+    Document,
     Import,
     ImportRow,
     Memory,
@@ -37,8 +40,9 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
         row.reason = "It has been brought in before."
         row.memory_id = memory_id
         del items[row]
+    homes = _homes(caller, job, target, items)
     source = source_of(job)
-    candidates = [_candidate(item) for item in items.values()]
+    candidates = [_candidate(item, homes.get(row)) for row, item in items.items()]
     results = gate.admit(caller, target, candidates, channel=Channel.IMPORT, source=source)
     pasts = {}
     for (row, item), result in zip(items.items(), results, strict=True):
@@ -47,7 +51,29 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
         row.memory = result.memory
         if result.memory and result.outcome != Outcome.DUPLICATE and isinstance(item, Archived):
             pasts[result.memory] = item
+        if result.memory and item.document:
+            exported.put_in_outline(result.memory, item.document)
     restoring.restore(pasts, source)
+    if homes:  # The gate may have taken none of a new one's passages.
+        documents.erase_empty([document.pk for document in homes.values()])
+
+
+def _homes(
+    caller: Caller, job: Import, target: Namespace, items: dict[ImportRow, Item]
+) -> dict[ImportRow, Document]:
+    """The documents of the rows that are passages. Takes out of `items` those that fit none."""
+    may_change = caller.may(Right.CHANGE, target)
+    homes = {}
+    for row, item in list(items.items()):
+        if not item.document:
+            continue
+        if home := exported.home_of(job, target, item.document, may_change=may_change):
+            homes[row] = home
+        else:
+            row.outcome = Outcome.REJECTED
+            row.reason = exported.DIFFERS
+            del items[row]
+    return homes
 
 
 def source_of(job: Import) -> Source:
@@ -63,14 +89,17 @@ def _item(row: ImportRow) -> Item:
     return Item(**row.data)
 
 
-def _candidate(item: Item) -> Candidate:
+def _candidate(item: Item, document: Document | None) -> Candidate:
     # What an export held apart was judged once already, or kept apart by its owner.
-    exported = isinstance(item, Archived)
-    fields = fields_of(item, Item)
-    reason = "Imported from a file."
-    # Two questions may well have the same answer.
-    verbatim = exported or faq.is_entry(item.content)
-    return Candidate(**fields, verbatim=verbatim, exported=exported, vouched=True, reason=reason)
+    is_exported = isinstance(item, Archived)
+    return Candidate(
+        **fields_of(item, Item, document=document),
+        # Two questions may well have the same answer.
+        verbatim=is_exported or bool(document) or faq.is_entry(item.content),
+        exported=is_exported,
+        vouched=True,
+        reason="Imported from a file.",
+    )
 
 
 def _without_news(
@@ -115,11 +144,12 @@ def _known(job: Import, target: Namespace, items: dict[ImportRow, Item]) -> dict
             "created_at", "revisions__content", "pk"
         )
     }
-    found = {}
+    found = exported.known(target, items)
     for row, item in items.items():
+        memory_id = None
         if isinstance(item, Archived):
             memory_id = by_birth.get((item.created_at, item.content))
-        else:
+        elif not item.document:
             memory_id = by_words.get((row.key, item.scope))
         if memory_id:
             found[row] = memory_id

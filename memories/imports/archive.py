@@ -51,6 +51,7 @@ def _unless_never(end: datetime) -> datetime | None:
 
 Text = Annotated[str, _text(wording.clean_text)]
 Name = Annotated[str, Field(max_length=limits.ID_CHARS), _text(storable)]
+Section = Annotated[str, Field(max_length=limits.SECTION_CHARS), _text(wording.clean_text)]
 # The API takes the years 1900 to 9000 in any zone, and all that it takes must read back.
 EARLIEST = datetime(1899, 12, 31, tzinfo=UTC)
 LATEST = datetime(9001, 1, 2, tzinfo=UTC)
@@ -70,6 +71,16 @@ class Wording(BaseModel):
     status: Status = Status.ACTIVE
 
 
+class Filed(BaseModel):
+    """Where a passage stands in its document."""
+
+    path: Annotated[str, Field(min_length=1, max_length=limits.PATH_CHARS), _text(storable)]
+    title: Section
+    line: Annotated[int, Field(ge=0, le=limits.DOCUMENT_BYTES)] = 0
+    # Of its text in the document's file, which tells an edit by hand. Blank if it is not there.
+    digest: Annotated[str, Field(pattern=r"^[0-9a-f]{0,32}$")] = ""
+
+
 class Item(Wording):
     """What any file may say of a memory. The names are those of `Candidate`."""
 
@@ -80,6 +91,8 @@ class Item(Wording):
     expires_at: End | None = None
     last_said_at: Moment | None = None
     in_profile: bool | None = None
+    section: Section = ""
+    document: Filed | None = None
 
 
 class PastRevision(Wording):

@@ -16,6 +16,7 @@ from pydantic_core import to_json
 from memories.access import Caller, Right
 from memories.imports import archive
 from memories.imports.archive import Archived, PastRevision, PastSource, Tie, fields_of
+from memories.imports.documents.exported import Places
 from memories.models import ACCEPTED, Memory, Namespace
 
 MEDIA_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}
@@ -66,8 +67,9 @@ def _as_json(memories: QuerySet[Memory], namespace: Namespace, *, with_past: boo
         head["team"] = namespace.external_id
     yield to_json(head).decode().removesuffix("}") + ',"memories":['
     separator = "\n"
+    places = Places(namespace)
     for memory in memories.prefetch_related("revisions", "evidence", "links_out").iterator(CHUNK):
-        fields = _archived(memory)
+        fields = _archived(memory, places)
         if not with_past:
             fields |= _without_past(memory)
         yield separator + to_json(fields).decode()
@@ -75,13 +77,14 @@ def _as_json(memories: QuerySet[Memory], namespace: Namespace, *, with_past: boo
     yield "\n]}\n"
 
 
-def _archived(memory: Memory) -> dict[str, Any]:
+def _archived(memory: Memory, places: Places) -> dict[str, Any]:
     newest_first = [
         fields_of(row, PastRevision, by_person=bool(row.actor_id)) for row in memory.revisions.all()
     ]
     return fields_of(
         memory,
         Archived,
+        document=places.of(memory),
         merged_into=memory.merged_into_id,
         revisions=newest_first[::-1],
         sources=[fields_of(row, PastSource) for row in memory.evidence.all()],

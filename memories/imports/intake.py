@@ -137,6 +137,8 @@ def _row(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
         entry = Entry.of(entry.place, _fitted, entry.value, job.layer)
     row = ImportRow(job=job, place=entry.place)
     value = entry.value
+    if isinstance(value, Item) and value.document and job.layer == Layer.PERSONAL:
+        value = value.model_copy(update={"document": None, "section": ""})
     if isinstance(value, Chat):
         row.key = value.id
         row.data = value.model_dump(mode="json")

@@ -94,6 +94,10 @@ class Report:
         return self._rows.get(Outcome.STORED, 0) + self._rows.get(Outcome.PENDING, 0)
 
     @property
+    def pending(self) -> int:
+        return self._rows.get(Outcome.PENDING, 0)
+
+    @property
     def duplicates(self) -> int:
         return self._rows.get(Outcome.DUPLICATE, 0)
 

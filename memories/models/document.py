@@ -47,3 +47,7 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return f"Document {str(self.pk)[:8]}"
+
+    @property
+    def team(self) -> str | None:
+        return self.namespace.external_id or None

@@ -144,6 +144,12 @@ class ImportRow(models.Model):
     def __str__(self) -> str:
         return self.place
 
+    @property
+    def where(self) -> str:
+        if self.file:
+            return f"{self.file.path}, {self.place.lower()}"
+        return self.place
+
 
 class Arrival(models.Model):
     """That an import brought a memory. Undoing the import follows these."""

@@ -256,6 +256,10 @@ class Memory(models.Model):
         return (moment.astimezone(UTC) + self.utc_offset).date()
 
     @property
+    def is_live(self) -> bool:
+        return self.status in LIVE
+
+    @property
     def is_instruction(self) -> bool:
         return self.kind == INSTRUCTION and self.namespace.is_personal
 

@@ -4,16 +4,23 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core import paginator
+from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
+from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
-from memories.errors import ForbiddenError, RefusedError
+from memories.access import Caller, Right
+from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memories.imports import export, intake, undo
 from memories.imports.archive import Item
+from memories.imports.documents.gathering import Upload
+from memories.imports.documents.receiving import Choices
+from memories.imports.entry import Hints
 from memories.imports.report import Report
-from memories.models import Import
+from memories.models import Import, Outcome
+from memories.pages import document_preview
 from memories.pages.base import PAGE_SIZE, Page
 from policies.models import Layer
 
@@ -21,8 +28,20 @@ DATE_ORDERS = {"": "Work it out, or ask me", "day-first": "1 February", "month-f
 LAYERS = {Layer.PERSONAL: "My memories", Layer.PUBLIC: "The public layer, for everyone"}
 
 
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or []]
+
+
 class UploadForm(forms.Form):
-    file = forms.FileField(
+    file = FilesField(
         required=False,
         help_text=(
             "Open WebUI’s memories or chats, Mem0’s or MemoryHub’s export, a CSV or a text file."
@@ -35,11 +54,24 @@ class UploadForm(forms.Form):
         widget=forms.Textarea,
         help_text="One memory a line, such as ChatGPT’s or Claude’s list of what they remember.",
     )
-    layer = forms.ChoiceField(label="Import into", choices=LAYERS, required=False)
+    # Any key is taken, so that a layer which is out of reach is refused as it is elsewhere.
+    layer = forms.CharField(
+        label="Import into",
+        required=False,
+        widget=forms.Select(choices=LAYERS),
+        help_text="A shared layer also takes Markdown documents: one, several, or a zip of them.",
+    )
     date_order = forms.ChoiceField(label="01/02 means", choices=DATE_ORDERS, required=False)
     user_id = forms.CharField(
         label="Only this user_id", required=False, help_text="If the file holds several people."
     )
+
+    def offer_layers_of(self, caller: Caller) -> None:
+        layers = {str(Layer.PERSONAL): LAYERS[Layer.PERSONAL]}
+        layers |= {team.key: f"The team {team}" for team in caller.teams}
+        if caller.may(Right.CHANGE, caller.public):
+            layers[Layer.PUBLIC] = LAYERS[Layer.PUBLIC]
+        self.fields["layer"].widget.choices = list(layers.items())
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -48,28 +80,34 @@ class UploadForm(forms.Form):
         text = data.pop("text")
         if bool(data["file"]) == bool(text.strip()):
             raise forms.ValidationError("Choose a file or paste a list, one at a time.")
-        file = data["file"] or SimpleUploadedFile("Pasted text", text.encode())
-        return data | {"file": file, "layer": data["layer"] or Layer.PERSONAL}
+        files = data["file"] or [SimpleUploadedFile("Pasted text", text.encode())]
+        return data | {"file": files, "layer": data["layer"] or Layer.PERSONAL}
 
 
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices={name: name for name in export.MEDIA_TYPES})
-    layer = forms.ChoiceField(choices=Layer)
+    layer = forms.RegexField(rf"^({Layer.PERSONAL}|{Layer.PUBLIC}|{Layer.TEAM}-\d+)$")
+
+
+class StartForm(forms.Form):
+    overwrite = forms.NullBooleanField()
 
 
 class ImportsPage(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self._show(UploadForm())
+        return self._show(UploadForm(initial={"layer": request.GET.get("layer")}))
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES)
         if not form.is_valid():
             return self._show(form)
-        file = form.cleaned_data.pop("file")
+        data = form.cleaned_data
+        hints = Hints(data["date_order"], data["user_id"])
         try:
-            intake.check_size(file.size)
-            job = intake.receive(self.caller, file.name, file.read(), **form.cleaned_data)
-        except ForbiddenError:
+            intake.check_size(sum(file.size for file in data["file"]))
+            uploads = [Upload(file.name, file.read()) for file in data["file"]]
+            job = intake.receive_all(self.caller, uploads, data["layer"], Choices(), hints)
+        except (ForbiddenError, NotFoundError):
             raise
         except RefusedError as error:
             form.add_error(None, str(error))
@@ -77,6 +115,7 @@ class ImportsPage(Page):
         return self.done(to=reverse("import-report", args=[job.pk]))
 
     def _show(self, form: UploadForm) -> HttpResponse:
+        form.offer_layers_of(self.caller)
         page = self.paged(intake.imports_of(self.caller))
         context = {"form": form, "page": page, "section": "/settings"}
         return self.show("imports/index.html", context)
@@ -88,8 +127,11 @@ class ReportPage(Page):
         if self.wants_part and not report.is_active:
             return HttpResponseClientRefresh()
         context = {"report": report, "job": report.job, "section": "/settings"}
-        context["page"] = self.paged(report.left_out.select_related("memory"))
-        if report.status == Import.Stage.PREVIEW:
+        context["layer"] = self.caller.namespace(report.job.target_key)
+        context["page"] = self._left_out(report)
+        if report.status == Import.Stage.PREVIEW and report.is_documents:
+            context |= document_preview.describe(self.caller, report)
+        elif report.status == Import.Stage.PREVIEW:
             rows = report.upcoming[:PAGE_SIZE]
             if report.is_chats:
                 context["upcoming"] = [row.data for row in rows]
@@ -98,10 +140,19 @@ class ReportPage(Page):
                 context["instructions"] = [Item(**row.data) for row in report.instructions]
         return self.show("imports/report.html", context, partial="imports/progress.html")
 
+    def _left_out(self, report: Report) -> "paginator.Page[Any]":
+        rows = report.left_out
+        if report.is_documents:  # Passages that have not changed are no news.
+            rows = rows.filter(outcome=Outcome.REJECTED)
+        # What a row repeats may be a colleague's suggestion, or out of sight by now.
+        visible = Prefetch("memory", self.caller.memories(), to_attr="repeated")
+        return self.paged(rows.prefetch_related(visible))
+
 
 class StartPage(Page):
     def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        intake.start(self.caller, import_id, previewed=True)
+        overwrite = self.valid(StartForm(request.POST)).cleaned_data["overwrite"]
+        intake.start(self.caller, import_id, previewed=True, overwrite=overwrite)
         return self.done(to=reverse("import-report", args=[import_id]))
 
 

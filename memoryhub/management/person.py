@@ -31,6 +31,8 @@ def person_called(name: str, service: str | None = None) -> User:
 class PersonCommand(BaseCommand):
     """A command that acts as one person, on one of their layers."""
 
+    default_layer = Layer.PERSONAL
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--user",
@@ -41,17 +43,29 @@ class PersonCommand(BaseCommand):
             "--service", metavar="NAME", help="the program through which MemoryHub knows them"
         )
         parser.add_argument(
-            "--layer", choices=Layer.values, default=Layer.PERSONAL, help="public takes a moderator"
+            "--layer",
+            choices=Layer.values,
+            help=f"{self.default_layer}, unless there is a --team; public takes a moderator",
         )
+        parser.add_argument("--team", metavar="ID", help="one of their teams")
 
     def handle(self, *, user: str, service: str | None, **options: Any) -> None:
-        person = person_called(user, service)
+        caller = Caller(person_called(user, service))
         try:
-            self.run(Caller(person), **options)
+            options["layer"] = self._layer(caller, options["layer"], options.pop("team"))
+            self.run(caller, **options)
         except RefusedError as error:
             raise CommandError(error) from error
         except OSError as error:
             raise CommandError(f"{error.filename or 'The file'}: {error.strerror}.") from error
+
+    def _layer(self, caller: Caller, layer: str | None, team_id: str | None) -> str:
+        # Not even an empty id, as from a variable that is unset, may fall back on another layer.
+        if team_id is None and layer != Layer.TEAM:
+            return layer or self.default_layer
+        if not team_id or layer not in (None, Layer.TEAM):
+            raise CommandError("Give a team as --team ID, with no other --layer.")
+        return caller.team(team_id).key
 
     def run(self, caller: Caller, **options: Any) -> None:
         raise NotImplementedError

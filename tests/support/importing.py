@@ -1,6 +1,8 @@
 """Imports and exports as a person does through the API."""
 
+import io
 import json
+import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -12,6 +14,15 @@ def as_bytes(content):
     if isinstance(content, bytes):
         return content
     return (content if isinstance(content, str) else json.dumps(content)).encode()
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    """From contents by path."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", method) as archive:
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return packed.getvalue()
 
 
 def send(person, content, name="memories.txt", status=202, **options):

@@ -4,22 +4,31 @@ import time
 from pathlib import Path
 
 from memories.access import Caller
+from memories.errors import RefusedError
 from memories.imports import intake, running
 from memories.imports.documents import gathering, receiving
+from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.report import Report
 from memories.models import Import
+from policies.models import Layer
 
 
-def receive(caller: Caller, folder: Path, layer: str, choices: Choices) -> Import:
-    """Reads it into a preview."""
-    bundle = gathering.from_folder(folder)
-    return receiving.receive(caller, intake.new(caller, bundle.name, layer), bundle, choices)
+def receive(caller: Caller, path: Path, layer: str, choices: Choices) -> Import:
+    """Reads it into a preview. A zip or a single file will do as well."""
+    job = intake.new(caller, path.resolve().name, layer)
+    if layer == Layer.PERSONAL:
+        raise RefusedError("Documents go into the public layer or a team's.")
+    if path.is_dir():
+        bundle = gathering.from_folder(path)
+    else:
+        bundle = gathering.from_uploads([Upload(path.name, path.read_bytes())])
+    return receiving.receive(caller, job, bundle, choices)
 
 
-def load(caller: Caller, folder: Path, layer: str, choices: Choices | None = None) -> Report:
+def load(caller: Caller, path: Path, layer: str, choices: Choices | None = None) -> Report:
     """Does the worker's part too, or waits while a worker does it."""
-    job = receive(caller, folder, layer, choices or Choices())
+    job = receive(caller, path, layer, choices or Choices())
     intake.start(caller, job.pk)
     while running.due().filter(pk=job.pk).exists():
         if not running.run_slice(job.namespace_id):

@@ -69,7 +69,8 @@ def _known_at_another_depth(text: Text, namesakes: Known) -> str:
 
 
 def _are_alike(text: Text, document: Document) -> bool:
-    if text.has_own_title and text.title == document.title:
+    # A title counts only where no folder is known: "us/" and "uk/" may each have their "Leave".
+    if not text.root and text.has_own_title and text.title == document.title:
         return True
     ours = {digest(passage.content) for passage in text.passages}
     theirs = {slot["digest"] for slot in document.outline}

@@ -22,7 +22,9 @@ class Text:
 
     @property
     def has_own_title(self) -> bool:
-        return self.title != markdown.title_from(self.path)
+        """Whether the text states it. Otherwise it only repeats the file's name."""
+        is_a_heading = any(passage.content.startswith(self.title) for passage in self.passages)
+        return is_a_heading or self.title != markdown.title_from(self.path)
 
 
 def read(file: File) -> Text:

@@ -13,6 +13,7 @@ from memories.imports.entry import DATE_ORDERS
 from memories.imports.report import Report
 from memories.models import Import
 from memories.retain import processing
+from memoryhub.management import reports
 from memoryhub.management.person import PersonCommand
 
 
@@ -53,7 +54,9 @@ class Command(PersonCommand):
 
     def _preview(self, job: Import) -> None:
         self.stdout.write(f"Read as {job.get_format_display()}.")
-        for row in job.rows.iterator():
+        if job.format == Import.Format.DOCUMENTS:
+            self.stdout.writelines(reports.of_documents(Report(job)))
+        for row in job.rows.filter(file=None).iterator():
             if row.outcome:
                 self.stdout.write(f"{row.place}: left out. {row.reason}")
             else:
@@ -75,13 +78,19 @@ class Command(PersonCommand):
                     time.sleep(0.2)
 
     def _summarise(self, report: Report) -> None:
+        if report.is_documents:
+            self.stdout.writelines(reports.of_documents(report))
+        else:
+            self._summarise_rows(report)
+        if report.job.error:
+            raise CommandError(report.job.error)
+        if report.failed_turns:
+            raise CommandError(f"{report.failed_turns} turns failed. The review page says why.")
+
+    def _summarise_rows(self, report: Report) -> None:
         for row in report.left_out:
             self.stdout.write(f"{row.place}: left out. {row.reason}")
         self.stdout.write(
             f"Import {report.job.pk}: {report.stored} stored, {report.duplicates} already known, "
             f"{report.rejected} could not be taken."
         )
-        if report.job.error:
-            raise CommandError(report.job.error)
-        if report.failed_turns:
-            raise CommandError(f"{report.failed_turns} turns failed. The review page says why.")

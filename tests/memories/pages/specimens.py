@@ -191,12 +191,27 @@ class Specimens:
             stages[self._import(stage, "Tea is a drink.", "all.txt", layer="public")] = stage
             in_team = {"layer": "team", "team": "chat/stores"}
             stages[self._import(stage, "Tea is a drink.", "ours.txt", **in_team)] = stage
+            note = (f"# Shelves\n\nThis shelf is {stage}.", f"{stage}.md")
+            stages[self._import(stage, *note, layer="public")] = stage
+        self._changed_document()
         # Last, or the worker would have run them.
         for pk, stage in stages.items():
             if stage in (Import.Stage.QUEUED, Import.Stage.RUNNING):
                 Import.objects.filter(pk=pk).update(status=stage)
             elif stage == Import.Stage.FAILED:
                 Import.objects.filter(pk=pk).update(status=stage, error="The disk is full.")
+
+    def _changed_document(self):
+        """Its next version, once as a preview and once imported, which makes that one stale."""
+        first = "# Store\n## Keys\nAsk at the desk.\n## Hours\nUntil five.\n## Pets\nNo dogs."
+        second = "# Store\n## Keys\nAsk at the gate.\n## Hours\nUntil six.\n## Bins\nOn Mondays."
+        self._import(Import.Stage.DONE, first, "store.md", layer="public")
+        edited = Memory.objects.get(section="Store › Keys")
+        self.keeper.call("patch", f"memories/{edited.pk}", {"content": "Ask the porter."})
+        self._import(Import.Stage.PREVIEW, second, "store.md", layer="public")
+        self._import(Import.Stage.DONE, second, "store.md", layer="public")
+        both = importing.zipped({"store.md": first, "plan.png": b"\x89PNG"})
+        self._import(Import.Stage.PREVIEW, both, "store.zip", layer="public")
 
     def _import(self, stage, content, name, **options):
         if stage not in (Import.Stage.DONE, Import.Stage.UNDONE):

@@ -12,6 +12,7 @@ from django.urls import resolve, reverse
 from django.views.generic import RedirectView
 
 from memories.access import Right
+from memories.curate.documents import listed
 from memories.models import (
     LIVE,
     AuditEntry,
@@ -131,6 +132,12 @@ def imports(world):
         yield world.keeper, f"/import/{job.pk}"
 
 
+def documents(world):
+    for person in everyone(world):
+        for document in listed(person.caller, Layer.PUBLIC):
+            yield person, f"/documents/{document.pk}"
+
+
 def profiles(world):
     for profile in PolicyProfile.objects.filter(copy_of=None):
         for query in ("", "?q=scout", "?q=nobody"):
@@ -204,6 +211,8 @@ PAGES = {
     "password": for_everyone("/settings/password"),
     "import": for_everyone("/import"),
     "import-report": imports,
+    "documents": for_everyone("/documents"),
+    "document": documents,
     "public": public_lists,
     "public-add": for_everyone("/public/add"),
     "suggestions": for_everyone("/public/suggestions"),

@@ -113,7 +113,9 @@ class World:
         merged = moderator.call("post", "memories/merge", {"ids": parts})
         link = moderator.call("post", "links", {"origin": entry, "target": linked})
         self.outsider.call("post", f"memories/{linked}/report", {"reason": "Says who?"})
+        guide = importing.bring(moderator, "Tides turn twice a day.", "tides.md", layer="public")
         return {
+            "document": guide["documents"][0]["id"],
             "entry": entry,
             "other_entry": other,
             "removed_entry": removed,
