@@ -187,7 +187,9 @@ class KeyAdmin(CarefulAdmin):
 
     @admin.display(ordering="user__first_name")
     def person(self, key: Key) -> str | None:
-        return key.user and key.user.label
+        if not key.user:
+            return None
+        return key.user.label
 
     def get_fields(self, request: HttpRequest, obj: Key | None = None) -> Any:
         if not obj:

@@ -62,7 +62,7 @@ class User(AbstractUser):
     )
     is_agent = models.BooleanField(default=False)
     # Not checked, since services make up addresses for people who have none.
-    email = models.CharField("email address", max_length=EMAIL_CHARS, blank=True)  # type: ignore[assignment]
+    email = models.CharField("email address", max_length=EMAIL_CHARS, blank=True)
     switched_off_by_service = models.BooleanField(
         "switched off by their service",
         default=False,

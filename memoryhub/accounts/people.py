@@ -14,7 +14,7 @@ ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 def describe(person: User, name: str | None = None, email: str | None = None) -> None:
     """Writes only what differs. A blank name leaves the one they have; a blank email doesn't."""
-    changes = {}
+    changes: dict[str, str] = {}
     name = _tidy_name(name or "")
     if name and name != person.get_full_name():
         changes |= {"first_name": name, "last_name": ""}

@@ -99,7 +99,7 @@ def test_a_second_serve_or_a_restore_keeps_off_its_data(hub, command):
 def test_doctor_finds_every_part_well(hub):
     lines = hub.run("doctor").stdout.splitlines()
     assert [line.split()[:2] for line in lines] == [
-        ["ok", part] for part in ("Database", "Worker", "Models", "LLM", "Open")
+        ["ok", part] for part in ("Database", "Worker", "Models", "LLM", "Open", "Sign-in")
     ]
 
 

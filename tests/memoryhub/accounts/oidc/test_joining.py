@@ -8,6 +8,7 @@ from django.utils import timezone
 from memories import limits
 from memories.models import Endpoint, Memory, Namespace
 from memoryhub.accounts.models import Identity, Service, User
+from tests.support.forms import Form
 from tests.support.people import Person
 
 EMAIL = "kirsi@example.com"
@@ -118,6 +119,15 @@ def test_a_join_outlasts_a_change_of_email_and_its_next_holder_gets_nothing(prov
     assert provider.sign_in("2", **VERIFIED).user not in (guest.user, None)
     chats(guest)
     assert guest.user.identities.get().subject == "1"
+
+
+def test_an_admin_can_part_a_subject_from_an_account(provider, guest, admin):
+    chats(guest)
+    visit = provider.sign_in("1", **VERIFIED)
+    form = Form.open(admin, f"/admin/accounts/user/{guest.user.pk}/change/", "#user_form")
+    assert form.save(**{"email": "", "identities-0-DELETE": "on"}).status_code == 302
+    assert visit.user is None
+    assert provider.sign_in("1", **VERIFIED).user not in (guest.user, None)
 
 
 def test_an_email_that_was_verified_long_ago_waits_for_the_next_sign_in(provider, guest):
