@@ -25,7 +25,7 @@ from memories.search.spaces import Space
 # As in `Memory.wording`. Or what twenty teams have in common would take twenty places.
 _FOUND = "id, namespace_id, concat(fingerprint, section, event_from) AS wording"
 
-TOGETHER = f"""
+_TOGETHER = f"""
     WITH quota AS (
         SELECT * FROM unnest(%(namespaces)s::bigint[], %(most)s::int[], %(least)s::float[])
         AS quota (namespace_id, most, least)
@@ -70,6 +70,7 @@ TOGETHER = f"""
     ) memory
     ORDER BY margin DESC
 """
+TOGETHER = " ".join(_TOGETHER.split())  # psycopg parses one of over 4,096 bytes anew each time.
 
 
 @dataclass(frozen=True)
