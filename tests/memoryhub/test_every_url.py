@@ -11,14 +11,18 @@ from django.test import Client
 from django.urls import resolve
 
 from memories.mcp.server import server
-from memories.models import Endpoint, Evidence, Namespace, Revision
+from memories.models import Endpoint, Evidence, Memory, Namespace, Revision
 from memoryhub.accounts.models import User
-from tests.memoryhub.roles.table import EVERYONE, MODERATORS, OWNERS_KEYS, TABLE, Row
-from tests.memoryhub.roles.world import PRIVATE, UNAPPROVED, World
+from tests.memoryhub.roles import table as main
+from tests.memoryhub.roles.table import EVERYONE, MODERATORS, OWNERS_KEYS, PEOPLE, Row
+from tests.memoryhub.roles.team_table import LEGALS_KEYS, READERS, SUPPORTS_KEYS, TEAM_TABLE
+from tests.memoryhub.roles.team_world import WorldWithTeams
+from tests.memoryhub.roles.world import PRIVATE, UNAPPROVED
 from tests.support import site
 
 pytestmark = pytest.mark.django_db
 
+TABLE = [*main.TABLE, *TEAM_TABLE]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 SIGN_IN = ("/signin", "/admin/login/")
 SIGN_OUT = ("/signout", "/admin/logout/")
@@ -27,7 +31,7 @@ SIGN_OUT = ("/signout", "/admin/logout/")
 @pytest.fixture(scope="module")
 def world(django_db_setup, django_db_blocker):
     with site.for_a_module(django_db_blocker):
-        yield World()
+        yield WorldWithTeams()
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +50,11 @@ def urls(world):
 class State:
     tables: dict
     owners: list
+    teams: list
 
     @classmethod
     def now(cls, world):
-        return cls(checksums(), holdings(world))
+        return cls(checksums(), holdings(world), in_teams(world))
 
 
 def checksums():
@@ -66,7 +71,7 @@ def checksums():
 def text_of(table):
     if table == Namespace._meta.db_table:
         return "(to_jsonb(stored) - 'erasures')::text"
-    return "stored::text"
+    return "md5(record_send(stored))"  # Spelling out the vectors would take most of a call's time.
 
 
 def holdings(world):
@@ -87,6 +92,12 @@ def holdings(world):
     )
     memories = namespace.memories.order_by("pk").values_list("pk", "version", "content", "status")
     return [list(memories), *(list(some.order_by("pk").values_list()) for some in rows)]
+
+
+def in_teams(world):
+    teams = [world.ids[name] for name in ("support", "legal", "closed")]
+    memories = Memory.objects.filter(namespace__in=teams).order_by("pk")
+    return list(memories.values_list("pk", "version", "content", "status"))
 
 
 def filled(value, world):
@@ -146,14 +157,30 @@ def is_refusal(reply, row, shown):
     return asks_to_sign_in or complains or form_has_errors
 
 
-def faults_of(row, role, reply, world, untouched):
-    if reply.status_code >= 500:
-        yield f"gets {reply.status_code}"
-    shown = reply.getvalue().decode().lower()
+def all_shown(reply):
+    """With where it redirects to, and the messages for the next page."""
+    told = messages.get_messages(reply.wsgi_request)
+    parts = [reply.getvalue().decode(), *reply.headers.values(), *map(str, told)]
+    return "\n".join(parts).lower()
+
+
+def leaks_of(row, role, reply, shown):
     if PRIVATE in shown and role not in OWNERS_KEYS:
         yield "reads the owner's text"
     if UNAPPROVED in shown and role not in OWNERS_KEYS | MODERATORS:
         yield "reads a suggestion that nobody has approved"
+    for word, readers in READERS.items():
+        if word in shown and role not in readers:
+            yield f"reads a team's text: {word}"
+    if row.hidden and role in PEOPLE - row.allowed and reply.status_code != 404:
+        yield f"gets {reply.status_code}, not 404"
+
+
+def faults_of(row, role, reply, world, untouched):
+    if reply.status_code >= 500:
+        yield f"gets {reply.status_code}"
+    shown = all_shown(reply)
+    yield from leaks_of(row, role, reply, shown)
     refused = is_refusal(reply, row, shown)
     changed = [table for table, total in checksums().items() if total != untouched.tables[table]]
     if role not in row.allowed:
@@ -169,6 +196,9 @@ def faults_of(row, role, reply, world, untouched):
     acts_for_owner = role in OWNERS_KEYS or row.reaches_owner
     if changed and not acts_for_owner and holdings(world) != untouched.owners:
         yield "changes the owner's things"
+    acts_for_team = role in SUPPORTS_KEYS | LEGALS_KEYS or row.reaches_team
+    if changed and not acts_for_team and in_teams(world) != untouched.teams:
+        yield "changes a team's memories"
 
 
 @pytest.fixture(scope="module")
@@ -183,7 +213,7 @@ def test_a_call_is_open_to_its_roles_alone(request, row, world, untouched, visit
         llm = request.getfixturevalue("llm")
         llm.default = "OK"
     faults = []
-    for role in sorted(EVERYONE):
+    for role in sorted(row.callers):
         with site.undone():
             reply = send(visitor, row, role, world)
             faults += [f"{role} {fault}" for fault in faults_of(row, role, reply, world, untouched)]
@@ -200,6 +230,11 @@ def test_a_call_is_open_to_its_roles_alone(request, row, world, untouched, visit
         (Row("POST /api/v1/recall", EVERYONE, {"query": "Hello"}), "owner changes nothing"),
         (Row("POST /admin/retry-failed", EVERYONE), "admin changes the owner's things"),
         (Row("POST /admin/retry-failed", OWNERS_KEYS), "admin may not, but changes"),
+        (Row("GET /moderation", MODERATORS, hidden=True), "owner gets 403, not 404"),
+        (
+            Row("POST /api/v1/wipe", EVERYONE, {"layer": "team", "team": "gone", "confirm": True}),
+            "admin changes a team's memories",
+        ),
     ],
 )
 def test_a_row_that_is_untrue_is_noticed(row, fault, world, untouched, visitor):
@@ -215,6 +250,14 @@ def test_private_text_is_noticed_where_it_is_shown(world, untouched, visitor, se
     row = Row("GET /admin/memories/memory/", EVERYONE)
     reply = send(visitor, row, "admin", world)
     assert list(faults_of(row, "admin", reply, world, untouched)) == ["reads the owner's text"]
+
+
+@pytest.mark.parametrize("call", ["GET /memories/{shared}", "GET /api/v1/memories/{left_behind}"])
+def test_a_teams_text_is_noticed_where_it_is_shown(call, world, untouched, visitor):
+    world.owner.join(world.support)
+    row = Row(call, EVERYONE)
+    reply = send(visitor, row, "owner", world)
+    assert "reads a team's text" in " ".join(faults_of(row, "owner", reply, world, untouched))
 
 
 def test_every_route_has_a_row(urls):

@@ -1,6 +1,7 @@
 """Who may do what: a row for each URL and method, each admin action and each MCP tool.
 
-A name in braces is one of `World.ids`. Personal things are the owner's.
+A name in braces is one of `World.ids`. Personal things are the owner's. `team_table.py` has the
+rows about a team's things.
 """
 
 from dataclasses import dataclass, field
@@ -32,7 +33,12 @@ class Row:
     ignored: frozenset = NOBODY
     # Whether others than the owner may change the owner's things by it.
     reaches_owner: bool = False
+    # Whether others than its members may change a team's memories by it.
+    reaches_team: bool = False
+    # Whether those who are in neither team get a 404, as if there were no such thing.
+    hidden: bool = False
     calls_llm: bool = False
+    callers: frozenset = EVERYONE
 
     def __post_init__(self):
         self.method, self.target = self.call.split()
