@@ -96,10 +96,12 @@ class NamespaceAdmin(DomainAdmin):
         return "A person"
 
     @admin.display(description="service", ordering="owner__service__name")
-    def service_name(self, namespace: Namespace) -> Any:
+    def service(self, namespace: Namespace) -> Any:
         if namespace.owner and namespace.owner.service:
             return namespace.owner.service
         return namespace.service or self.get_empty_value_display()
+
+    service_name = service  # By the other name, the admin would show the model's field.
 
     @admin.display(description="active memories", ordering="active")
     def active(self, namespace: Any) -> int:

@@ -22,7 +22,7 @@ class TeamManager(models.Manager["Team"]):
 class Team(Namespace):
     """The namespaces that have members."""
 
-    objects = TeamManager()  # type: ignore[assignment,misc]
+    objects = TeamManager()  # type: ignore[misc]
 
     class Meta:
         proxy = True

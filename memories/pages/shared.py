@@ -4,20 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import reverse
 
 from memories.models import Namespace
 from memories.models.namespace import team_key
 from memories.pages.base import Page
-
-# A team's are all named "team-" and the key.
-PUBLIC_PAGES = {"entries": "public", "add": "public-add"}
-
-
-def url_of(layer: Namespace, page: str = "entries") -> str:
-    if layer.is_team:
-        return reverse(f"team-{page}", args=[layer.pk])
-    return reverse(PUBLIC_PAGES.get(page, page))
+from memories.templatetags.pages import url_of
 
 
 class LayerPage(Page):

@@ -11,12 +11,12 @@ from memories.access import Caller, Right
 from memories.curate import changes, moderation, review, teams
 from memories.language import days
 from memories.models import Memory, Namespace, Status
-from memories.pages.shared import url_of
 from policies.models import Layer
 
 register = template.Library()
 
 LISTS: dict[str, str] = {Layer.PERSONAL: "/", Layer.PUBLIC: "/public"}
+PUBLIC_PAGES = {"entries": "public", "add": "public-add"}
 
 
 @dataclass(frozen=True)
@@ -112,10 +112,12 @@ def list_of(layer: str) -> str:
     return reverse("team-entries", args=[team])
 
 
-@register.filter
-def page(layer: Namespace, name: str) -> str:
+@register.filter(name="page")
+def url_of(layer: Namespace, page: str = "entries") -> str:
     """One of a shared layer's pages."""
-    return url_of(layer, name)
+    if layer.is_team:
+        return reverse(f"team-{page}", args=[layer.pk])
+    return reverse(PUBLIC_PAGES.get(page, page))
 
 
 @register.filter
