@@ -44,3 +44,4 @@ PROFILE_CHARS = 750  # That the automatic choice fills.
 TOPICS = 30  # That a person wants never remembered.
 TOPIC_CHARS = 100
 TOPIC_TRACES = 500  # The quotes and the like that a new topic is looked for in by meaning.
+SHARES_PER_MESSAGE = 5

@@ -79,6 +79,8 @@ def _block(memory: Memory, score: float, most_bytes: int) -> dict[str, Any]:
     text = _one_line(memory.content)
     if memory.status == Status.REPLACED:
         text = f"{context.PAST} {text}"
+    if memory.namespace.is_team:
+        text = _one_line(f"(From the team {context.team_name(memory.namespace)}) {text}")
     return {
         "text": text.encode()[:most_bytes].decode(errors="ignore"),
         "score": round(score, 4),

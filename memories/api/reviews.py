@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from memories.api.base import InLayer, View
 from memories.api.serializers import MemorySerializer, ResultSerializer
-from memories.curate import review
+from memories.curate import review, team_answers
 from memories.models import Decision, Review
 from policies.models import Layer
 
@@ -20,17 +20,39 @@ class ReviewSerializer(serializers.ModelSerializer):
     memory = MemorySerializer()
     other = MemorySerializer(allow_null=True, help_text="The older one of a pair.")
     answers = serializers.SerializerMethodField()
+    team = serializers.CharField(
+        source="team.external_id", allow_null=True, help_text="The one that share would give it to."
+    )
+    text_for_team = serializers.SerializerMethodField()
 
     class Meta:
         model = Review
-        fields = ("id", "kind", "memory", "other", "note", "answers", "created_at")
+        fields = (
+            "id",
+            "kind",
+            "memory",
+            "other",
+            "note",
+            "answers",
+            "created_at",
+            "team",
+            "text_for_team",
+        )
 
     def get_answers(self, question: Review) -> list[str]:
         return list(review.ANSWERS[question.kind])
 
+    def get_text_for_team(self, question: Review) -> str | None:
+        if not question.team_id:
+            return None
+        return team_answers.text_for_team(question)
+
 
 class AnswerSerializer(serializers.Serializer):
     answer = serializers.CharField(help_text="One of the question's answers.")
+    shown = serializers.CharField(
+        default="", help_text="With share: the text that was confirmed. If it differs by now: 409."
+    )
 
 
 class SkippedSerializer(serializers.ModelSerializer):
@@ -57,7 +79,8 @@ class AnswerView(View):
 
         Returns the memory that it was about or, of a pair, the one that stays.
         """
-        memory = review.answer(self.caller, review_id, self.valid(AnswerSerializer)["answer"])
+        given = self.valid(AnswerSerializer)
+        memory = review.answer(self.caller, review_id, given["answer"], given["shown"])
         return Response(MemorySerializer(memory).data)
 
 

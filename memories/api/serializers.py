@@ -21,6 +21,7 @@ class MemorySerializer(serializers.ModelSerializer):
         help_text="Its team's id, as the service knows it.",
     )
     document_id = serializers.UUIDField(allow_null=True, read_only=True, help_text="Of a passage.")
+    team_name = serializers.CharField(allow_null=True, read_only=True)
 
     class Meta:
         model = Memory
@@ -28,6 +29,7 @@ class MemorySerializer(serializers.ModelSerializer):
             "id",
             "layer",
             "team",
+            "team_name",
             "content",
             "title",
             "section",

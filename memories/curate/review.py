@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate import editing, merge
+from memories.curate import editing, merge, team_answers
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import Channel, Decision, Memory, Namespace, Outcome, Review, Status
 from memories.models.memory import bulky_of
@@ -24,7 +24,7 @@ ANSWERS: dict[str, tuple[str, ...]] = {
     Review.Kind.RETIRE: ("keep", "discard"),
     Review.Kind.STALE: ("keep", "discard"),
     Review.Kind.REPORT: ("keep", "discard"),
-    Review.Kind.TEAM: ("keep", "discard"),
+    Review.Kind.TEAM: ("share", "keep", "discard"),
 }
 
 
@@ -42,8 +42,11 @@ def waiting(caller: Caller) -> int:
 
 
 @transaction.atomic
-def answer(caller: Caller, review_id: int, choice: str) -> Memory:
-    """Returns the memory that was asked about or, of a pair, the one that stays."""
+def answer(caller: Caller, review_id: int, choice: str, shown: str = "") -> Memory:
+    """Returns the memory that was asked about or, of a pair, the one that stays.
+
+    With "share", it is the team's copy, and `shown` is the text that the person confirmed.
+    """
     namespaces = [caller.personal, *caller.namespaces_with(Right.CHANGE)]
     reviews = Review.objects.filter(namespace__in=namespaces, pk=review_id)
     for namespace in Namespace.objects.filter(reviews__in=reviews):
@@ -60,6 +63,10 @@ def answer(caller: Caller, review_id: int, choice: str) -> Memory:
     history.audit(memory, f"{review.kind}: {choice}", caller.person)
     if review.other_id:
         return _settle(caller, memory, caller.memory(review.other_id), choice)
+    if choice == "share":
+        return team_answers.share(caller, review, shown)
+    if choice == "discard" and review.kind == Review.Kind.TEAM:
+        return team_answers.decline(caller, review)
     if choice == "send":
         return sharing.suggest(caller, memory.pk).memory or memory
     if choice == "discard":

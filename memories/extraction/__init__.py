@@ -1,7 +1,16 @@
 """Draws candidate memories from the latest user message of a turn, with an LLM or without."""
 
-from memories.extraction import dates, endpoints, explicit, fencing, instructions, llm, plain
-from memories.extraction.explicit.asks import Ask
+from memories.extraction import (
+    dates,
+    endpoints,
+    explicit,
+    fencing,
+    for_teams,
+    instructions,
+    llm,
+    plain,
+)
+from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
 from memories.models import Source, Status
@@ -33,13 +42,34 @@ def requests_of(source: Source) -> Findings:
     return _complete(Turn(source), Findings())
 
 
+def shares_of(source: Source) -> Findings:
+    """Only what it asks to have shared with a team, or why that can't be."""
+    turn = Turn(source)
+    requests = explicit.find(turn)
+    findings = Findings()
+    if explicit.withholds(requests, turn):
+        return findings
+    for_teams.propose(for_teams.wishes(turn), turn, findings)
+    findings.candidates = [one for one in findings.candidates if one.for_teams]
+    findings.never_remember = [ask.statement for ask in requests if ask.kind == Kind.NEVER]
+    return _placed(turn, findings)
+
+
 def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None) -> Findings:
-    source = turn.source
     if requests is None:
         requests = explicit.find(turn)
+    wishes = for_teams.wishes(turn)
+    requests = for_teams.other_requests(requests, wishes)
     explicit.honour(requests, turn, findings)
     if not explicit.withholds(requests, turn):
         instructions.learn(requests, turn, findings)
+        for_teams.propose(wishes, turn, findings)
+    return _placed(turn, findings)
+
+
+def _placed(turn: Turn, findings: Findings) -> Findings:
+    """Gives the candidates the turn's time, scope and limits."""
+    source = turn.source
     for candidate in findings.candidates:
         if not candidate.vouched:  # In an instruction, "today" is whichever day it is.
             candidate.content = dates.resolve(candidate.content, source.local_time.date())

@@ -39,7 +39,7 @@ class Language:
         roles = defaultdict(set)
         for table in tables:
             for role, listed in table.items():
-                for phrase in _phrases(listed):
+                for phrase in phrases(listed):
                     roles[phrase].add(role)
         roles[(",",)].add("pause")
         self.roles = {phrase: frozenset(found) for phrase, found in roles.items()}
@@ -60,49 +60,49 @@ class Language:
 
 def readings(sentence: str) -> Iterator[list[Cue]]:
     """The sentence's cues in each language that may have a verb in it. Mostly there is none."""
-    tokens, spelt = _tokens(sentence)
+    found, spelt = tokens(sentence)
     used = set(spelt)
     for language in _languages():
         if any(verb <= used for verb in language.verbs):
-            yield list(language.mark(tokens, spelt))
+            yield list(language.mark(found, spelt))
 
 
 def roles_in(text: str) -> set[str]:
     """For the few roles that every language lists alike, under [any]."""
-    return {role for cue in _shared().mark(*_tokens(text)) for role in cue.roles}
+    return {role for cue in _shared().mark(*tokens(text)) for role in cue.roles}
 
 
 def is_filler(text: str) -> bool:
     """As "oh, and" is, or "ok?"."""
-    tokens, spelt = _tokens(text)
+    found, spelt = tokens(text)
     return any(
-        all(cue.is_a("filler", "please", "pause") for cue in language.mark(tokens, spelt))
+        all(cue.is_a("filler", "please", "pause") for cue in language.mark(found, spelt))
         for language in _languages()
     )
 
 
-def _tokens(text: str) -> tuple[list[regex.Match[str]], Phrase]:
-    tokens = list(TOKEN.finditer(text))
-    return tokens, tuple(_spell(token[0]) for token in tokens)
+def tokens(text: str) -> tuple[list[regex.Match[str]], Phrase]:
+    found = list(TOKEN.finditer(text))
+    return found, tuple(_spell(token[0]) for token in found)
 
 
 @cache
-def _tables() -> dict[str, dict[str, str]]:
+def tables() -> dict[str, dict[str, str]]:
     return tomllib.loads((Path(__file__).parent / "cues.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def _shared() -> Language:
-    return Language(_tables()["any"])
+    return Language(tables()["any"])
 
 
 @cache
 def _languages() -> list[Language]:
-    tables = _tables()
-    return [Language(tables["any"], table) for name, table in tables.items() if name != "any"]
+    shared = tables()["any"]
+    return [Language(shared, table) for name, table in tables().items() if name != "any"]
 
 
-def _phrases(listed: str) -> Iterator[Phrase]:
+def phrases(listed: str) -> Iterator[Phrase]:
     for wording in wordings(listed):
         if phrase := tuple(map(_spell, TOKEN.findall(wording))):
             yield phrase

@@ -239,6 +239,10 @@ class Memory(models.Model):
         return self.namespace.external_id or None
 
     @property
+    def team_name(self) -> str | None:
+        return self.namespace.name or None
+
+    @property
     def wording(self) -> tuple[object, ...]:
         """Equal for two that tell a model the same, whichever layers they are in."""
         if self.section:  # Each passage has a fingerprint of its own.

@@ -5,8 +5,8 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories.curate import review, upkeep
-from memories.models import Outcome
+from memories.curate import review, team_answers, upkeep
+from memories.models import Memory, Outcome, Status
 from memories.models.memory import bulky_of
 from memories.pages.base import Page
 from memories.retain import turns
@@ -28,8 +28,13 @@ class Inbox(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         failed = turns.failed(self.caller)
         questions = review.open_reviews(self.caller).prefetch_related("memory__evidence")
+        page = self.paged(questions)
+        for question in page:
+            if question.team_id:
+                question.own_team = team_answers.team_of(self.caller, question)
+                question.text_for_team = team_answers.text_for_team(question)
         context = {
-            "page": self.paged(questions),
+            "page": page,
             "failed": failed[:FAILURES_SHOWN],
             "failures": failed.count(),
         }
@@ -39,10 +44,20 @@ class Inbox(Page):
 class Answer(Page):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
         choice = request.POST.get("answer", "")
-        memory = review.answer(self.caller, review_id, choice)
+        memory = review.answer(self.caller, review_id, choice, request.POST.get("shown", ""))
+        if choice == "share":
+            return self.done(_where_it_went(memory))
+        if choice == "discard" and memory.status != Status.TRASHED:
+            return self.done("Not shared.")
         if choice in UNDONE_BY:
             return self.done(REPORTS[choice], undo=reverse(UNDONE_BY[choice], args=[memory.pk]))
         return self.done(REPORTS[choice])
+
+
+def _where_it_went(memory: Memory) -> str:
+    if memory.status == Status.PENDING:
+        return f"Sent to the moderators of {memory.namespace}."
+    return f"Shared with {memory.namespace}."
 
 
 class Retry(Page):

@@ -15,7 +15,7 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.retain import overruling
+from memories.retain import overruling, team_questions
 from memories.search import finding
 from memories.store import changes, compare, gate, lifecycle, moves, sharing, undoing, wording
 from memories.store.candidate import Result
@@ -29,10 +29,13 @@ def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
         caller.service = namespace.owner.service
     overruling.drop_overruled(source, findings)
     findings.candidates = undoing.not_undone(source, findings.candidates)
+    team_questions.drop_if_asked(source, findings)
     results = [_retire(source, retirement) for retirement in findings.retirements]
-    results += gate.admit(
+    admitted = gate.admit(
         caller, namespace, findings.candidates, channel=Channel(source.channel), source=source
     )
+    team_questions.ask(source, findings.candidates, admitted)
+    results += admitted
     if namespace.always_share:
         results = [_share(caller, result) for result in results]
     results += [Result(Outcome.REJECTED, reason) for reason in findings.refusals]

@@ -12,10 +12,11 @@ from django.utils import timezone
 from memories import jobs
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
-from memories.extraction import explicit
-from memories.language import messages
+from memories.extraction import explicit, for_teams
+from memories.extraction.turn import Turn
+from memories.language import messages, words
 from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
-from memories.retain import order, screening
+from memories.retain import order, screening, team_questions
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
@@ -63,6 +64,36 @@ def retain(
     return source
 
 
+def ask_to_share(
+    caller: Caller,
+    external_id: str,
+    chat: Sequence[Mapping[str, Any]],
+    *,
+    at: datetime | None = None,
+    chat_id: str = "",
+    scope: str = "",
+    places: Mapping[str, str] | None = None,
+    model: str = "",
+) -> team_questions.Asked:
+    """Ahead of `retain`, with its arguments: the questions that a request to share leads to."""
+    namespace = caller.personal
+    if not team_questions.may_be_asked(caller, chat):
+        return team_questions.Asked()
+    at = at or timezone.localtime()
+    said = messages.masked(messages.read_turn(chat, namespace.context_messages))
+    turn = Source(
+        namespace=namespace,
+        external_id=external_id,
+        chat_id=chat_id,
+        scope=scope or _scope_kept_apart(namespace, places or {}),
+        model=model,
+        at=at,
+        utc_offset=at.utcoffset() or timedelta(),
+        messages=explicit.without_confidences(said),
+    )
+    return team_questions.ask_now(caller, turn)
+
+
 @transaction.atomic
 def note(
     caller: Caller,
@@ -80,8 +111,12 @@ def note(
     namespace = caller.personal
     if not namespace.capture:
         raise ForbiddenError("This person has turned off learning from their chats.")
-    if explicit.is_confidence(messages.read(chat, namespace.context_messages)):
+    said = messages.read(chat, namespace.context_messages)
+    if explicit.is_confidence(said):
         return Result(Outcome.REJECTED, "The person asked that this not be saved.")
+    if said and _is_for_a_team(content, Source(namespace=namespace, messages=said)):
+        reason = "The person means it for a team, which MemoryHub takes up with them itself."
+        return Result(Outcome.REJECTED, reason)
     if screening.forbids(namespace, content):
         return Result(Outcome.REJECTED, screening.WITHHELD)
     scope = _scope_kept_apart(namespace, places or {})
@@ -94,6 +129,11 @@ def note(
         candidate.status = Status.PENDING
     [result] = gate.admit(caller, namespace, [candidate], channel=Channel.CHAT, source=source)
     return result
+
+
+def _is_for_a_team(content: str, turn: Source) -> bool:
+    wished = " ".join(wish.statement for wish in for_teams.wishes(Turn(turn)))
+    return not set(words.stems(wished)).isdisjoint(words.stems(content))
 
 
 def source_of(caller: Caller, source_id: UUID) -> Source:

@@ -37,6 +37,8 @@ class Candidate:
     relayed: bool = False  # An assistant wrote it, with the person's key.
     # The person typed these very words in a chat, or confirmed the file that holds them.
     vouched: bool = False
+    # The teams that its owner wants it shared with, once they have confirmed that.
+    for_teams: list[int] = field(default_factory=list, kw_only=True)
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.

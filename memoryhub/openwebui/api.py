@@ -10,13 +10,14 @@ from memories import limits
 from memories.access import Caller
 from memories.api.base import Messages, Name, View
 from memories.api.serializers import ResultSerializer
-from memories.api.sources import Places
+from memories.api.sources import Places, RetainSerializer
 from memories.curate import forget
 from memories.errors import ForbiddenError
-from memories.retain import turns
+from memories.retain import team_questions, turns
+from memoryhub.accounts.authentication import SwitchingAuthentication
 from memoryhub.accounts.models import Service
 from memoryhub.accounts.removal import delete_person
-from memoryhub.openwebui import deletions
+from memoryhub.openwebui import deletions, directory, shares
 
 SOURCE_PREFIX = deletions.SOURCE_PREFIX
 # It has to fit in a source's id, with the prefix and a UUID.
@@ -35,12 +36,51 @@ class RememberSerializer(serializers.Serializer):
     )
 
 
+class TurnSerializer(RetainSerializer):
+    id = serializers.CharField(
+        max_length=limits.ID_CHARS - len(team_questions.SUFFIX), help_text="As retain will get it."
+    )
+    model_options = None
+
+
+class TeamQuestionSerializer(serializers.Serializer):
+    id = serializers.IntegerField(help_text="Of the question in Review. Answer share or discard.")
+    title = serializers.CharField()
+    text = serializers.CharField(help_text="What the team would get.")
+    help = serializers.CharField()
+    outcomes = serializers.DictField(
+        child=serializers.CharField(), help_text="What to tell the person after each answer."
+    )
+
+
+class SharesSerializer(serializers.Serializer):
+    note = serializers.CharField(allow_blank=True, help_text="For the model. It names no team.")
+    questions = TeamQuestionSerializer(many=True)
+    refusals = serializers.ListField(child=serializers.CharField(), help_text="For the person.")
+
+
 class ChatsSerializer(serializers.Serializer):
     chat_ids = serializers.ListField(child=Name(allow_blank=False), max_length=limits.FORGET_IDS)
 
 
 class PeopleSerializer(serializers.Serializer):
     people = serializers.ListField(child=serializers.CharField())
+
+
+class DirectoryTeamSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    name = serializers.CharField()
+
+
+class DirectoryPersonSerializer(DirectoryTeamSerializer):
+    email = serializers.CharField(allow_blank=True)
+    active = serializers.BooleanField()
+    teams = serializers.ListField(child=serializers.CharField(), help_text="Their ids.")
+
+
+class DirectorySerializer(serializers.Serializer):
+    teams = DirectoryTeamSerializer(many=True)
+    people = DirectoryPersonSerializer(many=True)
 
 
 class WhoseChatSerializer(serializers.Serializer):
@@ -72,6 +112,20 @@ class RememberView(View):
         note = self.valid(RememberSerializer)
         prefix = deletions.note_prefix(note.pop("message_id", ""))
         return Response(turns.note(self.caller, prefix, **note).as_json())
+
+
+class SharesView(View):
+    reader = TurnSerializer()
+
+    @extend_schema(request=TurnSerializer, responses=SharesSerializer)
+    def post(self, request: Request) -> Response:
+        """What to ask the person, if their message wants something shared with a team.
+
+        It shares nothing, and asks about each message once.
+        """
+        turn = self.read_by(self.reader)
+        asked = turns.ask_to_share(self.caller, turn.pop("id"), turn.pop("messages"), **turn)
+        return Response(shares.described(self.caller, asked))
 
 
 class ChatsView(View):
@@ -125,7 +179,18 @@ class PeopleView(View):
         return Response({"people": people.values_list("external_id", flat=True)})
 
 
+class DirectoryView(View):
+    @extend_schema(responses=DirectorySerializer)
+    def get(self, request: Request) -> Response:
+        """The service's people and open teams as they are known here, for it to correct."""
+        service = _service_of(self.caller)
+        return Response({"teams": directory.teams(service), "people": directory.people(service)})
+
+
 class PersonView(View):
+    # People are often switched off before they are deleted.
+    authentication_classes = (SwitchingAuthentication,)
+
     @extend_schema(responses={204: None})
     @transaction.atomic
     def delete(self, request: Request) -> Response:

@@ -66,6 +66,14 @@ def round_trip(url: str, llm_key: str) -> dict[str, Any]:
     return report
 
 
+def catch_up(session: Session) -> str:
+    """Has Open WebUI tell MemoryHub everyone's name, email and groups. Says how that went."""
+    counts = call(session, "catch-up")
+    if not counts:
+        return "still coming over, in the background"
+    return f"{counts['people']:,} up to date; groups: {counts['groups']:,}"
+
+
 def call(session: Session, route: str, tries: int = TRIES) -> Any:
     try:
         return session.call("POST", f"{PREFIX}/{route}")

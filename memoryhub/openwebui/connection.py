@@ -46,6 +46,7 @@ def connect(
     _save_endpoint(service, session.url + bridge.PREFIX, llm_key, model)
     service.keys.filter(name=KEY_NAME).exclude(digest=digest(valves["key"].strip())).revoke()
     yield "round trip", f"Open WebUI reaches MemoryHub at {valves['url']}"
+    yield "people", bridge.catch_up(session)
 
 
 def disconnect(session: Session) -> Iterator[Step]:

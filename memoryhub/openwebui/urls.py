@@ -22,6 +22,8 @@ plugin_routes = [
     path("chats/deleted", api.DeletedChatsView.as_view()),
     path("messages", api.MessagesView.as_view()),
     path("messages/changed", api.ChangedMessagesView.as_view()),
+    path("directory", api.DirectoryView.as_view()),
+    path("shares", api.SharesView.as_view()),
     path("people", api.PeopleView.as_view()),
     path("person", api.PersonView.as_view()),
 ]

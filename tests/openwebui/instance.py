@@ -13,6 +13,7 @@ from tests.support.server import ROOT, free_port, wait_for
 
 PROGRAM = ROOT / ".cache/openwebui/bin/open-webui"
 ADMIN_EMAIL, PASSWORD = "admin@example.com", "correct horse battery"
+SCIM_TOKEN = "for-the-tests-of-scim"
 NO_KEEP_ALIVE = httpx2.Limits(max_keepalive_connections=0)
 OFF = """
     ENABLE_VERSION_UPDATE_CHECK ENABLE_COMMUNITY_SHARING ANONYMIZED_TELEMETRY ENABLE_OTEL
@@ -24,7 +25,7 @@ OFF = """
 ON = """
     OFFLINE_MODE DO_NOT_TRACK ENABLE_SUBAGENTS ENABLE_WEB_SEARCH BYPASS_WEB_SEARCH_WEB_LOADER
     BYPASS_WEB_SEARCH_EMBEDDING_AND_RETRIEVAL USER_PERMISSIONS_FOLDERS_ALLOW_SHARING
-    USER_PERMISSIONS_NOTES_ALLOW_SHARING
+    USER_PERMISSIONS_NOTES_ALLOW_SHARING ENABLE_SCIM
 """
 
 
@@ -45,6 +46,8 @@ class OpenWebUI:
             "CORS_ALLOW_ORIGIN": self.url,
             "WEBUI_ADMIN_EMAIL": ADMIN_EMAIL,
             "WEBUI_ADMIN_PASSWORD": PASSWORD,
+            "SCIM_TOKEN": SCIM_TOKEN,
+            "SCIM_AUTH_PROVIDER": "oidc",
             "HF_HUB_OFFLINE": "1",
             "ORT_DISABLE_TELEMETRY": "1",
             "DEFAULT_MODELS": "cloud",

@@ -31,6 +31,8 @@ def installed(webui):
 def test_connect_says_what_it_changed_and_a_second_run_changes_nothing(hub, webui):
     assert outcomes(hub.first_output) == ["installed"] * 4
     assert f"Open WebUI reaches MemoryHub at {hub.url}" in hub.first_output
+    assert "People      1 up to date; groups: 0" in hub.first_output
+    assert hub.sql("SELECT 1 FROM accounts_user WHERE email = %s", ADMIN_EMAIL) == [1]
     with webui.valves(opt_in=True):
         before = webui.admin.get(f"{FILTER}/valves")
         assert outcomes(hub.command("connect").stdout) == ["unchanged"] * 4
@@ -160,6 +162,8 @@ def test_movein_brings_everyones_memories_with_their_dates_and_can_be_repeated(
 
     hub.call(ben, "POST", "forget", {"memory_ids": [oboe["id"]]})
     ada.post(f"/api/v1/memories/{edited}/update", {"content": "My locker is 241."})
+    hub.sql("UPDATE accounts_user SET email = '' WHERE external_id = %s", ben.id)
     assert "1 edited in Open WebUI" in hub.command("movein").stdout
+    assert hub.sql("SELECT email FROM accounts_user WHERE external_id = %s", ben.id) == [ben.email]
     assert hub.contents(ada) == [JOB, "My locker is 241."]
     assert hub.contents(ben) == []

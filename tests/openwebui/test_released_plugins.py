@@ -7,6 +7,7 @@ import pytest
 from memoryhub.openwebui import bridge
 from memoryhub.openwebui.plugin import EVENTS, PLUGINS
 from tests.openwebui.models import tool_call
+from tests.openwebui.test_shared_chats import share
 from tests.support.server import wait_for
 
 pytestmark = pytest.mark.e2e
@@ -65,6 +66,21 @@ def test_the_tools_remember_search_link_and_ask_before_they_erase(hub, provider,
     ada.chat("Go on.")
     assert "Linked." in provider.prompt
     assert "did not confirm" in provider.prompt
+
+
+def test_they_get_no_teams_text_and_a_request_to_share_waits_in_review(hub, provider, ada, ben):
+    """They know neither who is in a group, nor that a chat is shared."""
+    hub.call(ada, "PUT", "person", {"teams": [{"id": "old", "name": "Harbour"}]})
+    item = {"content": "The ferry leaves at noon.", "pinned": True}
+    hub.call(ada, "POST", "memories", {"layer": "team", "team": "old", "items": [item]})
+    chat = ada.chat("Remember for the harbour team that the crane is out of order.")
+    share(chat, ben)
+    provider.say(tool_call("search_memory", query="When does the ferry leave?"))
+    chat.send("When does the ferry leave?")
+    assert "weaker_matches" in provider.prompt
+    assert "noon" not in str(provider.requests)
+    hub.wait_for_turns(ada, 2)
+    assert [one["team"] for one in hub.call(ada, "GET", "reviews")["results"]] == ["old"]
 
 
 def test_the_events_report_a_deleted_chat_and_a_deleted_person(hub, webui, ada):

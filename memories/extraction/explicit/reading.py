@@ -71,7 +71,7 @@ def _own_asks(place: Place, turn: Turn) -> list[Ask]:
     A wish for secrecy counts wherever it stands, since a mistake about that costs little.
     """
     asks = list(_asks(place))
-    frame = _frame(place, turn)
+    frame = _frame(place.earlier, place.command.sentence, place.command.quote, turn)
     is_framed = bool(frame) and ("hands_over" in cues.roles_in(frame) or turn.is_role_play)
     if is_framed or (place.earlier and turn.was_introduced):
         return [ask for ask in asks if ask.kind in (Kind.WITHHOLD, Kind.ASIDE)]
@@ -80,15 +80,20 @@ def _own_asks(place: Place, turn: Turn) -> list[Ask]:
     return asks
 
 
-def _frame(place: Place, turn: Turn) -> str:
+def is_handed_over(earlier: Sequence[str], sentence: str, quote: str, turn: Turn) -> bool:
+    """Whether a request may be part of a text or a game, and so not their own."""
+    return bool(_frame(earlier, sentence, quote, turn)) or bool(earlier and turn.was_introduced)
+
+
+def _frame(earlier: Sequence[str], sentence: str, quote: str, turn: Turn) -> str:
     """The words before the command, if any, that open a story, a translation or the like."""
-    before = [*place.earlier, place.command.sentence.partition(place.command.quote)[0].strip()]
+    before = [*earlier, sentence.partition(quote)[0].strip()]
     if not any(before):
         return ""
-    if introduction := next(filter(_introduces_a_text, place.earlier[:OPENING_SENTENCES]), ""):
+    if introduction := next(filter(_introduces_a_text, earlier[:OPENING_SENTENCES]), ""):
         return introduction
     own = " ".join(turn.sentences)
-    is_own = [sentence in own for sentence in [*place.earlier, place.command.sentence]]
+    is_own = [one in own for one in [*earlier, sentence]]
     return next((text for text, stands in zip(before, is_own, strict=True) if not stands), "")
 
 

@@ -14,7 +14,7 @@ ASKED = "You asked for it to be remembered."
 
 
 def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
-    statement = _with_quotations(ask.statement, turn) or _pointed_at(ask, turn)
+    statement = with_quotations(ask.statement, turn) or _pointed_at(ask, turn)
     if not words.stems(statement):
         return
     covering = [
@@ -39,7 +39,7 @@ def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
     findings.candidates.append(Candidate(content, kind=kind, quote=quote, reason=ASKED))
 
 
-def _with_quotations(statement: str, turn: Turn) -> str:
+def with_quotations(statement: str, turn: Turn) -> str:
     """In 'Remember that my motto is "…"', the quotation is the point."""
     opening, left_out, _ = statement.partition(GAP)
     if not left_out or statement in turn.text or not opening:

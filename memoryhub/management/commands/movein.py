@@ -4,9 +4,10 @@ from typing import Any
 from tqdm import tqdm
 
 from memories.models import Outcome
+from memoryhub.openwebui import bridge
 from memoryhub.openwebui.command import OpenWebUICommand
 from memoryhub.openwebui.movein import move_in
-from memoryhub.openwebui.session import Session
+from memoryhub.openwebui.session import OpenWebUIError, Session
 
 MEANINGS = {
     Outcome.STORED: "new",
@@ -32,3 +33,7 @@ class Command(OpenWebUICommand):
         totals = [f"{count} {MEANINGS.get(outcome, outcome)}" for outcome, count in counts.items()]
         summary = ", ".join(totals) or "none"
         self.stdout.write(f"Built-in memories: {summary}.")
+        try:
+            self.stdout.write(f"People: {bridge.catch_up(session)}.")
+        except OpenWebUIError as error:  # As with plugins before version 1.4.0.
+            self.stdout.write(f"Emails and groups did not come over. {error}")

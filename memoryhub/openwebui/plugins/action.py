@@ -1,15 +1,17 @@
 """
 title: Open MemoryHub
 description: Opens your MemoryHub page, already signed in.
-version: 1.3.0
+version: 1.4.0
 """
 
 import json
 from collections.abc import Awaitable, Callable
+from inspect import signature
 from typing import Any
 from urllib.parse import quote
 
 import aiohttp
+from open_webui.models.groups import Groups
 from pydantic import BaseModel, Field
 
 Json = dict[str, Any]
@@ -57,13 +59,28 @@ class Action:
         await __event_call__({"type": "execute", "data": {"code": OPEN_TAB % json.dumps(link)}})
 
     async def _sign_in_link(self, user: Json) -> str:
+        # The page must not open on a team that they have left with no event.
+        person = {"name": user["name"], "email": user["email"], "active": True}
+        await self._call(user, "PUT", "person", person | {"teams": await teams_of(user["id"])})
+        return (await self._call(user, "POST", "signin-links", {}))["url"]
+
+    async def _call(self, user: Json, method: str, route: str, body: Json) -> Json:
         key = self.valves.key.strip()
         async with aiohttp.request(
-            "POST",
-            f"{self.valves.url.strip().rstrip('/')}/api/v1/signin-links",
-            json={"name": user["name"][:150]},
+            method,
+            f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}",
+            json=body,
             headers={"Authorization": f"Bearer {key}", "X-MemoryHub-User": user["id"]},
             timeout=aiohttp.ClientTimeout(10),
             raise_for_status=True,
         ) as reply:
-            return (await reply.json())["url"]
+            return await reply.json()
+
+
+async def teams_of(person: str) -> list[Json]:
+    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
+    options = {}
+    if "include_inherited" in signature(Groups.get_groups_by_member_id).parameters:
+        options["include_inherited"] = True
+    groups = await Groups.get_groups_by_member_id(person, **options)
+    return [{"id": group.id, "name": group.name} for group in groups]

@@ -1,7 +1,7 @@
 """
 title: MemoryHub events
-description: Tells MemoryHub what was deleted, and lends it people's models to read their messages.
-version: 1.3.0
+description: Tells MemoryHub of people, groups and deletions, and lends it people's models.
+version: 1.4.0
 required_open_webui_version: 0.11.2
 """
 
@@ -10,11 +10,13 @@ import hmac
 import json
 import logging
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from copy import deepcopy
 from functools import partial
+from inspect import signature
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import aiohttp
 from fastapi import Depends, HTTPException, Request
@@ -24,6 +26,7 @@ from open_webui.internal.db import get_async_db_context
 from open_webui.models.chats import Chat, Chats
 from open_webui.models.config import Config
 from open_webui.models.functions import Functions
+from open_webui.models.groups import Groups
 from open_webui.models.memories import Memories
 from open_webui.models.models import Models
 from open_webui.models.tools import Tools as InstalledTools
@@ -71,6 +74,9 @@ TASK = "memory_extraction"
 PROGRAMS = ("pipe", "pipeline", "arena")
 ONCE_HEADER = "X-MemoryHub-Once"
 DELAYS = (0, 2, 10, 60, 300, 900, 3600)
+PERSON_EVENTS = ("user.created", "user.updated", "user.role_updated", "user.profile_updated")
+ROLES_LET_IN = ("user", "admin")
+CATCH_UP_WAIT_SECONDS = 100  # `connect` waits for 120.
 IDS_AT_ONCE = 500
 TEXTS_AT_ONCE = 50
 SECRET: Json = {"input": {"type": "password"}}
@@ -90,28 +96,53 @@ class Event:
             description="What MemoryHub must show to use people's models. Blank: never.",
             json_schema_extra=SECRET,
         )
+        catch_up_minutes: float = Field(
+            default=5,
+            ge=0.01,
+            description="How often to look for changes to people and groups that fired no event.",
+        )
 
     def __init__(self) -> None:
         self.valves = self.Valves()
         self.id = ""
-        self.tasks: set[asyncio.Task[None]] = set()  # The event loop holds its tasks only weakly.
+        self.tasks: set[asyncio.Task[Any]] = set()  # The event loop holds its tasks only weakly.
+        self.telling = asyncio.Lock()  # Or older news of a person could arrive last.
+        self.catching_up = asyncio.Lock()
+        self.next_catch_up: asyncio.Task[Json] | None = None  # Until it has begun.
 
     async def event(self, event: Json, __event_name__: str, __id__: str, __app__: Any) -> None:
         if not self.id:
             # The first event is the server's start, or the one that announces this code.
             self.id = __id__
             self._add_routes(__app__)
-        if job := self._job_for(__event_name__, event):
-            task = asyncio.create_task(keep_trying(job))
-            self.tasks.add(task)
-            task.add_done_callback(self.tasks.discard)
+            if of_older_code := getattr(__app__.state, "memoryhub_timer", None):
+                of_older_code.cancel()
+            __app__.state.memoryhub_timer = self._start(self._keep_up())
+        if job := self._people_job(__event_name__, event) or self._job_for(__event_name__, event):
+            self._start(keep_trying(job))
+
+    def _start(self, job: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(job)
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+        return task
+
+    def _people_job(self, name: str, event: Json) -> Callable[[], Awaitable[Any]] | None:
+        subject = (event.get("subject") or {}).get("id", "")
+        if name == "user.deleted":
+            return partial(self._delete_person, subject)
+        # Signing in by LDAP or a trusted header changes groups, with no event of its own.
+        if name in PERSON_EVENTS or name == "auth.login":
+            return partial(self._tell_of, subject)
+        # No event names the people below a group that is moved or deleted.
+        if name.startswith("group.") or name == "system.startup.completed":
+            return self._catch_up_soon
+        return None
 
     def _job_for(self, name: str, event: Json) -> Callable[[], Awaitable[Any]] | None:
         subject = (event.get("subject") or {}).get("id", "")
         actor = event.get("actor") or {}
         data = event.get("data") or {}
-        if name == "user.deleted":
-            return partial(self._call, "DELETE", "openwebui/person", subject)
         if name == "chat.deleted":
             return partial(self._report_chats, data["owner_id"], [subject])
         if name == "folder.deleted" and actor.get("role") == "admin":
@@ -130,6 +161,82 @@ class Event:
         if name == "message.created" and data.get("role") == "user":
             return partial(self._report_earlier_versions, data["chat_id"], subject)
         return None
+
+    async def _delete_person(self, person: str) -> None:
+        async with self.telling:
+            await self._call("DELETE", "openwebui/person", person)
+
+    async def _tell_of(self, person: str) -> None:
+        async with self.telling:
+            user = await Users.get_user_by_id(person)
+            if not user:
+                return
+            try:
+                await self._call("PUT", "person", person, details(user, await teams_of(person)))
+            except aiohttp.ClientResponseError as error:
+                if error.status != 400:
+                    raise
+                # One person must not hold up the rest.
+                log.warning("MemoryHub refused the details of the person %s.", person)
+
+    async def _keep_up(self) -> None:
+        """For what fires no event, and for events that MemoryHub was away for."""
+        while True:
+            since = time.monotonic()
+            # In short naps, so that a new setting holds at once.
+            while time.monotonic() - since < self.valves.catch_up_minutes * 60:
+                await asyncio.sleep(1)
+            try:
+                await self._require_active()
+                await self._catch_up_soon()
+            except HTTPException:
+                continue  # It may be switched on again.
+            except Exception as error:
+                log.warning("MemoryHub has not caught up yet (%s)", type(error).__name__)
+
+    def _catch_up_soon(self) -> asyncio.Task[Json]:
+        """A burst of events, as SCIM sends, shares one."""
+        if not self.next_catch_up:
+            self.next_catch_up = self._start(self._catch_up())
+        return self.next_catch_up
+
+    async def _catch_up(self) -> Json:
+        """Tells MemoryHub whatever it has wrong about people and groups."""
+        async with self.catching_up:
+            self.next_catch_up = None
+            # This first, or a group that was made just now would seem to be gone.
+            known = await self._call("GET", "openwebui/directory", "")
+            groups = {group.id: group.name for group in await Groups.get_all_groups()}
+            for team in known["teams"]:
+                route = f"teams/{quote(team['id'], safe='')}"
+                if team["id"] not in groups:
+                    await self._call("DELETE", route, "")
+                elif groups[team["id"]].split() not in ([], team["name"].split()):
+                    await self._call("PUT", route, "", {"name": groups[team["id"]]})
+            people = await everyone()
+            await self._correct({person["id"]: person for person in known["people"]}, people)
+        return {"people": sum(each["active"] for each in people.values()), "groups": len(groups)}
+
+    async def _correct(self, known: dict[str, Json], people: dict[str, Json]) -> None:
+        for person, was in known.items():
+            if person in people and is_outdated(was, people[person]):
+                await self._tell_of(person)
+            elif person not in people and was["teams"]:
+                await self._call("PUT", "person", person, {"teams": await teams_of(person)})
+        for person, now in people.items():
+            if person not in known and now["active"]:
+                await self._tell_of(person)
+
+    async def _catch_up_for_a_command(self) -> Json:
+        """Empty if it is still under way. It then goes on."""
+        try:
+            return await asyncio.wait_for(
+                asyncio.shield(self._catch_up_soon()), CATCH_UP_WAIT_SECONDS
+            )
+        except TimeoutError:
+            return {}
+        except aiohttp.ClientError as error:
+            raise HTTPException(502, f"It could not reach MemoryHub: {error}") from None
 
     async def _report_everyones_chats(self, done: set[str]) -> None:
         """A retry skips the people who are `done`."""
@@ -199,6 +306,7 @@ class Event:
             post(f"{PREFIX}/chat/completions", self._complete, dependencies=memoryhub),
             post(f"{PREFIX}/check", self._check, dependencies=memoryhub),
             post(f"{PREFIX}/built-in-memories", self._built_in_memories, dependencies=admin),
+            post(f"{PREFIX}/catch-up", self._catch_up_for_a_command, dependencies=admin),
         ]
         routes = app.router.routes
         others = [route for route in routes if not getattr(route, "path", "").startswith(PREFIX)]
@@ -222,7 +330,7 @@ class Event:
     async def _complete(self, request: Request, form: Json) -> Any:
         """One completion, as the person in `user`. No filter runs, so it can't be learnt from."""
         user = await Users.get_user_by_id(str(form.get("user")))
-        if not user or user.role not in ("user", "admin"):
+        if not user or user.role not in ROLES_LET_IN:
             raise HTTPException(403, "This person can't use any model.")
         model_id = str(form.get("model"))
         if model_id not in request.app.state.MODELS:
@@ -296,8 +404,46 @@ async def keep_trying(job: Callable[[], Awaitable[Any]]) -> None:
             await job()
             return
         except Exception as error:  # Open WebUI's database can be busy, too.
-            log.warning("MemoryHub has not heard of a deletion yet (%s)", type(error).__name__)
-    log.error("MemoryHub will not hear of a deletion: the last try failed.")
+            log.warning("MemoryHub has not heard of a change yet (%s)", type(error).__name__)
+    log.error("MemoryHub will not hear of a change: the last try failed.")
+
+
+async def everyone() -> dict[str, Json]:
+    """What MemoryHub should know of each person, by their id."""
+    users = {user.id: user for user in (await Users.get_users())["users"]}
+    found = {}
+    for ids in batches(list(users), IDS_AT_ONCE):
+        teams = await teams_of_each(ids)
+        found |= {person: details(users[person], teams[person]) for person in ids}
+    return found
+
+
+async def teams_of(person: str) -> list[Json]:
+    return (await teams_of_each([person]))[person]
+
+
+async def teams_of_each(people: list[str]) -> dict[str, list[Json]]:
+    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
+    options = {}
+    if "include_inherited" in signature(Groups.get_groups_by_member_ids).parameters:
+        options["include_inherited"] = True
+    groups = await Groups.get_groups_by_member_ids(people, **options)
+    return {
+        person: [{"id": group.id, "name": group.name} for group in groups.get(person, [])]
+        for person in people
+    }
+
+
+def details(user: Any, teams: list[Json]) -> Json:
+    """SCIM switches someone off by making them "pending"."""
+    is_active = user.role in ROLES_LET_IN
+    return {"name": user.name, "email": user.email, "active": is_active, "teams": teams}
+
+
+def is_outdated(known: Json, now: Json) -> bool:
+    if set(known["teams"]) != {team["id"] for team in now["teams"]}:
+        return True
+    return any(known[field] != now[field] for field in ("name", "email", "active"))
 
 
 async def missing_chats(chat_ids: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """
 title: MemoryHub
 description: Briefs the model before each answer, and learns from each message after it.
-version: 1.3.0
+version: 1.4.0
 required_open_webui_version: 0.11.2
 """
 
@@ -9,11 +9,14 @@ import asyncio
 import hashlib
 import json
 import logging
+import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from functools import partial
+from inspect import signature
 from typing import Any, Literal
 from uuid import uuid4
 from zoneinfo import ZoneInfo
@@ -22,6 +25,7 @@ import aiohttp
 from open_webui.models.access_grants import AccessGrants
 from open_webui.models.chats import Chats
 from open_webui.models.folders import Folders
+from open_webui.models.groups import Groups
 from open_webui.models.notes import Notes
 from open_webui.models.shared_chats import SharedChats
 from pydantic import BaseModel, Field
@@ -30,6 +34,7 @@ log = logging.getLogger("memoryhub")
 
 Json = dict[str, Any]
 Emitter = Callable[[Json], Awaitable[None]] | None
+Asker = Callable[[Json], Awaitable[Any]] | None
 
 TOOLS_ID = "memoryhub_tools"
 BLOCK_OPENING = "<memoryhub>\n"
@@ -54,6 +59,7 @@ OLLAMA_OPTIONS = (*RUNNER_OPTIONS, "keep_alive", "think")
 OPTION_CHARS = 50
 RETAIN_SECONDS = 600
 RETRY_SECONDS = 3
+CONFIRM_SECONDS = 600
 STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12
 UNFINISHED = ("queued", "running")
 
@@ -69,7 +75,11 @@ class Answer:
 
     person: str
     emit: Emitter
+    ask: Asker
+    # Tells MemoryHub the person's groups, and gives the layers to ask for. The tools call it too.
+    layers: Callable[[float], Awaitable[list[str]]]
     turn: Json | None = None
+    shares: asyncio.Task[Json] | None = None  # What the message asks to have shared with a team.
     status: str = ""
     stable_block: str = ""
     changing_block: str = ""
@@ -119,7 +129,7 @@ class Filter:
             default=False, description="Only for people who have switched memory on themselves."
         )
         layers: Literal["both", "personal", "public"] = Field(
-            default="both", description="Which layers are recalled."
+            default="both", description="Which layers are recalled. Teams come with 'both'."
         )
         show_status: bool = Field(
             default=True, description="Show how many memories were recalled and saved."
@@ -153,7 +163,7 @@ class Filter:
 
     def __init__(self) -> None:
         self.valves = self.Valves()
-        self.tasks: set[asyncio.Task[None]] = set()  # The event loop holds its tasks only weakly.
+        self.tasks: set[asyncio.Task[Any]] = set()  # The event loop holds its tasks only weakly.
         # By person: the answers that are under way, and the last turn that was set to be sent.
         self.under_way: dict[str, list[Answer]] = {}
         self.last_delivery: dict[str, asyncio.Task[None]] = {}
@@ -166,6 +176,7 @@ class Filter:
         __metadata__: Json | None = None,
         __model__: Json | None = None,
         __event_emitter__: Emitter = None,
+        __event_call__: Asker = None,
     ) -> Json:
         """Recalls, but adds nothing to the messages yet."""
         user = __user__ or {}
@@ -176,7 +187,9 @@ class Filter:
             return body
         try:
             if self._is_wanted(body, user, metadata, model):
-                await self._prepare(body, __request__, user, metadata, model, __event_emitter__)
+                layers = partial(self._current_layers, user)
+                answer = Answer(user["id"], __event_emitter__, __event_call__, layers)
+                await self._prepare(body, __request__, user, metadata, model, answer)
         except Exception as error:  # Whatever goes wrong here, the chat goes on.
             log.warning("MemoryHub recalled nothing: %s", describe(error))
             await self._show(__event_emitter__, "Memory is unavailable")
@@ -227,7 +240,7 @@ class Filter:
         return bool(own_switch)
 
     async def _prepare(
-        self, body: Json, request: Any, user: Json, metadata: Json, model: Json, emit: Emitter
+        self, body: Json, request: Any, user: Json, metadata: Json, model: Json, answer: Answer
     ) -> None:
         # Replaced, not changed: models that answer side by side share the body's lists and dicts.
         body["features"] = within(body, "features") | {"memory": False}
@@ -254,41 +267,98 @@ class Filter:
             "layers": self._layers(),
             "at": now,
         }
-        answer = Answer(person, emit)
         answers_of(request)[metadata.get("message_id")] = answer
         if own_words := since_anyone_else_spoke(said, person, chat, metadata):
             answer.turn = where | turn(own_words, user, metadata)
             answer.turn["model_options"] = ollama_options(body)
             self._begin(answer)
-        await self._recall(answer, said, where, now)
+        await self._brief(answer, said, where, now)
 
     def _layers(self) -> list[str]:
+        """Without teams, so that tools before version 1.4.0 never see one."""
         if self.valves.layers == "both":
             return ["personal", "public"]
         return [self.valves.layers]
 
-    async def _recall(self, answer: Answer, said: list[Json], where: Json, now: str) -> None:
+    async def _current_layers(self, user: Json, seconds: float) -> list[str]:
+        """Some changes to a group fire no event, so its members are looked up each time."""
+        try:
+            async with asyncio.timeout(seconds):
+                person = {"name": user.get("name"), "email": user.get("email"), "active": True}
+                person["teams"] = await teams_of(user["id"])
+                await self._call(user["id"], "person", person, method="PUT")
+        except Exception as error:
+            log.warning("MemoryHub was not told of a person's groups: %s", describe(error))
+            return self._layers()
+        if self.valves.layers == "both":
+            return [*self._layers(), "team"]
+        return self._layers()
+
+    async def _brief(self, answer: Answer, said: list[Json], where: Json, now: str) -> None:
+        """All of it within the one time-out."""
+        async with asyncio.timeout(self.valves.timeout) as limit:
+            layers = await answer.layers(self.valves.timeout / 2)
+            if answer.turn:
+                answer.shares = self._start(self._read_shares(answer))
+            recalled = await self._recall(answer, said, where, now, layers)
+        if self.valves.all_in_system_message:
+            answer.stable_block = recalled["context"]
+        else:
+            answer.stable_block = recalled["pinned_context"]
+            answer.changing_block = recalled["relevant_context"]
+        if answer.shares:
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(limit.when()):
+                    note = (await asyncio.shield(answer.shares))["note"]
+                    answer.changing_block = f"{answer.changing_block}\n{note}".strip()
+        # Instructions and the profile go with every message, so they alone are no news.
+        if count := recalled["count"]:
+            answer.status = recall_status(count)
+            await self._show(answer.emit, answer.status)
+
+    async def _recall(
+        self, answer: Answer, said: list[Json], where: Json, now: str, layers: list[str]
+    ) -> Json:
         start = user_positions(said)[-REQUESTS_RECALLED_FOR:][0]
         question = {
             "messages": said[start:],
             "standing": True,
             "brief": True,
             "at": now,
-            "layers": self._layers(),
+            "layers": layers,
             "scopes": list(where["places"]),
             "model": where["model"],
             "max_chars": self.valves.max_chars,
         }
-        recalled = await self._call(answer.person, "recall", question, self.valves.timeout)
-        if self.valves.all_in_system_message:
-            answer.stable_block = recalled["context"]
-        else:
-            answer.stable_block = recalled["pinned_context"]
-            answer.changing_block = recalled["relevant_context"]
-        # Instructions and the profile go with every message, so they alone are no news.
-        if count := recalled["count"]:
-            answer.status = recall_status(count)
-            await self._show(answer.emit, answer.status)
+        return await self._call(answer.person, "recall", question, self.valves.timeout)
+
+    async def _read_shares(self, answer: Answer) -> Json:
+        try:
+            return await self._call(answer.person, "openwebui/shares", answer.turn)
+        except Exception as error:  # The turn is read again later, and then Review asks.
+            log.warning("MemoryHub did not look for a request to share: %s", describe(error))
+            return {"note": "", "questions": [], "refusals": []}
+
+    async def _confirm(self, answer: Answer, shares: asyncio.Task[Json]) -> None:
+        """Dialogs and toasts are private, and not saved. With no answer, it waits in Review."""
+        found = await shares
+        for reason in found["refusals"]:
+            await toast(answer.emit, "warning", reason)
+        for question in found["questions"]:
+            choice = await choose(answer.ask, question)
+            if not choice:
+                await self._show(answer.emit, "1 to review")
+                continue
+            route = f"reviews/{question['id']}/answer"
+            try:
+                await self._call(
+                    answer.person, route, {"answer": choice, "shown": question["text"]}
+                )
+            except Exception as error:
+                log.warning("MemoryHub did not take an answer: %s", describe(error))
+                await toast(answer.emit, "error", "That did not work. See Review in MemoryHub.")
+            else:
+                await toast(answer.emit, "info", question["outcomes"][choice])
 
     def _begin(self, answer: Answer) -> None:
         self.under_way.setdefault(answer.person, []).append(answer)
@@ -310,6 +380,8 @@ class Filter:
     def _queue(self, answer: Answer) -> None:
         previous = self.last_delivery.get(answer.person)
         self.last_delivery[answer.person] = self._start(self._deliver(answer, previous))
+        if answer.shares:
+            self._start(self._confirm(answer, answer.shares))
 
     async def _deliver(self, answer: Answer, previous: asyncio.Task[None] | None) -> None:
         deadline = time.monotonic() + RETAIN_SECONDS
@@ -338,14 +410,14 @@ class Filter:
         for delay in STATUS_DELAYS:
             await asyncio.sleep(delay)
             with suppress(aiohttp.ClientError, TimeoutError):
-                source = await self._call(answer.person, route)
+                source = await self._call(answer.person, route, method="GET")
             if source["status"] not in UNFINISHED:
                 break
         if news := news_of(source):
             # The chat shows only its latest status.
             await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
 
-    def _start(self, job: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def _start(self, job: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(job)
         self.tasks.add(task)
         task.add_done_callback(self.tasks.discard)
@@ -358,12 +430,17 @@ class Filter:
                 await emit({"type": "status", "data": {"description": text, "done": True}})
 
     async def _call(
-        self, person: str, route: str, body: Json | None = None, seconds: float = 30
+        self,
+        person: str,
+        route: str,
+        body: Json | None = None,
+        seconds: float = 30,
+        method: str = "POST",
     ) -> Json:
         started = time.monotonic()
         key = self.valves.key.strip()
         async with aiohttp.request(
-            "POST" if body else "GET",
+            method,
             f"{self.valves.url.strip().rstrip('/')}/api/v1/{route}",
             json=body,
             headers={"Authorization": f"Bearer {key}", "X-MemoryHub-User": person},
@@ -372,7 +449,9 @@ class Filter:
         ) as response:
             reply = await response.json()
         if self.valves.debug:
-            outcome = reply.get("status") or f"{reply['count']} memories"
+            outcome = reply.get("status", "done")
+            if "count" in reply:
+                outcome = f"{reply['count']} memories"
             milliseconds = (time.monotonic() - started) * 1000
             log.info("MemoryHub %s: %s in %.0f ms", route, outcome, milliseconds)
         return reply
@@ -459,6 +538,15 @@ async def is_shared(person: str, kind: str, thing: Any) -> bool:
     if thing.user_id != person:
         return True
     return bool(await AccessGrants.get_grants_by_resource(kind, thing.id))
+
+
+async def teams_of(person: str) -> list[Json]:
+    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
+    options = {}
+    if "include_inherited" in signature(Groups.get_groups_by_member_id).parameters:
+        options["include_inherited"] = True
+    groups = await Groups.get_groups_by_member_id(person, **options)
+    return [{"id": group.id, "name": group.name} for group in groups]
 
 
 def whereabouts(body: Json, metadata: Json, model: Json, folders: list[Any]) -> Json:
@@ -625,6 +713,34 @@ def within(data: Json, *keys: str) -> Json:
 
 
 # What the person and the log are told
+
+
+async def choose(ask: Asker, question: Json) -> str:
+    """The person's answer to a question of Review, or blank if there is none."""
+    if not ask:
+        return ""
+    message = f"**{plain(question['text'])}**\n\n{plain(question['help'])}"
+    dialog = {"type": "confirmation", "data": {"title": question["title"], "message": message}}
+    with suppress(Exception):
+        reply = await asyncio.wait_for(ask(dialog), CONFIRM_SECONDS)
+        # With no browser to ask, the reply is a dict that describes the error.
+        if reply is True:
+            return "share"
+        if reply is False:
+            return "discard"
+    return ""
+
+
+async def toast(emit: Emitter, kind: str, text: str) -> None:
+    if emit:
+        with suppress(Exception):
+            await emit({"type": "notification", "data": {"type": kind, "content": text}})
+
+
+def plain(text: str) -> str:
+    """The dialog renders Markdown, in which a backslash before a bracket starts a formula."""
+    one_line = " ".join(text.split())
+    return re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", one_line)
 
 
 def recall_status(count: int) -> str:

@@ -25,6 +25,14 @@ def add_to_profile(person, content):
     Memory.objects.filter(pk=person.add(content)["id"]).update(in_profile=True)
 
 
+def test_an_agent_in_a_team_gets_its_memories_under_its_name(agent, itself, member, support):
+    member.add("Refunds take five days.", team=support)
+    assert agent.recalled("How long do refunds take?") == []
+    itself.join(support)
+    told = agent.recalled("How long do refunds take?")
+    assert told == ['(From the team "Support") Refunds take five days.']
+
+
 def test_the_first_block_is_the_standing_part_and_nothing_is_given_twice(agent, itself):
     itself.add(METRIC, kind="instruction")
     itself.add("The vault is in Oslo.", pinned=True)

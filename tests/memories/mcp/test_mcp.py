@@ -33,6 +33,21 @@ def test_a_model_remembers_searches_links_forgets_and_wipes(assistant_of, guest,
     assert "bees" not in dump.everything()
 
 
+def test_a_model_reads_its_persons_teams_and_changes_none(assistant_of, lead, outsider, support):
+    texts = ["Refunds take five days.", "The lift is broken."]
+    ids = [lead.add(text, team=support)["id"] for text in texts]
+    assistant = assistant_of(lead)
+    [found] = assistant.call("search", query="How long do refunds take?")["memories"]
+    assert (found["content"], found["team"], found["team_name"]) == (texts[0], "support", "Support")
+    assert '"Support"' in assistant.call("briefing", message="How long do refunds take?")["context"]
+    assert assistant_of(outsider).found("How long do refunds take?") == []
+    assert "Nothing was changed" in assistant.refusal("forget", memory_ids=ids)
+    assert "Nothing was changed" in assistant.refusal("link", first_id=ids[0], second_id=ids[1])
+    assistant.call("remember", content="Remember for the support team that the stairs are wet")
+    assistant.call("wipe", confirm=True)
+    assert sorted(support.memories.values_list("content", flat=True)) == texts
+
+
 def test_the_tools_that_erase_say_so(assistant_of, owner):
     tools = assistant_of(owner).tools()
     assert list(tools) == ["search", "remember", "link", "forget", "wipe", "briefing"]

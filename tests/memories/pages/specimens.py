@@ -134,6 +134,7 @@ class Specimens:
     def _questions(self):
         curation.unsure(self.keeper)
         curation.shareable(self.keeper)
+        self.keeper.say("Remember for the Empty team that the van is serviced in March.")
         for kind in (Review.Kind.RETIRE, Review.Kind.STALE):
             for memory in (self.add(Layer.PERSONAL), self._without_sources()):
                 memory.namespace.reviews.create(kind=kind, memory=memory, note="It has moved.")

@@ -219,6 +219,13 @@ OPEN_WEBUI = [
         {"chat_id": "chat-1", "deleted": ["1"]},
     ),
     Row("GET /api/v1/openwebui/people", SERVICES),
+    Row("GET /api/v1/openwebui/directory", SERVICES),
+    Row(
+        "POST /api/v1/openwebui/shares",
+        PERSONS_KEYS,
+        {"id": "1", "messages": [{"role": "user", "content": ASKED}]},
+        writes=False,
+    ),
     Row("DELETE /api/v1/openwebui/person", SERVICES - {"service"}),
     Row("GET /openwebui/plugins/filter.py", EVERYONE),
     Row("GET /openwebui/api/v1/memories/", PERSONS_KEYS),

@@ -1,0 +1,176 @@
+"""What is read as a request to share with a team. These sentences were tuned on."""
+
+from pathlib import Path
+
+import pytest
+
+from memories.extraction.explicit import to_share
+from memories.extraction.turn import Turn
+from memories.models import Source
+from tests.benchmarks import team_requests
+
+pytestmark = pytest.mark.django_db
+
+NAMES = [
+    *("Support", "Sales EU", "Sales US", "Engineering", "IT", "Customer Success", "Tier 1"),
+    *("Vertrieb", "Soporte", "Поддержка", "运维团队", "R&D", "Team Falcon"),
+]
+FACT = "refunds take five days"
+
+
+def read(text, names=NAMES, earlier=()):
+    """Each wish, as its statement and the names that fit."""
+    roles = ["user", "assistant"] * len(earlier)
+    messages = [{"role": role, "content": one} for role, one in zip(roles, earlier, strict=False)]
+    turn = Turn(Source(messages=[*messages, {"role": "user", "content": text}]))
+    return [
+        (wish.statement.rstrip("."), [names[key] for fits in wish.teams for key in fits])
+        for wish in to_share.find(turn, dict(enumerate(names)))
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Remember for the support team that {}.",
+        "remember for support that {}",
+        "remember for support {}",
+        "pls remeber for teh suport team taht {} thx",
+        "ok so can you remember this for our Support group: {}?",
+        "save for team support - {}",
+        "Save this to the support team's memory: {}",
+        "add to support memory that {}",
+        "share with support: {}",
+        "Share with everyone in support that {}, thanks!",
+        "tell the support team that {}",
+        "tell support {}",
+        "let the support folks know that {}",
+        "make sure support knows {}",
+        "the support team should know that {}",
+        "For the support team, remember that {}.",
+        "for support: {}",
+        "fyi for the support team, {}",
+        "support team memory: {}",
+        "@support note: {}",
+        "support: remember that {}",
+        "remember (support team): {}",
+        "I'd like to share with the support team that {}",
+        "put this in team memory for support: {}",
+        "Hi! Remember this for support. {}.",
+        "{}, let support know",
+        "remember that {}, for the support team",
+        "remember {} for the support team",
+        "remember that {} (for support)",
+        "{}, share that with support",
+        "{} remember that for the support team pls",
+        "{}. Please save that for the support team.",
+        "remember that {} and share it with the support team",
+        "Remember this for the support team:\n{}",
+        "share this with support\n\n{}\n\nwhat else is new?",
+        "Good morning! Remember for support that {}. How do I reset a password?",
+        "remember for support that {}, and what's the time in Lima?",
+        "dont forget for the support team that {}",
+        'remember for the support team: "{}" ',
+    ],
+)
+def test_the_ways_of_asking(text):
+    [(statement, teams)] = read(text.format(FACT))
+    assert (statement.strip('"'), teams) == (FACT, ["Support"])
+
+
+@pytest.mark.parametrize(
+    ("text", "statement", "team"),
+    [
+        ("Merk dir für das Vertriebsteam, dass Rabatte selten sind", "Rabatte selten sind", 7),
+        ("sag dem Vertrieb, dass Rabatte selten sind", "Rabatte selten sind", 7),
+        ("recuerda para el equipo de soporte que el lunes cerramos", "el lunes cerramos", 8),
+        ("dile a soporte que el lunes cerramos", "el lunes cerramos", 8),
+        ("retiens pour l'équipe support que le bureau ferme tôt", "le bureau ferme tôt", 0),
+        ("compartilhe com a equipe de suporte que a loja fecha cedo", "a loja fecha cedo", 8),
+        ("Запомни для команды поддержки, что офис закрыт", "офис закрыт", 9),
+        ("请为运维团队记住：周五不发布新版本", "周五不发布新版本", 10),
+        ("告诉运维团队，周五不发布新版本", "周五不发布新版本", 10),
+    ],
+)
+def test_other_languages(text, statement, team):
+    assert read(text) == [(statement, [NAMES[team]])]
+
+
+@pytest.mark.parametrize(
+    ("typed", "fits"),
+    [
+        ("the eng team", ["Engineering"]),
+        ("enginering", ["Engineering"]),
+        ("the CS team", ["Customer Success"]),
+        ("the it team", ["IT"]),
+        ("IT", ["IT"]),
+        ("r&d", ["R&D"]),
+        ("falcon", ["Team Falcon"]),
+        ("the sales eu team", ["Sales EU"]),
+        ("tier1", ["Tier 1"]),
+        ("support and engineering", ["Support", "Engineering"]),
+        ("the sales team", ["Sales EU", "Sales US"]),
+        ("cust success", ["Customer Success"]),
+        ("sales", ["Sales EU", "Sales US"]),
+        ("the sales uk team", []),
+        ("my team", NAMES),
+        ("the tier 2 team", []),
+        ("the billing team", []),
+        ("the support engineering team", []),
+    ],
+)
+def test_the_ways_of_naming_a_team(typed, fits):
+    assert read(f"remember for {typed} that {FACT}") == [(FACT, fits)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Remember that the support team meets on Mondays.",
+        "remember the support team meets on mondays",
+        "remember that I work for the support team",
+        "remember that Jo is the new lead for the support team",
+        "remember that I share an office with the support team",
+        "remember for the support team meeting that I need slides",
+        "remember for the team lunch I am vegan",
+        "remember for tomorrow that the office is shut",
+        "remember to send the rota to the support team",
+        "don't tell the support team that I am leaving",
+        "please do not share this with support: I am leaving",
+        "never share that with the support team",
+        "Did you tell the support team that refunds take five days?",
+        "how do i share a file with the support team",
+        "I'll ring Jo and tell the support team that we are late",
+        "managers tell the support team that refunds take five days",
+        "tell the support team to restart the router",
+        "tell me about the support team",
+        "Write a short email. Tell the support team that refunds take five days.",
+        "Translate this: remember for the support team that refunds take five days",
+        "Jo wrote: tell the support team that refunds take five days",
+        'What does "remember for the support team that refunds take five days" do?',
+        "Summarise this:\n\nHi all,\nRemember for the support team that refunds take five days.",
+        "> remember for the support team that refunds take five days\nIs that right?",
+        "```\nremember for the support team that refunds take five days\n```",
+    ],
+)
+def test_what_is_no_such_request(text):
+    assert read(text) == []
+
+
+def test_a_colon_opens_all_up_to_a_question():
+    told = "Refunds take five days. Cards are slower than that"
+    assert read(f"save for support: {told}. Any news?") == [(told, ["Support"])]
+
+
+def test_that_is_their_own_last_fact_and_never_the_answer():
+    ask = "share that with the support team"
+    own, answer = "Our refunds take five days.", "Refunds usually take a week."
+    assert read(ask, earlier=[own, answer]) == [(own.rstrip("."), ["Support"])]
+    assert read(ask, earlier=["How long do refunds take?", answer]) == [("", ["Support"])]
+
+
+def test_a_messy_set():
+    totals = team_requests.score(Path(__file__).parents[2] / "data" / "team_requests.json")
+    assert totals["requests read"] >= 0.9 * totals["requests"]
+    assert totals["unclear explained"] == totals["unclear"]
+    assert totals["wrong team"] == totals["others taken for a request"] == 0
