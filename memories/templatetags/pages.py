@@ -69,7 +69,7 @@ def team_head(context: Context, team: Namespace) -> dict[str, Any]:
     caller = context["caller"]
     tabs = [
         Tab("Entries", url_of(team)),
-        Tab("Documents", f"/documents?layer={team.key}"),
+        Tab("Documents", f"{reverse('documents')}?layer={team.key}"),
         Tab("Added by me", url_of(team, "suggestions")),
     ]
     if caller.may(Right.INSPECT, team):
