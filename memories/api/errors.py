@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
@@ -50,6 +51,9 @@ def _in_our_terms(error: Exception) -> Exception:
     """Django's and the database's errors as refusals. Any other is returned as it is."""
     if isinstance(error, RequestDataTooBig):
         return TooLargeError(f"A request holds up to {limits.BODY_BYTES // limits.MIB} MiB.")
+    if isinstance(error, TooManyFilesSent):
+        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        return TooLargeError(f"A request holds up to {most} files. Send more in a zip.")
     if isinstance(error, SuspiciousOperation):
         return RefusedError("The request is malformed, or has too many fields.")
     if isinstance(error, OperationalError | InterfaceError):

@@ -36,12 +36,13 @@ class Member:
     def is_link(self) -> bool:
         return stat.S_ISLNK(self.info.external_attr >> 16)
 
-    def read(self) -> bytes:
+    def read(self, most: int = limits.ZIP_BYTES) -> bytes:
         if self.info.compress_type not in METHODS:
             raise RefusedError("This zip is packed by an unusual method. Make it with Deflate.")
         try:
             with self.archive.open(self.info) as file:
-                return file.read(self.size + 1)  # Past the end, where the checksum is compared.
+                # Past the end, where the checksum is compared.
+                return file.read(min(self.size + 1, most))
         except DAMAGE:
             raise RefusedError(DAMAGED) from None
 

@@ -3,6 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import documents
 from tests.support.importing import work
 
 pytestmark = pytest.mark.e2e
@@ -68,3 +69,44 @@ def test_a_moderator_pastes_a_list_into_the_public_layer(visit, moderator, owner
     expect(page.get_by_role("progressbar")).to_be_visible()
     work()
     assert owner.contents(layer="public") == ["A sprint lasts two weeks"]
+
+
+def test_documents_are_imported_updated_and_removed(visit, member, support):
+    def preview(**texts):
+        page.get_by_label("File").first.set_input_files(
+            [
+                {"name": f"{name}.md", "mimeType": "text/markdown", "buffer": text.encode()}
+                for name, text in texts.items()
+            ]
+        )
+        page.get_by_role("button", name="Preview").click()
+
+    def confirm():
+        page.get_by_role("button", name="Import").click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        work()
+        page.get_by_role("link", name="See the documents").click()
+
+    page = visit(member, f"/documents?layer={support.key}")
+    page.get_by_role("link", name="Import Markdown files").click()
+    preview(leave=documents.FIRST, tags="Write `<script>alert(1)</script>` in no ticket.")
+    expect(page.get_by_text("in 2 documents: 4 new")).to_be_visible()
+    confirm()
+    holidays = documents.by_heading(member, team=support)["Holidays"]
+    member.call("patch", f"memories/{holidays['id']}", {"content": "Ask the office."})
+
+    page.get_by_role("link", name="Import or update").click()
+    preview(leave=documents.SECOND)
+    expect(page.locator("#by-hand")).to_contain_text("It was edited by hand.")
+    expect(page.get_by_role("listitem").filter(has_text="Gone")).to_contain_text("sixteen weeks")
+    page.get_by_label("Use the file’s version").check()
+    confirm()
+    page.get_by_role("link", name="Leave").click()
+    headings = page.get_by_role("main").get_by_role("heading", level=2)
+    expect(headings).to_have_text(["Jury duty", "Sickness", "Holidays"])
+    expect(page.locator(f"#memory-{holidays['id']}")).to_contain_text("28 days")
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("#toasts")).to_contain_text("The document is removed.")
+    assert list(documents.listed(member, support)) == ["tags.md"]

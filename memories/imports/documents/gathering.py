@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from memories import limits
@@ -13,6 +14,8 @@ from memories.language.messages import storable
 
 SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 TOOLS_FOLDERS = ("__MACOSX", "node_modules")
+
+Reader = Callable[[int], bytes]  # Gives up to so many bytes from the start of a file.
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,16 @@ class Upload:
         is_faq = faqs.is_table(path) and faqs.is_faq(self.data)
         return is_faq or _is_markdown(path) or zips.is_zip(self.name, self.data)
 
+    def read(self, most: int) -> bytes:
+        return self.data[:most]
+
 
 @dataclass(frozen=True)
 class File:
     path: str
     root: str  # The folder that it came in, which is no part of `path`.
     size: int
-    read: Callable[[], bytes]
+    read: Reader
 
 
 @dataclass
@@ -43,11 +49,11 @@ class Bundle:
     size: int = 0
 
     def offer(
-        self, path: PurePosixPath, size: int, read: Callable[[], bytes], root: str = ""
+        self, path: PurePosixPath, size: int, read: Reader, root: str = ""
     ) -> None:
         if hidden := _hidden_part(path):
             self.skip(hidden, "It is hidden, or a tool’s own.")
-        elif faqs.is_table(path) and not faqs.is_faq(read()):
+        elif faqs.is_table(path) and not faqs.is_faq(read(faqs.HEAD_BYTES)):
             self.skip(path, 'It has no columns named "question" and "answer".')
         elif not _is_markdown(path) and not faqs.is_table(path):
             self.skip(path, "It is not Markdown.")
@@ -83,7 +89,7 @@ def from_uploads(uploads: Sequence[Upload]) -> Bundle:
         if zips.is_zip(upload.name, upload.data):
             _add_zip(bundle, upload.data)
         else:
-            bundle.offer(PurePosixPath(upload.name), len(upload.data), upload.data.__bytes__)
+            bundle.offer(PurePosixPath(upload.name), len(upload.data), upload.read)
     return bundle
 
 
@@ -117,8 +123,13 @@ def from_folder(folder: Path) -> Bundle:
         if found.is_symlink():
             bundle.skip(path, "It is a link.")
         else:
-            bundle.offer(path, found.stat().st_size, found.read_bytes, root)
+            bundle.offer(path, found.stat().st_size, partial(_read, found), root)
     return bundle
+
+
+def _read(path: Path, most: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(most)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

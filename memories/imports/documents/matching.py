@@ -12,6 +12,8 @@ from memories.search import sections
 
 # The share of three-letter runs that two texts have in common. Unrelated prose has about 0.3.
 ALIKE = 0.55
+# Past this, a long document has been rewritten, and comparing each pair would hold up its layer.
+MOST_PAIRS = 250_000
 
 
 @dataclass(eq=False)
@@ -71,6 +73,8 @@ class Matching:
 
     def _pair_alike(self, *, across_sections: bool) -> None:
         olds = [(old, _runs(old.filed)) for old in self.left if _may_change(old)]
+        if len(olds) * len(self.new) > MOST_PAIRS:
+            return
         scored = []
         for number, new in self.new.items():
             ours = _runs(new)

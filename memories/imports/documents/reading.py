@@ -29,7 +29,8 @@ class Text:
 
 def read(file: File) -> Text:
     try:
-        reading, problems = _parse(files.decode(file.read()), PurePosixPath(file.path))
+        data = file.read(limits.DOCUMENT_BYTES + 1)
+        reading, problems = _parse(files.decode(data), PurePosixPath(file.path))
         if len(reading.passages) > limits.DOCUMENT_PASSAGES:
             most = limits.DOCUMENT_PASSAGES
             raise TooLargeError(f"A document holds up to {most:,} passages. Split it.")

@@ -69,6 +69,7 @@ def test_several_files_are_one_import(moderator):
 
     assert "Two files are named a.md" in upload("a.md", "a.md").json()["error"]["message"]
     assert "one file at a time" in upload("a.md", "b.md", layer="personal").text
+    assert "in a zip" in upload(*(f"{number}.md" for number in range(101))).text
     report = upload("a.md", "b.MARKDOWN", "c.txt").json()
     importing.work()
     assert report["skipped"] == [{"path": "c.txt", "reason": "It is not Markdown."}]
