@@ -30,7 +30,7 @@ NAMESPACE = rows.Columns(Namespace, "namespace")
 POLICY = rows.Columns(PolicyProfile, "policy")
 ORIGINAL = rows.Columns(PolicyProfile, "original")  # Which `in_force` looks at, for a tuned copy.
 NAMESPACES = f"""
-    SELECT {NAMESPACE}, {POLICY}, {ORIGINAL}, moderates FROM (
+    SELECT {NAMESPACE}, moderates, {POLICY}, {ORIGINAL} FROM (
         SELECT id, false FROM memories_namespace WHERE layer = '{Layer.PUBLIC}'
         UNION ALL SELECT id, false FROM memories_namespace WHERE owner_id = %(owner)s
         UNION ALL SELECT team_id, is_moderator FROM memories_membership WHERE person_id = %(owner)s
@@ -168,12 +168,14 @@ class Caller:
     def _reached(self) -> list[tuple[Namespace, bool]]:
         """Each with whether they are a moderator of that team."""
         found = []
+        policies: dict[int, PolicyProfile] = {}  # Most teams follow the same one.
         for row in rows.fetch_prepared(NAMESPACES, {"owner": self.person and self.person.pk}):
             namespace = NAMESPACE.take(row)
-            namespace.policy = POLICY.take(row)
-            if original := ORIGINAL.take_if_joined(row):
-                namespace.policy.copy_of = original
             found.append((namespace, next(row)))
+            if namespace.policy_id not in policies:
+                policy = policies[namespace.policy_id] = POLICY.take(row)
+                policy.copy_of = ORIGINAL.take_if_joined(row)
+            namespace.policy = policies[namespace.policy_id]
         return found
 
     @cached_property

@@ -117,7 +117,11 @@ def _hits(
     candidates = max(limit, CANDIDATES)
     if not reach.beside:
         return finding.hybrid(reach, probe, query.keywords, candidates, query.space)
-    quotas = [_quota(team, reach, query, limit, off_duty) for team in reach.namespaces]
+    one_of_each = {team.policy_id: team for team in reach.namespaces}
+    quotas = {
+        policy_id: _quota(team, reach, query, limit, off_duty)
+        for policy_id, team in one_of_each.items()
+    }
     return together.hybrid(reach, quotas, probe, query.keywords, candidates, query.space)
 
 
@@ -129,7 +133,7 @@ def _quota(
     if reach.by_policy:
         most = team.policy.in_force.recall_k
     if reach.is_narrow:  # What falls in the time that was asked about needs no score.
-        return together.Quota(team, most + SPARE_CANDIDATES, least=-1)
+        return together.Quota(most + SPARE_CANDIDATES, least=-1)
     floor = min(_floor(team, query, off_duty), handbook.floor(team, query) + off_duty)
     score = floor - NEAR_THE_FLOOR
     if query.codes:
@@ -137,7 +141,7 @@ def _quota(
     if len(query.keywords) == 1:  # It counts for more in a passage than the search reckons.
         score -= handbook.KEYWORD_WEIGHT
     least = query.baseline + score * (1 - query.baseline)
-    return together.Quota(team, most + SPARE_CANDIDATES, least)
+    return together.Quota(most + SPARE_CANDIDATES, least)
 
 
 def _towards_what_matters(model: Embedder, request: Vector) -> Vector:

@@ -97,12 +97,13 @@ def with_pairs(stems: Sequence[str]) -> list[str]:
 
 def terms(namespace_id: int, found: Iterable[str]) -> list[int]:
     """Hashed with the namespace, so one index serves all and no look-up meets another's rows."""
-    return list(dict.fromkeys(_term(namespace_id, word) for word in found))
-
-
-def _term(namespace_id: int, word: str) -> int:
-    digest = hashlib.blake2b(f"{namespace_id} {word}".encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
+    begun = hashlib.blake2b(f"{namespace_id} ".encode(), digest_size=8)
+    hashed = {}
+    for word in found:
+        hasher = begun.copy()  # Twice as quick as a new one, for a person in many teams.
+        hasher.update(word.encode())
+        hashed[int.from_bytes(hasher.digest(), signed=True)] = None
+    return list(hashed)
 
 
 def asked_for(text: str) -> list[str]:

@@ -3,12 +3,12 @@
 A memory scores as it would in `finding.hybrid`, whose statement this one follows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memories import limits
 from memories.language.onnx_model import Vector
-from memories.models import Namespace, rows
+from memories.models import rows
 from memories.search import finding, indexing
 from memories.search.finding import (
     COLUMNS,
@@ -44,8 +44,8 @@ _TOGETHER = f"""
         FROM hit WHERE visible AND sharers < {COMMON}
         UNION ALL SELECT near.*, 0 FROM quota, LATERAL (
             SELECT {_FOUND}, {DISTANCE} AS distance FROM memories_memory
-            WHERE namespace_id = quota.namespace_id AND {{within}} AND {{stamp}} = %(embedder)s
-                AND {DISTANCE} <= -quota.least
+            WHERE quota.least <= 1 AND namespace_id = quota.namespace_id AND {{within}}
+                AND {{stamp}} = %(embedder)s AND {DISTANCE} <= -quota.least
             ORDER BY distance LIMIT quota.most
         ) near
         UNION ALL SELECT *, '-Infinity', 0 FROM pin
@@ -77,21 +77,24 @@ TOGETHER = " ".join(_TOGETHER.split())  # psycopg parses one of over 4,096 bytes
 class Quota:
     """Keeps what one namespace can't use from taking the places of another's."""
 
-    namespace: Namespace
     most: int
     least: float  # Of similarity plus keywords.
 
 
 def hybrid(
     reach: Reach,
-    quotas: Sequence[Quota],
+    quotas: Mapping[int, Quota],
     vector: Vector,
     keywords: Sequence[str],
     limit: int,
     space: Space,
 ) -> list[Hit]:
-    """The pinned memories, taken in turns, then those that are furthest above their `least`."""
-    namespaces = {quota.namespace.pk: quota.namespace for quota in quotas}
+    """The pinned memories, taken in turns, then those that are furthest above their `least`.
+
+    `quotas` are by the id of a namespace's policy.
+    """
+    namespaces = {namespace.pk: namespace for namespace in reach.namespaces}
+    each = [quotas[namespace.policy_id] for namespace in reach.namespaces]
     within, parameters = reach.conditions()
     statement = TOGETHER.format(
         visible=f"(namespace_id = ANY(%(namespaces)s) AND {within})",
@@ -103,8 +106,8 @@ def hybrid(
     )
     parameters.update(
         namespaces=rows.array(namespaces),
-        most=rows.array(quota.most for quota in quotas),
-        least=rows.array(quota.least for quota in quotas),
+        most=rows.array(quota.most for quota in each),
+        least=rows.array(quota.least for quota in each),
         terms=rows.array(term for pk in namespaces for term in indexing.terms(pk, keywords)),
         vector=finding.encode(vector),
         embedder=space.model.id,

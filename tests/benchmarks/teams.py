@@ -1,6 +1,6 @@
 """Times recall for a person in many teams, in turns with one who has the same memories in none.
 
-The teams hold other people's everyday memories, so many of them match the requests.
+The teams hold other people's everyday memories, with their real vectors, and skip the gate.
 """
 
 from statistics import median
