@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice, product
 
 import regex
 from rapidfuzz.distance import OSA
@@ -18,20 +19,24 @@ from memories.language import cues, sentences, team_names
 from memories.language.cues import Phrase
 from memories.language.team_names import Mention, Names
 
-MOST_WORDS = 300
-MOST_MENTIONS = 30
+MOST_WORDS = 120  # Of a sentence. The statement may go on beyond them.
+MOST_MENTIONS = 20
+MOST_LISTS = 4
 NEARBY_WORDS = 3
 EDGES = " \t,;:—–-，；：、"
 
 # Patterns over a sentence's words, each of which ends in a space. {role} is any of its phrases.
+# A repeated part is bounded, and gives no phrase back, or "please please …" would take for ever.
 PARTS = {
-    "lead": "(?:{please}|{filler}|{pause})*",
+    "lead": "(?>{please}|{filler}|{pause}){{0,8}}",
     "keep": "(?:{remember}|{save}|{mind})",
-    "what": "(?:{this}|{back}|{it}|{said}|{memory}|{stored}|{for_good}|{please}|{too})*",
-    "joint": "{store}?(?:{too}|{please}|{for_good}|{pause})*(?P<joint>{that}{colon}?|{colon})?",
-    "afterword": "(?:{pause}|{and}){lead}{question}|{pause}*{thanks}(?:{thanks}|{pause})*$",
+    "what": "(?>{said}|{memory}|{stored}|{this}|{back}|{it}|{for_good}|{please}|{too}){{0,8}}",
+    "aside": "(?>{too}|{please}|{for_good}|{pause})*",
+    "joint": "{store}?(?:{aside}(?P<joint>{that}{colon}?|{colon})|{pause}*)",
+    "afterword": "(?:{pause}|{and}){lead}{question}|(?:{pause}{thanks}|{thx}){pause}*$",
     "ahead": "(?:{this}(?={colon}|$))?",
-    "end": "{store}?(?:{too}|{please}|{thanks}|{filler}|{pause})*$",
+    "articles": "(?>{the}){{0,8}}",
+    "end": "{store}?(?>{too}|{please}|{thanks}|{thx}|{filler}|{pause})*$",
 }
 # Every shape has one of these. Most sentences have none, and are read no further.
 SIGNS = "{keep}|{share}|{tell}|{know}|{should}|{note}|{colon}"
@@ -131,30 +136,31 @@ class _Sentence:
 
     def requests(self) -> Iterator[Request]:
         for first in self.mentions:
-            for shape in SHAPES:
-                opening = self.grammar.ends(shape.opening + "{the}*", self.said[: first.start])
-                for named in self._lists(first):
-                    if opening and (request := self._request(shape, opening, named)):
-                        yield request
+            for named, shape in product(islice(self._lists(first), MOST_LISTS), SHAPES):
+                if request := self._request(shape, named):
+                    yield request
 
     def _lists(self, first: Mention) -> Iterator[tuple[Mention, ...]]:
         """As in "support and the sales team", the longest first."""
-        if joined := self.grammar.starts("(?:{pause}?{and}|{pause}){the}*", self.said[first.end :]):
+        rest = self.said[first.end :]
+        if joined := self.grammar.starts("(?:{pause}?{and}|{pause}){articles}", rest):
             start = first.end + _count(joined[0])
             for following in (one for one in self.mentions if one.start == start):
                 yield from ((first, *others) for others in self._lists(following))
         yield (first,)
 
-    def _request(
-        self, shape: Shape, opening: regex.Match[str], named: tuple[Mention, ...]
-    ) -> Request | None:
+    def _request(self, shape: Shape, named: tuple[Mention, ...]) -> Request | None:
         closing = self.grammar.starts(shape.closing, self.said[named[-1].end :])
-        start = _count(opening.string[: opening.start()])
-        if not closing or not self._is_addressed_to_us(start, shape):
+        if not closing:
             return None
+        opening = self.grammar.ends(shape.opening + "{articles}", self.said[: named[0].start])
+        if not opening:
+            return None
+        start = self._start_of(opening)
         parts = _found(opening) | _found(closing)
         rest = named[-1].end + _count(closing[0])
-        if self._is_a_question(start, named[0].start, rest):
+        is_a_question = self._is_a_question(start, named[0].start, rest)
+        if is_a_question or not self._is_addressed_to_us(start, shape):
             return None
         if "statement" in parts:
             if not self._closes_the_request(opening, parts):
@@ -174,6 +180,14 @@ class _Sentence:
             has_colon=":" in parts.get("joint", ""),
             points_ahead=self.text.endswith((":", "：")),
         )
+
+    def _start_of(self, opening: regex.Match[str]) -> int:
+        """In "the answer is no, tell support", the "no" ends the clause before."""
+        start = _count(opening.string[: opening.start()])
+        left_over = self.grammar.starts("(?>{please}|{filler})+(?={pause})", self.said[start:])
+        if start and left_over:
+            return start + _count(left_over[0])
+        return start
 
     def _is_a_question(self, start: int, team: int, rest: int) -> bool:
         """Unlike "can you …?", or a request with a question after it."""
@@ -204,9 +218,8 @@ class _Sentence:
         if self.grammar.starts("{wh}|{to}|{about}|{not_after}", statement):
             return False
         # What is saved or shared is mostly a file.
-        is_a_clause = self.grammar.has("{is}", statement) or self.grammar.ends(
-            "{that}|{colon}", asked
-        )
+        is_opened = self.grammar.ends("{that}|{colon}", asked)
+        is_a_clause = is_opened or self.grammar.has("{is}", statement)
         if not (is_a_clause or self.grammar.has("{remember}", asked)):
             return False
         if self.grammar.has("{share}", asked):
@@ -259,8 +272,8 @@ def without_request(text: str) -> str:
     """Of "remember that the lift is out", the statement."""
     tokens, said = cues.tokens(text)
     for grammar in _grammars():
-        asked = grammar.starts("{lead}{keep}{what}{pause}?(?:{that}|{colon})?|{lead}", said)
-        if asked and asked[0] and _count(asked[0]) < len(tokens):
+        asked = grammar.starts("{lead}{keep}{what}{pause}?(?:{that}|{colon})?", said)
+        if asked and _count(asked[0]) < len(tokens):
             return text[tokens[_count(asked[0])].start() :]
     return text
 
@@ -278,7 +291,8 @@ def _corrected(word: str) -> str:
 
 
 def _joined(said: Phrase) -> str:
-    return "".join(f"{word} " for word in said)
+    # Folded, a ligature may be several words.
+    return "".join(f"{word.replace(' ', '')} " for word in said)
 
 
 def _count(joined: str) -> int:

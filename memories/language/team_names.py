@@ -56,7 +56,7 @@ class Names:
         for start in range(len(said)):
             for end in range(start + 1, min(start + self.longest, len(said)) + 1):
                 span = said[start:end]
-                if not (span[0].isalnum() and span[-1].isalnum()):
+                if not (_is_a_word(span[0]) and _is_a_word(span[-1])):
                     continue
                 fits = self._fits(span)
                 if fits or _names_some_team(span):
@@ -72,7 +72,7 @@ class Names:
         if not words.stems(" ".join(core)) and core == span:
             return ()
         may_be_short = core != span or len(core) > 1
-        is_a_word = bool(words.stems(typed))
+        says_something = bool(words.stems(typed))
 
         def is_within(name: Phrase) -> bool:
             return all(any(_is_like(word, own, may_be_short) for own in name) for word in core)
@@ -80,7 +80,7 @@ class Names:
         tests: list[Callable[[Phrase], bool]] = [
             lambda name: "".join(name) == typed,
             lambda name: len(name) == len(core) and is_within(name),
-            lambda name: len(name) > len(core) and is_a_word and is_within(name),
+            lambda name: len(name) > len(core) and says_something and is_within(name),
             lambda name: core != span and len(name) > 1 and typed == _initials(name),
         ]
         for test in tests:
@@ -89,8 +89,12 @@ class Names:
         return ()
 
 
+def _is_a_word(token: str) -> bool:
+    return token[:1].isalnum()
+
+
 def _spelt(name: str) -> Phrase:
-    return tuple(word for word in cues.tokens(name)[1] if word.isalnum())
+    return tuple(word for word in cues.tokens(name)[1] if _is_a_word(word))
 
 
 def _core(span: Phrase, kinds: frozenset[Phrase] | None = None) -> Phrase:
@@ -121,7 +125,7 @@ def _names_some_team(span: Phrase) -> bool:
 
 def _may_be_in_a_name(word: str) -> bool:
     is_plain = word in words.FUNCTION_WORDS and word != "it"
-    return word.isalnum() and not is_plain and (word,) not in listed("occasions")
+    return _is_a_word(word) and not is_plain and (word,) not in listed("occasions")
 
 
 def _is_like(typed: str, word: str, may_be_short: bool) -> bool:

@@ -40,7 +40,7 @@ class TurnSerializer(RetainSerializer):
     id = serializers.CharField(
         max_length=limits.ID_CHARS - len(team_questions.SUFFIX), help_text="As retain will get it."
     )
-    model_options = None
+    model_options = None  # type: ignore[assignment]
 
 
 class TeamQuestionSerializer(serializers.Serializer):

@@ -56,6 +56,7 @@ def test_nothing_reaches_the_team_before_the_yes_and_then_only_the_text(ada, sup
     )
     assert not [secret for secret in ("Between calls", "emember for", "'c1'") if secret in seen]
     assert not ada.namespace.memories.exists()
+    assert ada.browser.get("/changes").status_code == 200
 
 
 @pytest.mark.parametrize("choice", ["share", "discard"])

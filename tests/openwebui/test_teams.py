@@ -17,15 +17,15 @@ from tests.support.server import wait_for
 pytestmark = pytest.mark.e2e
 
 FACT, ASK = "Refunds take five days.", "How long do refunds take?"
-# Two functions of Open WebUI 0.11, in place of today's for as long as this is installed.
+# As in Open WebUI 0.11, these name no `include_inherited`. Today's own code still passes it.
 WITHOUT_NESTING = """
 from open_webui.models.groups import Groups
 
-async def of_each(user_ids, db=None):
-    return await type(Groups).get_groups_by_member_ids(Groups, user_ids, db)
+async def of_each(user_ids, db=None, **options):
+    return await type(Groups).get_groups_by_member_ids(Groups, user_ids, db, **options)
 
-async def of_one(user_id, db=None):
-    return (await of_each([user_id], db))[user_id]
+async def of_one(user_id, db=None, **options):
+    return (await of_each([user_id], db, **options))[user_id]
 
 Groups.get_groups_by_member_id, Groups.get_groups_by_member_ids = of_one, of_each
 
@@ -222,8 +222,10 @@ def test_an_open_webui_whose_groups_do_not_nest_has_teams_too(hub, webui, provid
     webui.admin.post("/api/v1/functions/create", form)
     try:
         cy = webui.add_user("Cy")
+        Group.make(webui, "Below", cy, parent=support)
+        wait_for(lambda: teams(hub, cy) == ["Below"])
+        assert not is_told(provider, cy)
         support.change("users/add", user_ids=[cy.id])
-        wait_for(lambda: teams(hub, cy))
         assert is_told(provider, cy)
     finally:
         undo = WITHOUT_NESTING + "vars(Groups).clear()"

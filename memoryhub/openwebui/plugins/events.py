@@ -411,7 +411,7 @@ async def keep_trying(job: Callable[[], Awaitable[Any]]) -> None:
 async def everyone() -> dict[str, Json]:
     """What MemoryHub should know of each person, by their id."""
     users = {user.id: user for user in (await Users.get_users())["users"]}
-    found = {}
+    found: dict[str, Json] = {}
     for ids in batches(list(users), IDS_AT_ONCE):
         teams = await teams_of_each(ids)
         found |= {person: details(users[person], teams[person]) for person in ids}

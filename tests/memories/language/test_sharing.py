@@ -157,6 +157,20 @@ def test_what_is_no_such_request(text):
     assert read(text) == []
 
 
+@pytest.mark.parametrize(
+    ("asking", "statement"),
+    [
+        ("{}, share that with support", "no refunds after thirty days"),
+        ("{}, share that with support", "for late refunds the answer is no"),
+        ("remember for support {}", "only managers give refunds"),
+        ("remember for support that {}", "every reply ends with thank you"),
+        ("\ufdfa \ufdfa \ufdfa, remember for support that {}", "refunds are slow"),
+    ],
+)
+def test_no_word_of_the_statement_is_lost(asking, statement):
+    assert read(asking.format(statement)) == [(statement, ["Support"])]
+
+
 def test_a_colon_opens_all_up_to_a_question():
     told = "Refunds take five days. Cards are slower than that"
     assert read(f"save for support: {told}. Any news?") == [(told, ["Support"])]
