@@ -5,7 +5,8 @@ import uuid
 import pytest
 
 from memories.extraction import trial
-from tests.benchmarks import accuracy, capture, instructions, requests
+from tests.benchmarks import accuracy, capture, handbook, instructions, requests
+from tests.support import importing
 from tests.support.people import Person
 
 pytestmark = pytest.mark.django_db
@@ -27,6 +28,14 @@ def test_a_chat_gets_what_it_needs_in_a_small_block():
     assert scores["delivered"] >= 0.92
     assert scores["silent"] >= 0.60
     assert scores["characters"] <= 2600
+
+
+def test_a_handbook_answers_employees_and_keeps_out_of_other_chats(moderator, owner):
+    for name, text in handbook.DATA["files"].items():
+        importing.bring(moderator, text, name, layer="public")
+    scores = handbook.score(lambda text: owner.recall(text)["context"])
+    assert scores["answered"] >= 0.60
+    assert scores["silent"] >= 0.80
 
 
 @pytest.mark.parametrize(("path", "merged"), [("pairs.json", 0.75), ("realistic/pairs.json", 0.45)])

@@ -13,9 +13,9 @@ import regex
 
 from memories.language import sentences
 
-USUAL_CHARS = 400
-LONG_CHARS = 550
-SHORT_CHARS = 150
+USUAL_CHARS = 300
+LONG_CHARS = 420
+SHORT_CHARS = 120
 WHOLE_CHARS = 1000  # Of a sentence, a table's row or a block of code.
 LEADS_CHARS = 1500
 SEPARATOR = regex.compile(r"[\s§]*")

@@ -51,6 +51,7 @@ def main():
                     conversations,
                     {path.stem: json.loads(path.read_bytes()) for path in options.everyday},
                 )
+            report.handbook_of(server)
         if "speed" in options.parts:
             with clients.Mem0(database, server.folder) as mem0:
                 report.speed_of(server, mem0, conversations)

@@ -3,6 +3,7 @@ from memories.models import Endpoint
 from tests.benchmarks import (
     accuracy,
     capture,
+    handbook,
     instructions,
     periods,
     profile,
@@ -86,6 +87,10 @@ def accuracy_of(ours, theirs, conversations, own_sets):
         show(f"Long messages and follow-ups, {name}", listed(scores))
     show("Profile, blind", listed(profile.score(ours, sets["blind"], accuracy.load(PROFILES))))
     show("Times asked about, blind", listed(periods.score(accuracy.load(periods.BLIND))))
+
+
+def handbook_of(server):
+    show("A handbook", listed(handbook.over_http(server)))
 
 
 def capture_of(ours):
