@@ -27,7 +27,7 @@ FILL_SHARE = 0.5
 # Of the block, what other memories keep whatever the passages score.
 OTHERS_BUDGET = 0.4
 # And how many passages keep their place whatever the others score.
-LEADING = 2
+LEADING = 3
 
 
 def floor(namespace: Namespace, query: Query) -> float:
