@@ -98,12 +98,12 @@ def with_pairs(stems: Sequence[str]) -> list[str]:
 def terms(namespace_id: int, found: Iterable[str]) -> list[int]:
     """Hashed with the namespace, so one index serves all and no look-up meets another's rows."""
     begun = hashlib.blake2b(f"{namespace_id} ".encode(), digest_size=8)
-    hashed = {}
+    hashed = []
     for word in found:
         hasher = begun.copy()  # Twice as quick as a new one, for a person in many teams.
         hasher.update(word.encode())
-        hashed[int.from_bytes(hasher.digest(), signed=True)] = None
-    return list(hashed)
+        hashed.append(int.from_bytes(hasher.digest(), signed=True))
+    return list(dict.fromkeys(hashed))
 
 
 def asked_for(text: str) -> list[str]:
