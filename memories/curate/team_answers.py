@@ -1,25 +1,15 @@
 """The answers to "Share this with your team?", which a request in a chat leads to."""
 
-import regex
 
 from memories.access import Caller
 from memories.curate import editing
 from memories.errors import ConflictError
-from memories.language import sentences
 from memories.models import Memory, Namespace, Review, Status
 from memories.store import sharing
 
-PLURAL = regex.compile(
-    r"\b(?:we|ours?|wir|unser\w*|nuestr\w+|nous|notre|мы|наш\w*)\b|我们", regex.IGNORECASE
-)
-
 
 def text_for_team(question: Review) -> str:
-    """To a colleague, an "I" needs a name."""
-    content = question.memory.content
-    if sentences.is_first_person(PLURAL.sub("", content)):
-        return f"{question.namespace.owner}: {content}"
-    return content
+    return sharing.with_speaker(question.memory)
 
 
 def team_of(caller: Caller, question: Review) -> Namespace | None:

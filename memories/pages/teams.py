@@ -29,7 +29,7 @@ class ShareForm(ChoicesForm):
     team = forms.ChoiceField(error_messages={"invalid_choice": "You are no longer in this team."})
     content = Text(
         label="What the team gets",
-        help_text="Say whom you mean. “I” and “the user” tell a colleague’s assistant nothing.",
+        help_text="Word it so that a colleague can tell whom and what it is about.",
     )
 
     def __init__(self, caller: Caller, *args: Any, **options: Any) -> None:
@@ -86,7 +86,8 @@ class Share(Page):
         memory = self.caller.memory(memory_id)
         if memory.namespace != self.caller.personal:
             raise NotFoundError("There is no such memory.")
-        form = ShareForm(self.caller, request.POST or None, initial={"content": memory.content})
+        initial = {"content": sharing.with_speaker(memory)}
+        form = ShareForm(self.caller, request.POST or None, initial=initial)
         if form.is_valid():
             with refusals_on(form):
                 team = self.caller.namespace(form.cleaned_data["team"])

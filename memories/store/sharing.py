@@ -2,13 +2,19 @@
 
 from uuid import UUID
 
+import regex
+
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, RefusedError
+from memories.language import sentences
 from memories.models import ACCEPTED, Channel, Memory, Namespace, Outcome, Status
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
 STAYS_IN_THE_TEAM = "A team's memories stay in the team."
+PLURAL = regex.compile(
+    r"\b(?:we|ours?|wir|unser\w*|nuestr\w+|nous|notre|мы|наш\w*)\b|我们", regex.IGNORECASE
+)
 
 
 def suggest(
@@ -80,6 +86,13 @@ def share(
         if result.outcome == Outcome.REJECTED:
             raise RefusedError(result.reason)
         return result
+
+
+def with_speaker(memory: Memory) -> str:
+    """The words that are proposed for a team. To a colleague, an "I" needs a name."""
+    if sentences.is_first_person(PLURAL.sub("", memory.content)):
+        return f"{memory.namespace.owner}: {memory.content}"
+    return memory.content
 
 
 def kind_in(layer: Namespace, memory: Memory) -> str:

@@ -48,9 +48,7 @@ class Bundle:
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by path.
     size: int = 0
 
-    def offer(
-        self, path: PurePosixPath, size: int, read: Reader, root: str = ""
-    ) -> None:
+    def offer(self, path: PurePosixPath, size: int, read: Reader, root: str = "") -> None:
         if hidden := _hidden_part(path):
             self.skip(hidden, "It is hidden, or a tool’s own.")
         elif faqs.is_table(path) and not faqs.is_faq(read(faqs.HEAD_BYTES)):

@@ -89,6 +89,13 @@ def test_the_page_picks_no_team_of_several_and_keeps_what_was_typed(member, serv
     assert "Shared with Support" in member.browser.get(f"/memories/{own}").text
 
 
+def test_the_page_proposes_to_say_who_speaks(member):
+    form = Form.open(
+        member, f"/memories/{member.add('I am on call in May.')['id']}/share", "main form"
+    )
+    assert form.values["content"] == ["member: I am on call in May."]
+
+
 def test_the_page_says_so_when_one_has_left_meanwhile(member, service):
     form = Form.open(member, f"/memories/{member.add(PRINTER)['id']}/share", "main form")
     groups.follow(service, member.user, {})
