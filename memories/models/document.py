@@ -49,5 +49,9 @@ class Document(models.Model):
         return f"Document {str(self.pk)[:8]}"
 
     @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
     def team(self) -> str | None:
         return self.namespace.external_id or None

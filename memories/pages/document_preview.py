@@ -20,11 +20,6 @@ class Line:
     step: Step
 
     @property
-    def section(self) -> str:
-        passage = self.step.passage or self.step.memory
-        return getattr(passage, "section", "")
-
-    @property
     def pieces(self) -> differences.Pieces:
         """From the passage as it is to the passage as the file has it."""
         old = getattr(self.step.memory, "content", "")

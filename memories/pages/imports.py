@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRefresh
 
+from memories import limits
 from memories.access import Caller, Right
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memories.imports import export, intake, undo
@@ -65,6 +66,12 @@ class UploadForm(forms.Form):
     user_id = forms.CharField(
         label="Only this user_id", required=False, help_text="If the file holds several people."
     )
+    folder = forms.CharField(
+        label="Into this folder",
+        required=False,
+        max_length=limits.PATH_CHARS,
+        help_text="Goes before the name of each document.",
+    )
 
     def offer_layers_of(self, caller: Caller) -> None:
         layers = {str(Layer.PERSONAL): LAYERS[Layer.PERSONAL]}
@@ -95,18 +102,20 @@ class StartForm(forms.Form):
 
 class ImportsPage(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self._show(UploadForm(initial={"layer": request.GET.get("layer")}))
+        chosen = {name: request.GET.get(name) for name in ("layer", "folder")}
+        return self._show(UploadForm(initial=chosen))
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES)
         if not form.is_valid():
             return self._show(form)
         data = form.cleaned_data
+        choices = Choices(folder=data["folder"])
         hints = Hints(data["date_order"], data["user_id"])
         try:
             intake.check_size(sum(file.size for file in data["file"]))
             uploads = [Upload(file.name, file.read()) for file in data["file"]]
-            job = intake.receive_all(self.caller, uploads, data["layer"], Choices(), hints)
+            job = intake.receive_all(self.caller, uploads, data["layer"], choices, hints)
         except (ForbiddenError, NotFoundError):
             raise
         except RefusedError as error:

@@ -5,6 +5,7 @@ import struct
 import zipfile
 
 import pytest
+from bs4 import BeautifulSoup
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
@@ -60,6 +61,17 @@ def test_files_that_only_share_a_name_are_different_documents(moderator):
     bring(moderator, "Lock the door.", "notes.md")
     paths = {"README.md", "sales/README.md", "a/notes.md", "b/notes.md", "notes.md"}
     assert listed(moderator).keys() == paths
+
+
+def test_a_documents_page_leads_to_updating_that_very_one(moderator):
+    bring(moderator, GOOD, "a.zip")
+    page = moderator.browser.get(f"/documents/{listed(moderator)['policies/README.md']['id']}")
+    link = BeautifulSoup(page.text, "html.parser").find("a", string="Update")["href"]
+    chosen = moderator.browser.get(link).context["form"].initial
+    file = SimpleUploadedFile("README.md", b"These rules bind staff.")
+    preview = moderator.browser.post("/import", chosen | {"file": file}, follow=True)
+    [document] = preview.context["report"].documents
+    assert (document.path, document.counts) == ("policies/README.md", {"changed": 1})
 
 
 def test_several_files_are_one_import(moderator):
