@@ -94,13 +94,15 @@ def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
     conflicts.compare_rivals(doomed)
     ancestry.bridge(doomed)
     survivors = _survivors(doomed)
-    _delete(Memory.objects.filter(pk__in=doomed))
+    delete(Memory.objects.filter(pk__in=doomed))
     for part, whole, successor in survivors:
         returning.release_from_erased(part, whole, successor)
 
 
-def _delete(memories: QuerySet[Memory]) -> None:
-    their_documents = set(memories.exclude(document=None).values_list("document", flat=True))
+def delete(memories: QuerySet[Memory]) -> None:
+    # Locked first, or a recall that is noted meanwhile would leave a row pointing at one of them.
+    locked = Memory.objects.filter(pk__in=memories.values("pk")).select_for_update()
+    their_documents = set(locked.values_list("document", flat=True)) - {None}
     memories.only("pk").delete()
     if their_documents:
         documents.erase_empty(their_documents)
@@ -210,7 +212,7 @@ def take_back(memories: QuerySet[Memory]) -> list[UUID]:
         namespace.lock()
     seconded = unapproved.filter(secondings__isnull=False).distinct()
     passed_on = [suggestion.pk for suggestion in seconded if seconding.pass_on(suggestion)]
-    _delete(unapproved.exclude(pk__in=passed_on))
+    delete(unapproved.exclude(pk__in=passed_on))
     return passed_on
 
 

@@ -138,7 +138,7 @@ def erase_namespace(namespace: Namespace) -> None:
         erasure.take_back(Memory.objects.filter(author=namespace.owner_id))
         Review.objects.filter(reporter=namespace.owner_id).delete()
     erasure.bury(namespace.sources.all())
-    namespace.memories.only("pk").delete()
+    erasure.delete(namespace.memories.all())
     namespace.documents.all().delete()
     namespace.decisions.all().delete()
     namespace.scopes.filter(apart=False).delete()

@@ -1,10 +1,13 @@
 """Markdown files in a shared layer, from their first import to their removal."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import pytest
+from django.db import connection
 
 from memories.models import Document, Link, Memory, Review
+from memories.recall import usage
 from tests.support import dump, importing
 from tests.support.documents import (
     FIRST,
@@ -49,6 +52,25 @@ def test_a_file_becomes_passages_and_undo_leaves_nothing(moderator, owner):
     assert importing.undo(moderator, report)["status"] == "undone"
     assert not Memory.objects.exists()
     assert not Document.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_undo_is_not_upset_by_a_recall_being_noted(moderator):
+    def note_elsewhere():
+        usage.flush()
+        connection.close()
+
+    def between_two_deletes(execute, sql, *arguments):
+        if sql.startswith('DELETE FROM "memories_memory"'):
+            noted.append(pool.submit(note_elsewhere).result())
+        return execute(sql, *arguments)
+
+    report = bring(moderator, FIRST)
+    usage.note(Memory.objects.all())
+    noted = []
+    with ThreadPoolExecutor() as pool, connection.execute_wrapper(between_two_deletes):
+        importing.undo(moderator, report)
+    assert (len(noted), Memory.objects.count()) == (1, 0)
 
 
 def test_markdown_in_the_personal_layer_is_no_document(owner):
