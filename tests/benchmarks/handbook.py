@@ -1,6 +1,7 @@
 """Scores what employees' questions get from a handbook."""
 
 import re
+from pathlib import Path
 from statistics import mean
 
 from tests.benchmarks import accuracy
@@ -9,10 +10,10 @@ from tests.support.server import wait_for
 DATA = accuracy.load("handbook.json")
 
 
-def score(block_for):
+def score(block_for, data=DATA):
     """The share of questions whose answer is in the block, and of other requests that get none."""
     answered, sizes, silences = [], [], []
-    for request in DATA["requests"]:
+    for request in data["requests"]:
         block = block_for(request["text"])
         if request["answer"]:
             answered.append(_letters(request["answer"]) in _letters(block))
@@ -22,18 +23,22 @@ def score(block_for):
     return {"answered": mean(answered), "characters": mean(sizes), "silent": mean(silences)}
 
 
-def over_http(server):
+def over_http(server, path):
     """In a team's layer, which the people of the other benchmarks don't read."""
-    files = [("file", (name, text.encode())) for name, text in DATA["files"].items()]
-    with server.client("employee") as client:
+    data = accuracy.load(path)
+    team = Path(path).parent.name or "staff"
+    files = [("file", (name, text.encode())) for name, text in data["files"].items()]
+    with server.client(f"employee of {team}") as client:
 
         def call(method, route, **options):
             return client.request(method, route, **options).raise_for_status().json()
 
-        call("PUT", "/api/v1/person", json={"teams": [{"id": "staff", "name": "Staff"}]})
-        job = call("POST", "/api/v1/imports", files=files, data={"layer": "team", "team": "staff"})
+        call("PUT", "/api/v1/person", json={"teams": [{"id": team, "name": "Staff"}]})
+        job = call("POST", "/api/v1/imports", files=files, data={"layer": "team", "team": team})
         wait_for(lambda: call("GET", job["status_url"])["status"] == "done", 300)
-        return score(lambda text: call("POST", "/api/v1/recall", json={"query": text})["context"])
+        return score(
+            lambda text: call("POST", "/api/v1/recall", json={"query": text})["context"], data
+        )
 
 
 def _letters(text):

@@ -90,7 +90,8 @@ def accuracy_of(ours, theirs, conversations, own_sets):
 
 
 def handbook_of(server):
-    show("A handbook", listed(handbook.over_http(server)))
+    for title, path in (("A handbook", "handbook.json"), ("Blind", "blind/handbook.json")):
+        show(title, listed(handbook.over_http(server, path)))
 
 
 def capture_of(ours):
