@@ -67,14 +67,18 @@ class TeamView(View):
     @extend_schema(request=RenameSerializer, responses={204: None})
     def put(self, request: Request, team_id: str) -> Response:
         """With a service key: its group has a new name."""
-        groups.rename(self.service, team_id, self.valid(RenameSerializer)["name"])
+        groups.rename(self.service, _checked(team_id), self.valid(RenameSerializer)["name"])
         return Response(status=204)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, team_id: str) -> Response:
         """With a service key: its group was deleted. The team is closed, and nothing is erased."""
-        groups.close(self.service, team_id)
+        groups.close(self.service, _checked(team_id))
         return Response(status=204)
+
+
+def _checked(team_id: str) -> str:
+    return str(Name().run_validation(team_id))
 
 
 class ShareView(View):

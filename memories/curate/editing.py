@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memories import limits
 from memories.access import Caller, Right
+from memories.curate import authorship
 from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import (
     ACCEPTED,
@@ -61,6 +62,7 @@ def edit(caller: Caller, memory_id: UUID, *, version: int | None = None, **chang
         changes = history.differences(memory, changes)
         _check_instruction(caller, memory, changes)
         _check(memory, changes)
+        authorship.check_limits(caller, memory, changes)
         status = changes.pop("status", None)
         _save(caller, memory, _action(changes), changes)
         if status:

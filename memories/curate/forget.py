@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate import erasure, waiting_rows
+from memories.curate import authorship, erasure, waiting_rows
 from memories.errors import ForbiddenError
 from memories.models import (
     Endpoint,
@@ -25,7 +25,7 @@ from memories.models import (
     Status,
 )
 from memories.retain import overruling, topic_list
-from memories.store import ancestry, history
+from memories.store import history
 
 # What a wipe leaves unless it is asked to remove that too.
 EXTRAS = ("llm", "keys", "scopes", "topics")
@@ -50,7 +50,10 @@ def forget(
     others = {memory.namespace for memory in memories} - {namespace}
     for other in sorted(others, key=lambda other: other.pk):
         erasure.begin_erasure(other)
-    _check_rights(caller, memories)
+    for memory in memories:
+        if memory.status == Status.ACTIVE and not caller.may_change(memory):
+            raise ForbiddenError(f"Only moderators can erase an approved {memory.layer} memory.")
+    authorship.check_erasing(caller, memories)
     for memory in memories:
         history.audit(memory, "forgotten", caller.person)
     waiting_rows.withdraw(namespace, memories, source_ids, chat_id)
@@ -60,23 +63,6 @@ def forget(
     erasure.erase(named.exclude(pk__in=passed_on))
     overruling.unsay_words(namespace, erased_words)
     Seconding.objects.filter(author=caller.person, memory__in=memory_ids).delete()
-
-
-def _check_rights(caller: Caller, memories: Collection[Memory]) -> None:
-    in_teams = set()
-    for memory in memories:
-        if memory.status == Status.ACTIVE and not caller.may_change(memory):
-            raise ForbiddenError(f"Only moderators can erase an approved {memory.layer} memory.")
-        if memory.namespace.is_team and not caller.may(Right.ERASE, memory.namespace):
-            in_teams.add(memory.pk)
-    if not in_teams:
-        return
-    doomed = ancestry.with_wholes(ancestry.with_parts(in_teams))
-    if Memory.objects.filter(pk__in=doomed).exclude(author=caller.person).exists():
-        raise ForbiddenError(
-            "Only the team's moderators can erase what a colleague wrote. "
-            "Any member can move it to the trash."
-        )
 
 
 def _words_of(memories: Collection[Memory]) -> list[str]:

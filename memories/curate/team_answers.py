@@ -1,6 +1,5 @@
 """The answers to "Share this with your team?", which a request in a chat leads to."""
 
-
 from memories.access import Caller
 from memories.curate import editing
 from memories.errors import ConflictError

@@ -59,17 +59,20 @@ def promotes(existing: Memory, repeat: Memory) -> bool:
 
 
 def _settings(existing: Memory, repeat: Memory, *, automatic: bool) -> dict[str, Any]:
+    # One member's limits on their own words say nothing of what a colleague gave the team.
+    is_a_colleagues = existing.namespace.is_team and existing.author_id != repeat.author_id
     settings: dict[str, Any] = {
         "tags": wording.united(existing.tags, repeat.tags),
         "pinned": existing.pinned or repeat.pinned,
-        "local_only": existing.local_only or repeat.local_only,
+        "local_only": existing.local_only or (repeat.local_only and not is_a_colleagues),
     }
     if existing.in_profile is None:
         settings["in_profile"] = repeat.in_profile
     if promotes(existing, repeat):
         settings |= {"kind": repeat.kind, "title": repeat.title}
     has_outlived_its_end = existing.expires_at and existing.expires_at <= repeat.last_said_at
-    if has_outlived_its_end or _gives_an_end(existing, repeat, automatic=automatic):
+    gives_an_end = not is_a_colleagues and _gives_an_end(existing, repeat, automatic=automatic)
+    if has_outlived_its_end or gives_an_end:
         settings["expires_at"] = repeat.expires_at
     return settings
 

@@ -71,7 +71,7 @@ def share(
         if memory.status not in (*ACCEPTED, Status.PENDING) or memory.has_ended:
             raise ConflictError("This memory is no longer in use. Restore it first.")
         candidate = Candidate(
-            content or memory.content,
+            content or with_speaker(memory),
             title,
             kind or kind_in(team, memory),
             at=memory.last_said_at,

@@ -68,6 +68,18 @@ def test_a_member_corrects_and_trashes_a_colleagues_entry_but_cannot_erase_it(
     assert not Memory.objects.exists()
 
 
+def test_an_author_erases_their_entry_until_a_colleague_has_written_in_it(
+    member, colleague, support
+):
+    tagged, rewritten = (member.add(text, team=support)["id"] for text in (ROTA, REFUNDS))
+    colleague.call("patch", f"memories/{tagged}", {"tags": ["rota"]})
+    colleague.call("patch", f"memories/{rewritten}", {"content": "Refunds need no signature."})
+    member.call("delete", f"memories/{rewritten}")
+    member.call("post", "forget", {"memory_ids": [tagged]})
+    member.call("post", "forget", {"memory_ids": [rewritten]}, status=403)
+    assert str(Memory.objects.get().pk) == rewritten
+
+
 def test_merging_does_not_make_a_colleagues_words_ones_own_to_erase(member, colleague, support):
     own = member.add(ROTA, team=support)["id"]
     theirs = colleague.add(REFUNDS, team=support)["id"]
@@ -191,6 +203,7 @@ def test_only_a_service_renames_or_closes_its_team(guest, lead, admin, support):
     for person in (lead, admin):
         person.call("put", "teams/support", {"name": "Mine"}, status=403)
         person.call("delete", "teams/support", status=403)
+    guest.call("delete", "teams/a%00b", status=400)
     guest.call("put", "teams/support", {"name": " Customer\ncare "})
     assert lead.call("get", "teams")["results"][0]["name"] == "Customer care"
 

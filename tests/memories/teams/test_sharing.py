@@ -58,6 +58,24 @@ def test_the_copy_keeps_the_originals_limit(member, colleague, limit, within):
     assert colleague.recalled(ASKED, **within) == [PRINTER]
 
 
+@pytest.mark.parametrize("lifted", [{"local_only": False}, {"scope": ""}, {"scope": "model:other"}])
+def test_a_colleague_cannot_lift_the_limit(member, colleague, lead, lifted):
+    copy = share(member, member.add(PRINTER, local_only=True, scope="model:it")["id"])["id"]
+    colleague.call("patch", f"memories/{copy}", lifted, status=403)
+    colleague.call("patch", f"memories/{copy}", {"tags": ["printer"]})
+    member.call("patch", f"memories/{copy}", lifted)
+    lead.call("patch", f"memories/{copy}", {"local_only": False, "scope": ""})
+    assert colleague.recalled(ASKED) == [PRINTER]
+
+
+def test_sharing_what_a_colleague_said_puts_no_limit_on_their_entry(member, colleague, support):
+    entry = colleague.add(PRINTER, team=support)["id"]
+    soon = (timezone.now() + timedelta(days=3)).isoformat()
+    share(member, member.add(PRINTER, local_only=True, expires_at=soon)["id"])
+    kept = colleague.memory(entry)
+    assert (kept["local_only"], kept["expires_at"]) == (False, None)
+
+
 def test_the_copy_ends_when_the_original_does(member):
     own = member.add(PRINTER, expires_at=(timezone.now() + timedelta(days=3)).isoformat())["id"]
     copy = share(member, own)["id"]
@@ -89,7 +107,9 @@ def test_the_page_picks_no_team_of_several_and_keeps_what_was_typed(member, serv
     assert "Shared with Support" in member.browser.get(f"/memories/{own}").text
 
 
-def test_the_page_proposes_to_say_who_speaks(member):
+def test_an_i_gets_its_name(member):
+    share(member, member.add("I am allergic to cats.")["id"])
+    assert member.contents(**IN_SUPPORT) == ["member: I am allergic to cats."]
     form = Form.open(
         member, f"/memories/{member.add('I am on call in May.')['id']}/share", "main form"
     )
