@@ -170,8 +170,8 @@ class ImportsView(ReportView):
         options = self.valid(UploadSerializer)
         layer = self.namespace(options).key
         files = request.FILES.getlist("file")
-        intake.check_size(sum(file.size for file in files))
-        uploads = [Upload(file.name, file.read()) for file in files]
+        intake.check_size(sum(file.size or 0 for file in files))
+        uploads = [Upload(file.name or "", file.read()) for file in files]
         choices = Choices(**{name: options[name] for name in CHOICES if name in options})
         hints = Hints(options.get("date_order", ""), options.get("user_id", ""))
         job = intake.receive_all(self.caller, uploads, layer, choices, hints)

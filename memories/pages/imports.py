@@ -59,7 +59,7 @@ class UploadForm(forms.Form):
     layer = forms.CharField(
         label="Import into",
         required=False,
-        widget=forms.Select(choices=LAYERS),
+        widget=forms.Select,
         help_text="A shared layer also takes Markdown documents: one, several, or a zip of them.",
     )
     date_order = forms.ChoiceField(label="01/02 means", choices=DATE_ORDERS, required=False)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from django.db.models import OuterRef, Subquery
 
 from memories.access import Caller, Right
+from memories.curate import waiting_rows
 from memories.imports.documents.matching import Held, Matching
 from memories.imports.markdown import Passage
 from memories.models import (
@@ -21,7 +22,7 @@ from memories.models import (
 )
 from memories.store import moves
 
-STALE = "The document was imported or removed after this was sent. Send it again."
+STALE = "It was imported, removed or partly erased after this was sent. Send it again."
 SET_ASIDE: dict[str, str] = {
     Status.PAUSED: "It was paused by hand.",
     Status.TRASHED: "It was deleted by hand.",
@@ -86,7 +87,10 @@ def _kept(step: Step) -> dict[str, str | None]:
 def plan(caller: Caller, job: Import, file: ImportFile) -> Plan:
     target = caller.namespace(job.target_key)
     document = target.documents.filter(path=file.path).first() or file.document
-    if document and document.imported_at > job.created_at:
+    is_overtaken = bool(document and document.imported_at > job.created_at)
+    # The passages that stand for those rows would seem to be gone from the file.
+    withdrawn = file.rows.filter(reason__in=[waiting_rows.WITHDRAWN, waiting_rows.ERASED])
+    if is_overtaken or withdrawn.exists():
         return Plan(file, document, [], [], is_stale=True)
     may_change = caller.may(Right.CHANGE, target)
     rows = list(file.rows.filter(outcome=""))

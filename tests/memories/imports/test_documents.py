@@ -191,6 +191,14 @@ def test_an_old_preview_does_not_take_a_document_back(moderator, admin, first):
     assert ("Send it again" in skipped["reason"], passages(moderator)) == (True, current)
 
 
+def test_erasing_words_from_one_document_does_not_take_them_from_another(moderator, first):
+    bring(moderator, leave(HOLIDAYS), "copy.md")
+    waiting = send(moderator, FIRST, preview=True)
+    moderator.call("post", "forget", {"memory_ids": [texts(moderator, "copy.md")[0][0]]})
+    start(moderator, waiting)
+    assert by_heading(moderator) == first
+
+
 def test_files_that_queue_up_are_applied_in_order(moderator):
     send(moderator, FIRST)
     assert counts(bring(moderator, SECOND))["changed"] == 1
