@@ -295,7 +295,7 @@ class Gate:
             if same := instructions.repeated_by(memory, reach.statuses):
                 return rules.Scores(memory.kind, entailment=1, similarity=1, novelty=0), same, []
             return rules.Scores(memory.kind), None, neighbours
-        ordinary = [pair for pair in neighbours if not pair[0].is_instruction]
+        ordinary = [pair for pair in neighbours if _may_be_repeated(pair[0])]
         scores, closest = compare.score(memory, ordinary, automatic=candidate.automatic)
         return replace(scores, corrects=scores.corrects or bool(outgoing)), closest, neighbours
 
@@ -407,6 +407,11 @@ class Gate:
         decision = Decision(namespace=self.namespace, source=self.source, **outcome | details)
         self.decisions.append(decision)
         return result
+
+
+def _may_be_repeated(memory: Memory) -> bool:
+    """A passage goes when its file drops it, and would take someone's entry along."""
+    return not memory.is_instruction and not memory.document_id
 
 
 def _at_stake_in_repeat(existing: Memory, repeat: Memory, named: list[UUID]) -> list[UUID]:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memories.curate import groups
 from memories.models import Memory, SiteSettings
+from tests.support import importing
 from tests.support.forms import Form
 
 PRINTER = "The printer on the third floor only takes A4 paper."
@@ -74,6 +75,14 @@ def test_sharing_what_a_colleague_said_puts_no_limit_on_their_entry(member, coll
     share(member, member.add(PRINTER, local_only=True, expires_at=soon)["id"])
     kept = colleague.memory(entry)
     assert (kept["local_only"], kept["expires_at"]) == (False, None)
+
+
+def test_what_is_shared_outlives_a_passage_that_said_the_same(member, colleague):
+    job = importing.bring(colleague, PRINTER, "printers.md", **IN_SUPPORT)
+    reworded = "The third floor printer only takes A4 paper."
+    share(member, member.add(reworded)["id"])
+    importing.undo(colleague, job)
+    assert colleague.contents(**IN_SUPPORT) == [reworded]
 
 
 def test_the_copy_ends_when_the_original_does(member):
