@@ -7,6 +7,7 @@ So a passage's content always starts with its headings.
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 import regex
@@ -47,7 +48,7 @@ def passages(text: str, name: str) -> Reading:
     parts = list(outline(markup.parse(text)))
     title = stated or _sole_top_heading(parts) or title_from(name)
     found = []
-    for headings, pieces, line in _sections(parts):
+    for headings, pieces, line in _sections(list(_with_announcements(parts))):
         path = _starting_with(stated, headings)
         section = sections.name(_starting_with(title, headings))
         for body, start in list(cutting.bodies(pieces)) or [("", line)]:
@@ -100,6 +101,24 @@ def _starting_with(title: str, headings: list[str]) -> list[str]:
     if not title or (headings and headings[0].casefold() == title.casefold()):
         return headings
     return [title, *headings]
+
+
+def _with_announcements(parts: list[Heading | Piece]) -> Iterator[Heading | Piece]:
+    """A line like "Never do these:" right above subheadings rules them, until the next such."""
+    level = 0.0
+    announced: set[float] = set()
+    for before, part in pairwise([None, *parts]):
+        if isinstance(part, Heading):
+            announced = {one for one in announced if one <= part.level}
+            if isinstance(before, Piece) and before.text.endswith(cutting.COLONS):
+                text = cutting.last_sentence(before.text)
+                opens = part.level > level and cutting.NEGATION.search(text)
+                if opens or part.level in announced:
+                    announced.add(part.level)
+                    shown = sections.shortened(text, limits.TITLE_CHARS)
+                    yield Heading(part.level - 0.5, shown, before.line)
+            level = part.level
+        yield part
 
 
 def _sections(parts: list[Heading | Piece]) -> Iterator[tuple[list[str], list[Piece], int]]:

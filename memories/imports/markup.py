@@ -1,28 +1,18 @@
 """Parses Markdown, and the HTML in it, into one tree: a table is a table in either spelling."""
 
-import html
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import count
 
-import regex
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
 from memories import limits
 from memories.errors import RefusedError
+from memories.imports import footnotes, tags
+from memories.imports.tags import BLOCKS, HEADINGS, INLINE
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-BLOCKS = frozenset(HEADINGS).union(
-    ("p", "pre", "hr", "blockquote", "ul", "ol", "li", "dl", "dt", "dd", "details", "summary"),
-    ("table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td"),
-    ("div", "section", "article", "aside", "center", "figure", "figcaption"),
-)
-INLINE = frozenset().union(
-    ("a", "img", "br", "b", "strong", "i", "em", "u", "s", "del", "strike", "ins", "mark"),
-    ("code", "kbd", "tt", "sub", "sup", "small", "span", "font", "abbr", "colgroup", "col"),
-)
 ADDRESS_CHARS = 300
 # A long manual needs a fraction of either. They end a file of nothing but brackets in seconds.
 BLOCK_TOKENS = 60_000
@@ -39,13 +29,8 @@ ENDS = {
     "tr": ("td", "th", "tr"),
     "tbody": ("td", "th", "tr", "thead"),
 }
-UNSEEN = regex.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style)\b[^<>]*>(?=.*\S).*?(?:</\1>|\Z)",
-    regex.DOTALL | regex.IGNORECASE,
-)
-TAG_OR_BRACKET = regex.compile(
-    r"""</?(\w++)(?:\s++[\w:-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?)*+\s*+/?>|<"""
-)
+WRAPPERS = ("div", "section", "article", "aside", "center", "figure")
+STRUCK = ("s", "del", "strike")
 
 
 @dataclass
@@ -54,6 +39,11 @@ class Node:
     line: int
     attributes: dict[str, str] = field(default_factory=dict)
     children: list["Node | str"] = field(default_factory=list)
+    is_closed: bool = False
+
+    @property
+    def is_markdown(self) -> bool:
+        return "data-line" in self.attributes
 
     def elements(self) -> Iterator["Node"]:
         return (child for child in self.children if isinstance(child, Node))
@@ -68,20 +58,20 @@ class Node:
 def parse(text: str) -> Node:
     parser = _parser()
     tokens = parser.parse(text)
+    tags.escape_text(tokens)
     for token in tokens:
         if token.map:
             token.attrSet("data-line", token.map[0] + 1)
         if token.map and token.type == "html_block":
-            token.content = f'<col data-line="{token.map[0] + 1}">{_known_tags(token.content)}'
+            token.content = f'<col data-line="{token.map[0] + 1}">{token.content}'
         for child in token.children or ():
-            if child.type == "html_inline":
-                child.content = _known_tags(child.content)
             # One long address can be referred to any number of times.
             child.attrs = {
                 name: value
                 for name, value in child.attrs.items()
                 if len(str(value)) <= ADDRESS_CHARS
             }
+    footnotes.move(tokens)
     builder = _Builder()
     builder.feed(parser.renderer.render(tokens, parser.options, {}))
     builder.close()
@@ -89,7 +79,7 @@ def parse(text: str) -> Node:
 
 
 def _parser() -> MarkdownIt:
-    """For one document. Its two rules match nothing, and only bound the work."""
+    """For one document. Its two counting rules match nothing, and only bound the work."""
     steps = count()
 
     def count_blocks(state: StateBlock, *_: object) -> bool:
@@ -107,19 +97,10 @@ def _parser() -> MarkdownIt:
     # A table tries the rules that may end a quotation, at each of its rows.
     parser.block.ruler.before("table", "count", count_blocks, {"alt": ["blockquote"]})
     parser.inline.ruler.before("text", "count", count_steps)
+    ends = ["paragraph", "reference", "blockquote"]
+    parser.block.ruler.at("html_block", tags.html_block, {"alt": ends})
+    parser.block.ruler.before("reference", "footnote", footnotes.definition, {"alt": ends})
     return parser
-
-
-def _known_tags(source: str) -> str:
-    """Whatever else stands in angle brackets is text, as in "<your name>@example.com"."""
-
-    def kept(found: regex.Match[str]) -> str:
-        name = (found[1] or "").lower()
-        if name in BLOCKS or name in INLINE:
-            return found[0]
-        return html.escape(found[0])
-
-    return TAG_OR_BRACKET.sub(kept, UNSEEN.sub("", source))
 
 
 class _Builder(HTMLParser):
@@ -127,12 +108,16 @@ class _Builder(HTMLParser):
         super().__init__()
         self.open = [Node("div", 1)]
         self.line = 1
+        self.is_struck = False  # By a tag around whole blocks.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         node = Node(tag, self.line, {name: value or "" for name, value in attrs})
         node.line = self.line = node.number("data-line", self.line)
+        if tag in HEADINGS and node.is_markdown:
+            self._end_html()
         while self._is_ended_by(tag):
-            self.open.pop()
+            ended = self.open.pop()
+            self.is_struck |= ended.tag in STRUCK
         self.open[-1].children.append(node)
         if tag not in EMPTY:
             self.open.append(node)
@@ -140,6 +125,14 @@ class _Builder(HTMLParser):
             raise RefusedError(
                 f"Line {self.line}: lists, quotations or tags are nested too deeply."
             )
+
+    def _end_html(self) -> None:
+        """A table, a list or code in HTML would make a Markdown heading a part of its text."""
+        for depth in range(len(self.open) - 1, 0, -1):
+            if self.open[depth].is_markdown:
+                return
+            if self.open[depth].tag not in (*WRAPPERS, *STRUCK, "details"):
+                del self.open[depth:]
 
     def _is_ended_by(self, tag: str) -> bool:
         last = self.open[-1].tag
@@ -149,8 +142,14 @@ class _Builder(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         for depth in range(len(self.open) - 1, 0, -1):
             if self.open[depth].tag == tag:
+                self.open[depth].is_closed = True
                 del self.open[depth:]
                 return
+        if tag in STRUCK:
+            self.is_struck = False
 
     def handle_data(self, data: str) -> None:
-        self.open[-1].children.append(data)
+        if self.is_struck and data.strip():
+            self.open[-1].children.append(Node("s", self.line, children=[data]))
+        else:
+            self.open[-1].children.append(data)
