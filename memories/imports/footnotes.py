@@ -25,9 +25,12 @@ def move(tokens: list[Token]) -> None:
     notes: dict[str, Token] = {}
     texts = []
     for token in tokens:
-        if token.children and (found := DEFINITION.match(token.children[0].content)):
+        if not token.children:
+            continue
+        first = token.children[0]
+        if first.type == "text" and (found := DEFINITION.match(first.content)):
             notes.setdefault(found[1], token)
-        elif token.children:
+        else:
             texts.append(token)
     uses = Counter(
         label

@@ -7,7 +7,6 @@ So a passage's content always starts with its headings.
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import PurePosixPath
 
 import regex
@@ -107,7 +106,7 @@ def _with_announcements(parts: list[Heading | Piece]) -> Iterator[Heading | Piec
     """A line like "Never do these:" right above subheadings rules them, until the next such."""
     level = 0.0
     announced: set[float] = set()
-    for before, part in pairwise([None, *parts]):
+    for before, part in zip([None, *parts], parts, strict=False):
         if isinstance(part, Heading):
             announced = {one for one in announced if one <= part.level}
             if isinstance(before, Piece) and before.text.endswith(cutting.COLONS):

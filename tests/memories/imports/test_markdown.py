@@ -339,6 +339,7 @@ def test_a_table_s_first_row_is_its_header(first):
         ("1. A\n2.\n3. C", "1. A\n3. C"),
         ("<ol><li value=4>A<li>B</ol>", "4. A\n5. B"),
         ("All[^1] go[^b]\n\n[^1]: Staff\n[^b]: Not *yet*", "All (Staff) go (Not yet)"),
+        ("A[^1]\n\n`[^1]: B`", "A[^1]\n`[^1]: B`"),
         ("`[^1]`\n\n[^1]: Unused", "`[^1]`\n[^1]: Unused"),
     ],
 )
