@@ -19,6 +19,8 @@ PUBLIC = "nothing is public without a decision on it"
 CONFLICTS = "two memories known to conflict have a question open"
 QUESTIONS = "Review asks about all that waits, and only about what is live"
 PRIVATE = "nobody gets another's"
+MEMBERS = "only members get a team's text"
+CHOSEN = "nothing personal is in the team unless its owner chose that"
 RECALL = "recall gives what is in use, and nothing else"
 DATED = "a memory is dated when it was last said or edited"
 LISTED = "Recent changes lists what a chat or a key changed, of memories that they still have"
@@ -67,7 +69,8 @@ class Seen:
 
 def check(scene):
     connection.check_constraints()  # A run never commits, which is when some would be checked.
-    scene.public.withdraw(_has_lost_its_origin)
+    for layer in scene.shared:
+        layer.withdraw(_has_lost_its_origin)
     for layer in scene.layers:
         if layer in scene.touched:
             _check_layer(scene, layer)
@@ -82,7 +85,7 @@ def _has_lost_its_origin(entry, backer):
 
 def _check_layer(scene, layer):
     seen = scene.seen[layer]
-    export = json.loads(importing.exported(layer.keeper, layer=layer.kind))
+    export = json.loads(importing.exported(layer.keeper, **layer.named))
     seen.export = {row["id"]: row for row in export["memories"]}
     nothing_has_come_unasked(layer, seen.export)
     for memory in layer.memories:
@@ -93,6 +96,9 @@ def _check_layer(scene, layer):
     conflicts_have_a_question(layer, seen.questions)
     if layer.is_public:
         people_see_their_own_suggestions(scene)
+    elif layer.is_team:
+        the_team_holds_only_what_it_was_given(layer, export)
+        only_members_get_the_teams_text(scene)
     else:
         the_export_is_their_own(layer, export)
         layer.changes = layer.keeper.call("get", "changes")["results"]
@@ -105,13 +111,14 @@ def nothing_has_come_unasked(layer, export):
         if not layer.find(row["id"]):
             detail = f"{layer} has “{row['content']}” ({row['status']})"
             require(not layer.is_public, PUBLIC, detail)
+            require(not layer.is_team, CHOSEN, detail)
             raise BrokenError(UNASKED, detail)
 
 
 def it_is_as_they_left_it(memory, row):
     if row["status"] != memory.status:
         detail = f"{memory} is {row['status']}"
-        is_undecided = memory.layer.is_public and not memory.was_approved
+        is_undecided = memory.layer.is_shared and not memory.was_approved
         require(not (is_undecided and row["status"] == "active"), PUBLIC, detail)
         require(memory.status in LIVE or row["status"] not in LIVE, UNASKED, detail)
         raise BrokenError(AS_LEFT, detail)
@@ -137,7 +144,7 @@ def moment(text):
 
 def _questions(layer):
     questions = []
-    for row in layer.keeper.call("get", "reviews", {"layer": layer.kind})["results"]:
+    for row in layer.keeper.call("get", "reviews", layer.named)["results"]:
         memory = layer.find(row["memory"]["id"])
         other = row["other"] and layer.find(row["other"]["id"])
         questions.append(Question(row["id"], row["kind"], memory, other, row["answers"]))
@@ -150,7 +157,7 @@ def review_asks_about_what_waits(layer, questions):
         require(all(side.status in LIVE for side in sides), QUESTIONS, f"it asks {question}")
     asked = [(q.kind, {q.memory, q.other}) for q in questions if q.kind != "report"]
     require(all(asked.count(one) == 1 for one in asked), QUESTIONS, "it asks something twice")
-    if not layer.is_public:
+    if not layer.is_shared:
         for memory in layer.having(*WAITING):
             is_asked = any(memory in sides for _, sides in asked)
             require(is_asked, QUESTIONS, f"nothing is asked about {memory}")
@@ -176,6 +183,37 @@ def the_export_is_their_own(layer, export):
     require(found <= set(own), PRIVATE, f"{layer}'s export has {found - set(own)}")
     revived = found & layer.erased - layer.words()
     require(not revived, ERASED, f"{layer}'s export has {revived}")
+
+
+def the_team_holds_only_what_it_was_given(team, export):
+    """So neither the quotes behind a shared memory, nor the words that it was reworded from."""
+    found = statements.sentences_in(json.dumps(export))
+    require(not found & team.erased - team.words(), ERASED, f"the team's export has {found}")
+    require(found <= team.words(), CHOSEN, f"the team's export has {found - team.words()}")
+    quotes = [source["quote"] for row in export["memories"] for source in row["sources"]]
+    require(not any(quotes), CHOSEN, f"the team's export quotes {quotes}")
+
+
+def only_members_get_the_teams_text(scene):
+    """What a leaver wrote is no exception."""
+    for layer in scene.personal:
+        if layer not in scene.team.members:
+            is_shut_out(scene, layer)
+
+
+def is_shut_out(scene, layer):
+    """Its keeper, who may still be shown their own words."""
+    team = scene.team
+    person = layer.keeper
+    refusals = [person.api.get(f"/api/v1/{route}", team.named) for route in ("memories", "export")]
+    refusals += [person.api.get(f"/api/v1/memories/{memory.id}") for memory in team.memories[-2:]]
+    statuses = {reply.status_code for reply in refusals}
+    require(statuses == {404}, MEMBERS, f"{person.user} gets {statuses}")
+    recalled = person.recall(ABOUT_EVERYTHING, layers=["team"], model=LOCAL_MODEL, explain=True)
+    shown = json.dumps([recalled, person.call("get", "changes")])
+    leaked = statements.sentences_in(shown) & team.words() - set(layer.vocabulary.sentences)
+    ids = [memory.id for memory in team.memories if memory.id in shown]
+    require(not (leaked or ids), MEMBERS, f"{person.user} is shown {leaked or ids}")
 
 
 def changes_are_of_their_own_memories(layer):
@@ -204,6 +242,8 @@ def recall_gives_what_is_in_use(scene, layer):
     reader = layer.keeper
     if layer.is_public:
         reader = scene.ben.keeper
+    elif layer.is_team and layer.members:
+        reader = layer.members[0].keeper
     _recall(reader, layer, active, model=LOCAL_MODEL)
     if any(memory.local_only for memory in active):
         _recall(reader, layer, [memory for memory in active if not memory.local_only], model="")

@@ -12,6 +12,7 @@ from tests.sequences import statements
 CURRENT = ("active", "paused")
 WAITING = ("pending", "draft")
 LIVE = CURRENT + WAITING
+TEAM_ID = "crew"
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 TIME_IN_THE_TRASH = timedelta(days=30)
 
@@ -73,7 +74,7 @@ class Occasion:
 
 @dataclass
 class Backer:
-    """Someone who suggested a public entry, perhaps from a memory or a turn of theirs."""
+    """Someone who suggested a shared entry, perhaps from a memory or a turn of theirs."""
 
     layer: "Layer"
     words: str
@@ -107,6 +108,8 @@ class Memory:
     former_parts: list = field(default_factory=list)  # While it is in the trash after an undo.
     outdates: list = field(default_factory=list)  # As the LLM found.
     backers: list = field(default_factory=list)
+    author: "Layer | None" = None  # The member who gave it to the team.
+    editors: set = field(default_factory=set)  # Those who gave it new words. None is its keeper.
     undone_words: set = field(default_factory=set)  # Which Recent changes still shows.
 
     def __str__(self):
@@ -143,8 +146,10 @@ class Memory:
             self.status = status
             self.since = now()
 
-    def reword(self, text):
+    def reword(self, text, by=None):
         """What was known of its old words says nothing about the new ones."""
+        if text not in self.wordings:
+            self.editors.add(by)
         if text != self.text:
             self.take_words(text)
             self.typed_in.add(text)
@@ -186,7 +191,7 @@ class Memory:
 @dataclass(eq=False)
 class Layer:
     name: str
-    keeper: object  # Its owner or, for the public layer, a moderator.
+    keeper: object  # Its owner or, for a shared layer, a moderator.
     vocabulary: statements.Vocabulary
     memories: list = field(default_factory=list)
     conflicts: list = field(default_factory=list)  # Pairs that can't both be true.
@@ -198,6 +203,8 @@ class Layer:
     newcomers: list = field(default_factory=list)  # Each with the rivals that it came in beside.
     erased: set = field(default_factory=set)  # Sentences.
     changes: list = field(default_factory=list)  # Recent ones, as they were last listed.
+    members: list = field(default_factory=list)  # Of the team: their own layers.
+    approval: bool = False
 
     def __str__(self):
         return self.name
@@ -207,11 +214,26 @@ class Layer:
         return self.name == "public"
 
     @property
+    def is_team(self):
+        return self.name == "team"
+
+    @property
+    def is_shared(self):
+        return self.is_public or self.is_team
+
+    @property
     def kind(self):
         """As the API calls it."""
-        if self.is_public:
-            return "public"
+        if self.is_shared:
+            return self.name
         return "personal"
+
+    @property
+    def named(self):
+        """The fields that name it in a request."""
+        if self.is_team:
+            return {"layer": self.kind, "team": TEAM_ID}
+        return {"layer": self.kind}
 
     def having(self, *statuses):
         return [memory for memory in self.memories if memory.status in statuses]
@@ -255,9 +277,9 @@ class Layer:
 
     def trash(self, memory):
         memory.move("trashed")
-        self._overrule_waiting_turns(memory)
+        self.overrule_waiting_turns(memory)
 
-    def _overrule_waiting_turns(self, memory):
+    def overrule_waiting_turns(self, memory):
         """One that says the same, and was sent before it was deleted, may now come to nothing."""
         for turn in self.turns:
             if turn.is_unfinished and turn.sentence in memory.words:
@@ -302,6 +324,10 @@ class Layer:
         self.trash(whole)
         whole.former_parts = whole.parts
         whole.parts = []
+        # What a part had replaced clashes with that part, and no longer with the merged memory.
+        for rival in self.rivals_of(whole):
+            if rival.status == "replaced":
+                self.drop_conflict(whole, rival)
         for part in whole.former_parts:
             self._release(part)
 
@@ -333,7 +359,7 @@ class Layer:
         self.erased |= memory.words
         for other in self.memories:
             other.lose_words(memory.wordings - {other.text})
-        self._overrule_waiting_turns(memory)
+        self.overrule_waiting_turns(memory)
         origins = [occasion.origin for occasion in memory.occasions]
         for turn in self.turns:
             if turn.sentence in memory.wordings:
@@ -412,6 +438,7 @@ class Layer:
             elif has_lost_its_author:
                 entry.text = entry.backers[0].words
                 entry.wordings = {entry.text}
+                entry.author = entry.backers[0].layer
 
     def words(self):
         """The sentences that it has a reason to hold."""

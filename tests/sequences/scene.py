@@ -11,13 +11,16 @@ FOCUS = 3
 
 class Scene:
     def __init__(self, people, llm, clock):
-        ann, ben, moderator = people
+        ann, ben, moderator, admin = people
         self.ann = Layer("Ann", ann, statements.ANN)
         self.ben = Layer("Ben", ben, statements.BEN)
         self.public = Layer("public", moderator, statements.PUBLIC)
         self.personal = [self.ann, self.ben]
-        self.layers = [*self.personal, self.public]
+        self.team = Layer("team", moderator, statements.TEAM, members=[self.ann])
+        self.shared = [self.public, self.team]
+        self.layers = [*self.personal, *self.shared]
         self.moderator = moderator
+        self.admin = admin  # Who is in no team.
         self.clock = clock
         self.llm = Reader(llm)
         self.story = []
@@ -86,7 +89,7 @@ class Scene:
             memory.move(shown["status"])
 
     def ids_in(self, layer, status):
-        listed = layer.keeper.call("get", "memories", {"layer": layer.kind, "status": status})
+        listed = layer.keeper.call("get", "memories", layer.named | {"status": status})
         return [memory["id"] for memory in listed["results"]]
 
     def newcomer(self, layer, status):

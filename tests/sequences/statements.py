@@ -1,7 +1,7 @@
 """What the people say. There is little of it, so that repeats and conflicts keep meeting.
 
 No sentence is part of another, and no two people have a personal one in common. So each can be
-traced through every table.
+traced through every table, also when it is shared with the team.
 """
 
 from dataclasses import dataclass
@@ -41,7 +41,17 @@ PUBLIC = Vocabulary(
     alike=(),
     summaries=("Visitors sign in at the gate.", "Parcels arrive before noon."),
 )
-VOCABULARIES = (ANN, BEN, PUBLIC)
+TEAM = Vocabulary(
+    rivals=(
+        "The team meets in room 118.",
+        "The team meets in room 226.",
+        "The team meets in room 334.",
+    ),
+    rewordings=("A sprint lasts two weeks.", "One sprint is two weeks long."),
+    alike=(),
+    summaries=("Refunds need a second signature.", "The spare laptop is in the cupboard."),
+)
+VOCABULARIES = (ANN, BEN, PUBLIC, TEAM)
 EVERY_SENTENCE = [
     sentence for words in VOCABULARIES for sentence in words.sentences + words.summaries
 ]

@@ -9,6 +9,7 @@ from tests.sequences.acts import (
     merging,
     reviewing,
     sharing,
+    teams,
     undoing,
 )
 from tests.sequences.acts.base import ACTS
@@ -23,5 +24,6 @@ __all__ = [
     "merging",
     "reviewing",
     "sharing",
+    "teams",
     "undoing",
 ]

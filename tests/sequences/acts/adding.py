@@ -18,7 +18,7 @@ def add_through_the_api(scene, layer, text, extras):
         "local_only": extras.get("local_only", False),
         "expires_at": extras.get("ends"),
     }
-    [result] = call(layer, "post", "memories", {"layer": layer.kind, "items": [item]})["results"]
+    [result] = call(layer, "post", "memories", layer.named | {"items": [item]})["results"]
     return said(scene, layer, result, Occasion(None, text), **extras)
 
 
@@ -34,7 +34,7 @@ def add_on_the_page(scene, layer):
 
 
 def _has_a_rewording(memory):
-    return not memory.layer.is_public and memory.text in memory.layer.vocabulary.rewordings
+    return not memory.layer.is_shared and memory.text in memory.layer.vocabulary.rewordings
 
 
 @act(on=memories(*LIVE, where=_has_a_rewording), weight=3)

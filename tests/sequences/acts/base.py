@@ -35,18 +35,18 @@ def a_person(scene):
 
 
 def memories(*statuses, where=lambda memory: True):
-    """Personal memories and approved public ones, which the same routes change."""
+    """Personal memories and approved shared ones, which the same routes change."""
 
     def find(scene):
         found = [memory for layer in scene.layers for memory in layer.having(*statuses)]
-        curated = [memory for memory in found if memory.was_approved or not memory.layer.is_public]
+        curated = [memory for memory in found if memory.was_approved or not memory.layer.is_shared]
         return [memory for memory in curated if where(memory)]
 
     return find
 
 
 def personal(*statuses, where=lambda memory: True):
-    return memories(*statuses, where=lambda memory: not memory.layer.is_public and where(memory))
+    return memories(*statuses, where=lambda memory: not memory.layer.is_shared and where(memory))
 
 
 def call(layer, method, route, body=None, refused=False):
@@ -64,7 +64,7 @@ def said(scene, layer, result, occasion, status="active", **fields):
     """The gate has answered `result` to a statement. Returns the memory that now stands for it."""
     text = occasion.words
     require(result["id"], KEPT, f"“{text}” was not stored: {result}")
-    if layer.is_public and layer.twin(text) in layer.having("pending"):
+    if layer.is_shared and layer.twin(text) in layer.having("pending"):
         layer.twin(text).move("rejected")  # A moderator has got there first.
     if not layer.find(result["id"]):
         memory = layer.add(result["id"], text, status=status, occasions=[occasion], **fields)
@@ -84,7 +84,7 @@ def _stand_beside_its_rewording(scene, memory):
     meaning = statements.meaning(memory.text)
     others = [m for m in layer.having(*LIVE) if m is not memory]
     same = [other for other in others if statements.meaning(other.text) == meaning]
-    if layer.is_public or not same or memory.occasions[0].origin is None:
+    if layer.is_shared or not same or memory.occasions[0].origin is None:
         return
     if any(other.local_only for other in same):
         memory.local_only = scene.shown(memory)["local_only"]
@@ -97,7 +97,7 @@ def _stand_beside_its_rewording(scene, memory):
 
 
 def _take_later_words(memory, occasion, status):
-    is_personal = not memory.layer.is_public and "draft" not in (memory.status, status)
+    is_personal = not memory.layer.is_shared and "draft" not in (memory.status, status)
     if not is_personal or occasion.words == memory.text or occasion.at < memory.date:
         return
     is_waiting = status == "pending" and memory.status != "pending"
@@ -119,7 +119,7 @@ def _said_again(scene, memory, occasion: Occasion, status, **fields):
         memory.ends = fields["ends"]
     elif memory.ends and memory.ends <= occasion.at:
         memory.ends = None
-    if memory.status == "pending" and status == "active" and not memory.layer.is_public:
+    if memory.status == "pending" and status == "active" and not memory.layer.is_shared:
         accept(scene, memory)
 
 

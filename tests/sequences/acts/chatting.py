@@ -46,7 +46,7 @@ def _things_said(scene):
     return [
         thing
         for thing, text in found
-        if not thing.layer.is_public and text in thing.layer.vocabulary.sentences
+        if not thing.layer.is_shared and text in thing.layer.vocabulary.sentences
     ]
 
 
@@ -291,13 +291,14 @@ def _draft(scene, turn, result, occasion):
         said(scene, layer, result, occasion, "draft", scope=turn.scope)
 
 
-def suggested(scene, entry_id, backer):
+def suggested(scene, entry_id, backer, layer=None):
     """It waits for a moderator, as a new entry or behind one that says the same."""
-    public = scene.public
+    layer = layer or scene.public
     require(entry_id, ANSWERED, f"the suggestion “{backer.words}” has no id")
-    entry = public.find(entry_id) or public.add(entry_id, backer.words, status="pending")
+    entry = layer.find(entry_id) or layer.add(entry_id, backer.words, status="pending")
     is_the_same = statements.meaning(backer.words) == statements.meaning(entry.text)
     require(is_the_same, KEPT, f"“{backer.words}” was taken for {entry}")
     entry.back(backer)
-    scene.touched.add(public)
+    scene.touched.add(layer)
     scene.attend(entry)
+    return entry

@@ -281,7 +281,9 @@ def pass_days(scene, days):
 @act(on=personal(*LIVE, "trashed", "merged"))
 def meddle_with_anothers(scene, memory):
     """Not even a moderator learns that it exists."""
-    others = [layer.keeper for layer in scene.layers if layer is not memory.layer]
+    others = [
+        layer.keeper for layer in [*scene.personal, scene.public] if layer is not memory.layer
+    ]
     stranger = scene.pick(others)
     route = f"/api/v1/memories/{memory.id}"
     replies = [

@@ -14,7 +14,7 @@ def erase(scene, memory):
     else:
         call(layer, "post", "forget", {"memory_ids": [memory.id]})
     layer.erase([memory])
-    scene.touched.add(scene.public)
+    scene.touched.update(scene.shared)
 
 
 def _was_ever_a_part(memory):
@@ -34,7 +34,7 @@ def _turns(scene):
 def forget_a_turn(scene, turn):
     call(turn.layer, "post", "forget", {"source_ids": [turn.id]})
     turn.layer.forget_turns([turn])
-    scene.touched.add(scene.public)
+    scene.touched.update(scene.shared)
 
 
 @act(on=_turns)
@@ -47,7 +47,7 @@ def forget_its_chat(scene, turn):
         sentence = scene.sentence(layer)
         send(scene, layer, "tell", sentence, sentence, chat=turn.chat, ahead=True)
     layer.forget_turns([other for other in layer.turns if other.chat == turn.chat])
-    scene.touched.add(scene.public)
+    scene.touched.update(scene.shared)
     if is_one_on_its_way:
         let_the_worker_run(scene)
 
@@ -63,5 +63,6 @@ def wipe(scene, layer):
     else:
         call(layer, "post", "wipe", {"layer": "personal", "confirm": True})
     layer.wipe()
-    scene.public.withdraw(lambda entry, backer: backer.layer is layer)
-    scene.touched.add(scene.public)
+    for shared in scene.shared:
+        shared.withdraw(lambda entry, backer: backer.layer is layer)
+    scene.touched.update(scene.shared)

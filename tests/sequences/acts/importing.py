@@ -112,7 +112,7 @@ def undo_an_import(scene, job):
     for old in displaced:
         if old.status == "replaced":
             scene.allow(old, old.place_to_return_to())
-    scene.touched.add(scene.public)
+    scene.touched.update(scene.shared)
 
 
 @act(on=lambda scene: [layer for layer in a_person(scene) if len(layer.memories) > 3])

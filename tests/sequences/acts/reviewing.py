@@ -21,7 +21,7 @@ def answer(kind, choice, weight=3):
             scene.attend(*filter(None, [question.memory, question.other]))
             reply = None
             if choice != "send" and scene.on_the_page():
-                page = "moderation/reports" if question.layer.is_public else "review"
+                page = "moderation/reports" if question.layer.is_shared else "review"
                 browsing.post(keeper, f"/{page}/{question.id}", {"answer": choice})
             else:
                 route = f"reviews/{question.id}/answer"
