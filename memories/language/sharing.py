@@ -3,74 +3,28 @@
     ok so | please remember this for the | support team | : | refunds take a week
     before  opening                        mention        joint  statement
 
-The words come from `sharing.toml` and `cues.toml`, so the same shapes serve every language.
+The shapes are in `sharing_shapes.py`, and the same ones serve every language.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice, product
 
 import regex
 from rapidfuzz.distance import OSA
 
-from memories.language import cues, sentences, team_names
+from memories.language import cues, sentences, team_names, words
 from memories.language.cues import Phrase
+from memories.language.sharing_shapes import LOOSE_SIGNS, SHAPES, SIGNS, Grammar, Shape, grammars
 from memories.language.team_names import Mention, Names
 
 MOST_WORDS = 120  # Of a sentence. The statement may go on beyond them.
 MOST_MENTIONS = 20
 MOST_LISTS = 4
 NEARBY_WORDS = 3
-EDGES = " \t,;:—–-，；：、"
-
-# Patterns over a sentence's words, each of which ends in a space. {role} is any of its phrases.
-# A repeated part is bounded, and gives no phrase back, or "please please …" would take for ever.
-PARTS = {
-    "lead": "(?>{please}|{filler}|{pause}){{0,8}}",
-    "keep": "(?:{remember}|{save}|{mind})",
-    "what": "(?>{said}|{memory}|{stored}|{this}|{back}|{it}|{for_good}|{please}|{too}){{0,8}}",
-    "aside": "(?>{too}|{please}|{for_good}|{pause})*",
-    "joint": "{store}?(?:{aside}(?P<joint>{that}{colon}?|{colon})|{pause}*)",
-    "afterword": "(?:{pause}|{and}){lead}{question}|(?:{pause}{thanks}|{thx}){pause}*$",
-    "ahead": "(?:{this}(?={colon}|$))?",
-    "articles": "(?>{the}){{0,8}}",
-    "end": "{store}?(?>{too}|{please}|{thanks}|{thx}|{filler}|{pause})*$",
-}
-# Every shape has one of these. Most sentences have none, and are read no further.
-SIGNS = "{keep}|{share}|{tell}|{know}|{should}|{note}|{colon}"
-
-
-@dataclass(frozen=True)
-class Shape:
-    opening: str  # Up to the team.
-    closing: str  # From the team to the statement.
-    keeps: bool = False  # It asks for a memory in so many words. "Tell them" may want a letter.
-
-
-SHAPES = (
-    Shape("{lead}{wish}?{keep}{what}{pause}?(?:{for}|{into})", "{joint}", keeps=True),
-    Shape("{lead}{wish}?{share}{what}{with}", "{joint}", keeps=True),
-    Shape("{lead}{keep}{what}{pause}", "{pause}*(?P<joint>{colon})", keeps=True),
-    Shape("{lead}", "{colon}{lead}{remember}{what}{joint}", keeps=True),
-    Shape(
-        "{lead}(?:{for}|{with})", "(?:{colon})?{lead}(?:{keep}|{share}){what}{joint}", keeps=True
-    ),
-    Shape("{lead}{note}{pause}?{for}?", "{store}?{pause}*(?P<joint>{colon}|{pause}|{that})"),
-    Shape("{lead}{for}", "{store}?(?P<joint>{colon})"),
-    Shape("{lead}", "(?:{store}|{note})(?P<joint>{colon})"),
-    Shape("{lead}{tell}{what}{with}?", "{ahead}{joint}"),
-    Shape("{lead}{let}", "{know}{ahead}{joint}"),
-    Shape("{lead}", "{should}{ahead}{joint}"),
-    # The team comes last.
-    Shape(
-        "{lead}(?:{keep}|{share}){what}{pause}?(?:{that}|{colon})?(?P<statement>.+? )"
-        "(?P<set_off>{pause}+(?:{note}|{back})?)?(?P<last>{for}|{with})",
-        "{end}",
-        keeps=True,
-    ),
-)
+EDGES = " \t,;:—–-，；：、|"
+TAGS = "#@[=>→"  # Like a comma, they set a team's name off.
+LEADING_SIGNS = "\"'“„«$€£#@"
 
 
 @dataclass(frozen=True)
@@ -84,44 +38,19 @@ class Request:
     points_ahead: bool
 
 
-class Grammar:
-    def __init__(self, language: str) -> None:
-        phrases: dict[str, set[Phrase]] = defaultdict(set, pause={(",",)})
-        for tables in (cues.tables(), team_names.tables()):
-            for role, listed in [*tables["any"].items(), *tables.get(language, {}).items()]:
-                phrases[role].update(cues.phrases(listed))
-        self.roles: dict[str, str] = defaultdict(lambda: "(?:(?!))")
-        for role, found in phrases.items():
-            longest_first = sorted(map(_joined, found), key=len, reverse=True)
-            self.roles[role] = f"(?:{'|'.join(map(regex.escape, longest_first))})"
-        for name, part in PARTS.items():
-            self.roles[name] = part.format_map(self.roles)
-
-    @cache  # noqa: B019 - There is one grammar for each language, and they stay.
-    def pattern(self, template: str) -> regex.Pattern[str]:
-        return regex.compile(template.format_map(self.roles))
-
-    def starts(self, template: str, said: Phrase) -> regex.Match[str] | None:
-        return self.pattern(template).match(_joined(said))
-
-    def ends(self, template: str, said: Phrase) -> regex.Match[str] | None:
-        """The match that starts earliest."""
-        return self.pattern(f"(?<![^ ])(?:{template})$").search(_joined(said))
-
-    def has(self, template: str, said: Phrase) -> regex.Match[str] | None:
-        return self.pattern(f"(?<![^ ])(?:{template})").search(_joined(said))
-
-
-def in_sentence(text: str, names: Names) -> Request | None:
+def in_sentence(text: str, names: Names, earlier: str = "") -> Request | None:
+    """`earlier` is what the message says just before, which may show who "them" is."""
     tokens, spelt = cues.tokens(text)
     said = tuple(map(_corrected, spelt[:MOST_WORDS]))
-    grammars = [grammar for grammar in _grammars() if grammar.has(SIGNS, said)]
-    if not grammars:
+    possible = [grammar for grammar in grammars() if grammar.has(SIGNS, said)]
+    if not possible:
         return None
-    mentions = names.mentions(said)[:MOST_MENTIONS]
+    context = cues.tokens(earlier)[1][-MOST_WORDS:]
+    mentions = names.mentions(said, context)[:MOST_MENTIONS]
     offsets = [token.start() for token in tokens] + [len(text)]
-    for grammar in grammars:
-        if request := next(_Sentence(text, offsets, said, mentions, grammar).requests(), None):
+    for grammar in possible:
+        sentence = _Sentence(text, offsets, said, context, mentions, grammar)
+        if request := next(sentence.requests(), None):
             return request
     return None
 
@@ -131,12 +60,15 @@ class _Sentence:
     text: str
     offsets: list[int]
     said: Phrase
+    earlier: Phrase
     mentions: list[Mention]
     grammar: Grammar
 
     def requests(self) -> Iterator[Request]:
+        may_be_loose = self.mentions and self.grammar.has(LOOSE_SIGNS, self.said)
+        shapes = [shape for shape in SHAPES if may_be_loose or not shape.is_loose]
         for first in self.mentions:
-            for named, shape in product(islice(self._lists(first), MOST_LISTS), SHAPES):
+            for named, shape in product(islice(self._lists(first), MOST_LISTS), shapes):
                 if request := self._request(shape, named):
                     yield request
 
@@ -150,6 +82,8 @@ class _Sentence:
         yield (first,)
 
     def _request(self, shape: Shape, named: tuple[Mention, ...]) -> Request | None:
+        if shape.is_loose and self._is_a_plain_word(named[0]):
+            return None
         closing = self.grammar.starts(shape.closing, self.said[named[-1].end :])
         if not closing:
             return None
@@ -159,18 +93,22 @@ class _Sentence:
         start = self._start_of(opening)
         parts = _found(opening) | _found(closing)
         rest = named[-1].end + _count(closing[0])
-        is_a_question = self._is_a_question(start, named[0].start, rest)
-        if is_a_question or not self._is_addressed_to_us(start, shape):
+        if self._is_a_question(start, rest) or not self._is_addressed_to_us(start, shape):
+            return None
+        if shape.is_loose and not self._stands_apart(shape, start, named[0].start, rest, parts):
             return None
         if "statement" in parts:
             if not self._closes_the_request(opening, parts):
                 return None
             first, last = (_count(opening.string[:at]) for at in opening.span("statement"))
             statement = self._between(first, last)
+        elif "joint" not in parts and self._only_comments(start, rest):
+            statement = ""
         else:
-            if "joint" not in parts and not self._may_be_a_statement(rest, shape):
+            is_marked = "joint" in parts or "set_off" in parts
+            if not is_marked and not self._may_be_a_statement(rest, shape):
                 return None
-            statement = self._statement_from(rest, is_marked="joint" in parts)
+            statement = self._statement_from(rest, is_marked)
         return Request(
             named,
             shape.keeps,
@@ -181,6 +119,10 @@ class _Sentence:
             points_ahead=self.text.endswith((":", "：")),
         )
 
+    def _is_a_plain_word(self, mention: Mention) -> bool:
+        """As "it" is, unlike "IT"."""
+        return self._between(mention.start, mention.end) in words.FUNCTION_WORDS
+
     def _start_of(self, opening: regex.Match[str]) -> int:
         """In "the answer is no, tell support", the "no" ends the clause before."""
         start = _count(opening.string[: opening.start()])
@@ -189,16 +131,18 @@ class _Sentence:
             return start + _count(left_over[0])
         return start
 
-    def _is_a_question(self, start: int, team: int, rest: int) -> bool:
+    def _is_a_question(self, start: int, rest: int) -> bool:
         """Unlike "can you …?", or a request with a question after it."""
-        if not self.text.endswith(("?", "？")):
+        if not sentences.is_question(self.text[self.offsets[start] :]):
             return False
-        is_polite = self.grammar.has("{please}|{wish}", self.said[start:team])
+        is_polite = self.grammar.has("{please}|{wish}", self.said[start:rest])
         return not (is_polite or self.grammar.has("{afterword}", self.said[rest:]))
 
     def _is_addressed_to_us(self, start: int, shape: Shape) -> bool:
         """Unlike "don't tell the team", or "I'll ring Jo and tell the team"."""
         before = self.said[:start]
+        if self.grammar.starts("{lead}{not}{lead}(?:{cue}|{tell}|{let})", self.said[start:]):
+            return False
         if not before or self.grammar.starts("{pause}", self.said[start:]):
             return True
         if self.grammar.ends("{colon}", before):
@@ -207,9 +151,36 @@ class _Sentence:
             return False
         if self.grammar.ends("{subject}", before):
             return False
+        if shape.is_loose:
+            return True  # It has a stricter test of its own.
         # Typed without a comma, or joined by "and". That is a request only if nobody else acts.
         is_own_plan = self.grammar.starts("{lead}{i}", before)
         return shape.keeps and not is_own_plan
+
+    def _stands_apart(
+        self, shape: Shape, start: int, team: int, rest: int, parts: dict[str, str]
+    ) -> bool:
+        """Unlike "tips for support to remember names", or "support keep losing my tickets"."""
+        before, asked = self.said[:start], self.said[start:rest]
+        if shape.follows_up and not self.grammar.has("{plainly}|{save}", self.earlier + before):
+            return False
+        opens_a_clause = (
+            not before
+            or self.grammar.starts("{pause}|{and}", asked)
+            or self.grammar.ends("{colon}", before)
+            or self.text[: self.offsets[team]].rstrip().endswith(tuple(TAGS))
+        )
+        is_closed = "joint" in parts or "set_off" in parts or rest == len(self.said)
+        return bool(opens_a_clause and (is_closed or self.grammar.has("{plainly}", asked)))
+
+    def _only_comments(self, start: int, rest: int) -> bool:
+        """As after "save that for support": "then draft a reply", or "they keep asking"."""
+        following = self.said[rest:]
+        if self.grammar.starts("{lead}{question}", following):
+            return True
+        points_back = self.grammar.has("{back}|{it}", self.said[start:rest])
+        has_told = bool(start or self.earlier)
+        return bool(points_back and has_told and self.grammar.starts("{lead}{comment}", following))
 
     def _closes_the_request(self, opening: regex.Match[str], parts: dict[str, str]) -> bool:
         """Unlike the team in "remember that Jo works for the sales team"."""
@@ -258,29 +229,31 @@ class _Sentence:
         return self._between(start, end).rstrip("?？")
 
     def _between(self, first: int, end: int) -> str:
-        return self.text[self.offsets[first] : self.offsets[end]].strip(EDGES)
+        start = len(self.text[: self.offsets[first]].rstrip(LEADING_SIGNS))
+        return self.text[start : self.offsets[end]].lstrip(EDGES).rstrip(EDGES + TAGS)
 
 
 def sets_a_task(text: str) -> bool:
     """By its opening. The model that tells tasks from facts takes most facts of work for tasks."""
     said = cues.tokens(text)[1]
-    opens_one = any(grammar.starts("{lead}(?:{task}|{compose})", said) for grammar in _grammars())
+    opens_one = any(grammar.starts("{lead}(?:{task}|{compose})", said) for grammar in grammars())
     return opens_one or sentences.is_question(text)
+
+
+def only_leads_in(text: str) -> bool:
+    """As "one more thing" and "quick note" do, unlike "Jo wrote"."""
+    said = cues.tokens(text)[1]
+    return any(grammar.starts("{lead}(?:{note}|{keep})?{lead}$", said) for grammar in grammars())
 
 
 def without_request(text: str) -> str:
     """Of "remember that the lift is out", the statement."""
     tokens, said = cues.tokens(text)
-    for grammar in _grammars():
+    for grammar in grammars():
         asked = grammar.starts("{lead}{keep}{what}{pause}?(?:{that}|{colon})?", said)
         if asked and _count(asked[0]) < len(tokens):
             return text[tokens[_count(asked[0])].start() :]
     return text
-
-
-@cache
-def _grammars() -> list[Grammar]:
-    return [Grammar(name) for name in team_names.tables() if name not in ("naming", "any")]
 
 
 def _corrected(word: str) -> str:
@@ -288,11 +261,6 @@ def _corrected(word: str) -> str:
     if not is_another_word and OSA.distance(word, "remember", score_cutoff=2) <= 2:
         return "remember"
     return word
-
-
-def _joined(said: Phrase) -> str:
-    # Folded, a ligature may be several words.
-    return "".join(f"{word.replace(' ', '')} " for word in said)
 
 
 def _count(joined: str) -> int:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+import regex
+
 from memories import limits
 from memories.extraction.explicit import commands, forgetting, place, reading, remembering
 from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION
@@ -16,6 +18,10 @@ from memories.language.team_names import Names
 FIRST_SENTENCES = 20
 LAST_SENTENCES = 5
 SHORTEST_STATEMENT = 2  # In content words.
+ITEM = r"[ \t]*(?:[-*•–]|\d{1,2}[.)]|[a-z]\))[ \t]+\S[^\n]*"
+# An item may go on in indented lines, and a blank line may stand before the next.
+LIST = regex.compile(rf"(?:(?:[ \t\r]*\n){{1,2}}{ITEM}(?:\n[ \t]+\S[^\n]*)*+)++")
+FIRST_NUMBER = regex.compile(r"(?<!\S)1\.$")  # Of a list in one line. It seems to end the sentence.
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ def may_be_in(text: str, teams: Mapping[int, str]) -> bool:
     """A quick look, with no model."""
     names = Names(teams)
     said = _prose(text)
-    return any(sharing.in_sentence(said[index], names) for index in _near_an_end(said))
+    return any(_request(said, index, names) for index in _near_an_end(said))
 
 
 def find(turn: Turn, teams: Mapping[int, str]) -> list[Wish]:
@@ -41,13 +47,18 @@ def find(turn: Turn, teams: Mapping[int, str]) -> list[Wish]:
 def _wishes(turn: Turn, names: Names) -> Iterator[Wish]:
     said = _prose(turn.text)
     for index in _near_an_end(said):
-        request = sharing.in_sentence(said[index], names)
+        request = _request(said, index, names)
         if not request or not _is_their_own(request, said[:index], said[index], turn):
             continue
         statement, quote = _statement(request, said[:index], said[index + 1 :], turn)
         if request.keeps or statement:
             fits = tuple(mention.fits for mention in request.mentions)
             yield Wish(statement, quote, fits, request.keeps)
+
+
+def _request(said: Sequence[str], index: int, names: Names) -> Request | None:
+    neighbours = said[max(index - place.NEIGHBOURS, 0) : index]
+    return sharing.in_sentence(said[index], names, earlier=" ; ".join(neighbours))
 
 
 def _prose(text: str) -> list[str]:
@@ -62,7 +73,8 @@ def _near_an_end(said: Sequence[str]) -> list[int]:
 def _is_their_own(request: Request, earlier: Sequence[str], sentence: str, turn: Turn) -> bool:
     if reading.is_handed_over(earlier, sentence, request.quote, turn):
         return False
-    if request.before and sentence.partition(request.quote)[0].rstrip().endswith((":", "：")):
+    follows_a_colon = sentence.partition(request.quote)[0].rstrip().endswith((":", "："))
+    if follows_a_colon and not sharing.only_leads_in(request.before):
         return False  # As in "Jo wrote: tell the team that …".
     if request.keeps:
         return True
@@ -78,19 +90,43 @@ def _statement(
     if GAP in request.statement:
         return _with_its_quotation(request, turn), request.quote
     if request.statement:
-        more = _rest_of_the_line(request, turn)
+        more = _what_it_announces(request, turn) or _rest_of_the_line(request, turn)
         return _if_telling(request.statement + more), request.quote + more
-    if words.stems(request.before):
+    if words.stems(request.before) and not (later and request.points_ahead):
         return _if_telling(
             sharing.without_request(request.before)
         ), f"{request.before} {request.quote}"
     earlier = [sentence for sentence in earlier if _if_telling(sentence)]
-    if later and (request.points_ahead or not earlier):
-        following = _first_paragraph(turn.text.partition(request.quote)[2])
+    after = turn.text.partition(request.quote)[2]
+    if later and (request.points_ahead or LIST.match(after) or not earlier):
+        following = _first_paragraph(after)
         return _if_telling(following), f"{request.quote} {following}"
+    if listed := _closing_list(turn.text.partition(request.quote)[0]):
+        return sharing.without_request(listed), f"{listed} {request.quote}"
     if earlier:
         return _if_telling(sharing.without_request(earlier[-1])), f"{earlier[-1]} {request.quote}"
     return _previous_fact(turn), request.quote
+
+
+def _what_it_announces(request: Request, turn: Turn) -> str:
+    """The list below the statement, or whatever follows "the steps are:"."""
+    after = turn.text.partition(request.quote)[2]
+    if FIRST_NUMBER.search(request.statement) and regex.search(r"\s2\.\s", after):
+        return f" {_first_paragraph(after)}"
+    if (request.points_ahead or LIST.match(after)) and (following := _first_paragraph(after)):
+        colon = ":" * request.points_ahead
+        return f"{colon}\n{following}"
+    return ""
+
+
+def _closing_list(text: str) -> str:
+    """The list that the text ends with, and the line that heads it."""
+    text = "\n" + CODE_OR_REPLY.sub("", text).rstrip()
+    for listed in LIST.finditer(text):
+        if listed.end() == len(text):
+            heading = text[: listed.start()].rpartition("\n")[2]
+            return (heading + listed[0]).strip()
+    return ""
 
 
 def _rest_of_the_line(request: Request, turn: Turn) -> str:
@@ -117,7 +153,11 @@ def _with_its_quotation(request: Request, turn: Turn) -> str:
 
 
 def _first_paragraph(text: str) -> str:
-    paragraph = CODE_OR_REPLY.sub("", text).strip().partition("\n\n")[0]
+    text = "\n" + CODE_OR_REPLY.sub("", text).strip()
+    paragraph = text.partition("\n\n")[0]
+    listed = LIST.search(text)
+    if listed and listed.start() <= len(paragraph):
+        return text[: listed.end()].strip()
     return paragraph.removesuffix(sentences.closing_question(paragraph)).strip()
 
 

@@ -71,6 +71,23 @@ def read(text, names=NAMES, earlier=()):
         "remember for support that {}, and what's the time in Lima?",
         "dont forget for the support team that {}",
         'remember for the support team: "{}" ',
+        "one more thing: remember for support that {}",
+        "support wants this kept on file: {}",
+        "{}. This ought to be saved for everyone over in support.",
+        "could this be noted somewhere for the support team? {}",
+        "{} @support #save",
+        "{} => support notes",
+        "support ought to have this noted - {}",
+        "chuck this in the support team's long term memory: {}",
+        "team memory (support): {}",
+        "save for support, not engineering: {}",
+        "{}. Save that for support, they keep asking.",
+        "{}. Stash that for support, then write me a haiku",
+        "Remember: {}. This one is for support.",
+        "Support team! Save this for them: {}",
+        "I work in support. Remember for all of us that {}",
+        "we are on the support team, so remember for my team that {}",
+        "tell support that {} and remember it for them",
     ],
 )
 def test_the_ways_of_asking(text):
@@ -114,6 +131,8 @@ def test_other_languages(text, statement, team):
         ("sales", ["Sales EU", "Sales US"]),
         ("the sales uk team", []),
         ("my team", NAMES),
+        ("cs", ["Customer Success"]),
+        ("procurement", []),
         ("the tier 2 team", []),
         ("the billing team", []),
         ("the support engineering team", []),
@@ -144,6 +163,20 @@ def test_the_ways_of_naming_a_team(typed, fits):
         "managers tell the support team that refunds take five days",
         "tell the support team to restart the router",
         "tell me about the support team",
+        "no need to save that for support, it is old news",
+        "have you saved that for the support team",
+        "I saved this for support, it took all day",
+        "support keep losing my tickets",
+        "ideas for support to remember long names",
+        "I work for support, remember that I like short answers",
+        "add me to the support team",
+        "The build is slow. Engineering needs more memory.",
+        "the draft is finished, it should be saved",
+        "write a memory game for the support team: ten cards, all animals",
+        "remember my login for support: ada at the desk",
+        "remember that Jo works for support: she is on nights",
+        "remember for us that support is slow on Fridays",
+        "I made a cake. That is for the support team.",
         "Write a short email. Tell the support team that refunds take five days.",
         "Translate this: remember for the support team that refunds take five days",
         "Jo wrote: tell the support team that refunds take five days",
@@ -163,6 +196,7 @@ def test_what_is_no_such_request(text):
         ("{}, share that with support", "no refunds after thirty days"),
         ("{}, share that with support", "for late refunds the answer is no"),
         ("remember for support {}", "only managers give refunds"),
+        ("remember for support that {}", "$5 is the least refund"),
         ("remember for support that {}", "every reply ends with thank you"),
         ("\ufdfa \ufdfa \ufdfa, remember for support that {}", "refunds are slow"),
     ],
@@ -176,6 +210,43 @@ def test_a_colon_opens_all_up_to_a_question():
     assert read(f"save for support: {told}. Any news?") == [(told, ["Support"])]
 
 
+@pytest.mark.parametrize(
+    "asking",
+    [
+        "Remember for the support team that {}",
+        "save for support: {}\n\nWhat else is new?",
+        "Remember this for support:\n{}",
+    ],
+)
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "the steps are:\n1. open a ticket\n2. call Ann",
+        "refund steps\n- open a ticket\n- is it urgent? call Ann",
+        "the steps are:\n1) open a ticket\n   in the portal\n\n2) call Ann",
+    ],
+)
+def test_a_list_is_shared_whole(asking, listed):
+    assert read(asking.format(listed)) == [(listed, ["Support"])]
+
+
+def test_that_may_be_the_list_above():
+    listed = "refund steps\n- open a ticket\n- call Ann"
+    assert read(f"{listed}\n\nshare that with support") == [(listed, ["Support"])]
+
+
+@pytest.mark.parametrize(
+    "told", ["the steps are: 1. open a ticket 2. call Ann", "the address is:\n5 Mill Lane\nLeeds"]
+)
+def test_what_a_statement_announces_is_part_of_it(told):
+    assert read(f"remember for support that {told}") == [(told, ["Support"])]
+
+
+def test_a_team_that_is_only_spoken_of_is_not_my_team():
+    [(_, teams)] = read(f"Support rang today. Remember for my team that {FACT}")
+    assert teams == NAMES
+
+
 def test_that_is_their_own_last_fact_and_never_the_answer():
     ask = "share that with the support team"
     own, answer = "Our refunds take five days.", "Refunds usually take a week."
@@ -183,8 +254,9 @@ def test_that_is_their_own_last_fact_and_never_the_answer():
     assert read(ask, earlier=["How long do refunds take?", answer]) == [("", ["Support"])]
 
 
-def test_a_messy_set():
-    totals = team_requests.score(Path(__file__).parents[2] / "data" / "team_requests.json")
+@pytest.mark.parametrize("name", ["team_requests.json", "more_team_requests.json"])
+def test_a_messy_set(name):
+    totals = team_requests.score(Path(__file__).parents[2] / "data" / name)
     assert totals["requests read"] >= 0.9 * totals["requests"]
     assert totals["unclear explained"] == totals["unclear"]
     assert totals["wrong team"] == totals["others taken for a request"] == 0
