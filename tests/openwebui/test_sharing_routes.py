@@ -59,6 +59,13 @@ def test_nothing_reaches_the_team_before_the_yes_and_then_only_the_text(ada, sup
     assert ada.browser.get("/changes").status_code == 200
 
 
+def test_a_list_reaches_the_team_whole(ada, support):
+    steps = "steps are:\n1. open a ticket\n2. call Ann"
+    [question] = ask(ada, f"Remember for the support team that the {steps}")["questions"]
+    answer(ada, question, "share")
+    assert of_the_team(support) == [f"The {steps}"]
+
+
 @pytest.mark.parametrize("choice", ["share", "discard"])
 def test_a_message_is_asked_about_once(ada, llm, choice):
     llm.default = facts(fact(FACT, "refunds take five days"))
