@@ -61,6 +61,11 @@ def parts_of(caller: Caller, memory_ids: Collection[UUID]) -> list[Memory]:
         raise RefusedError("Only memories of the same layer and scope can be merged.")
     if any(part.status not in MERGEABLE for part in parts):
         raise ConflictError("One of these has been merged, replaced or deleted meanwhile.")
+    if any(part.document_id for part in parts):
+        raise RefusedError(
+            "A document's passage can't be merged, since its file keeps it up to date. "
+            "Change the file, or edit one entry and delete the other."
+        )
     if len({part.is_instruction for part in parts}) > 1:
         raise RefusedError(
             "An instruction can only be merged with other instructions. Change a kind first."

@@ -97,6 +97,8 @@ def _close_calls() -> QuerySet[Decision]:
         memory__status=Status.ACTIVE,
         nearest__status=Status.ACTIVE,
         nearest__scope=F("memory__scope"),
+        memory__document=None,
+        nearest__document=None,
     )
 
 

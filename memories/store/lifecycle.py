@@ -157,7 +157,10 @@ def _take_place(new: Memory, old: Memory, descent: Descent, actor: "User | None"
     spares_an_instruction = old.is_instruction and (
         descent == Descent.MERGED or not new.is_instruction
     )
-    if spares_an_instruction or (not actor and _needs_the_owner(new, old, descent)):
+    # Merged into another entry, a passage's words would be out of its file's reach.
+    spares_a_passage = bool(old.document_id) and descent == Descent.MERGED
+    is_spared = spares_an_instruction or spares_a_passage
+    if is_spared or (not actor and _needs_the_owner(new, old, descent)):
         conflicts.flag(new, old)
         return False
     if descent == Descent.MERGED:
