@@ -54,6 +54,10 @@ class UploadSerializer(InLayer):
     overwrite = serializers.BooleanField(default=False, help_text=OVERWRITE_HELP)
 
 
+class ImportFilterSerializer(InLayer):
+    layer = serializers.ChoiceField(Layer.choices, default=None, help_text="Without it, all.")
+
+
 class StartSerializer(serializers.Serializer):
     overwrite = serializers.BooleanField(default=None, allow_null=True, help_text=OVERWRITE_HELP)
 
@@ -157,11 +161,15 @@ class ReportView(View):
 class ImportsView(ReportView):
     parser_classes = [UploadParser]
 
-    @extend_schema(responses=ImportSerializer(many=True))
+    @extend_schema(parameters=[ImportFilterSerializer], responses=ImportSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's imports, newest first."""
+        options = self.valid(ImportFilterSerializer, request.query_params.dict())
+        found = intake.imports_of(self.caller)
+        if options["layer"]:
+            found = intake.imports_into(self.caller, self.namespace(options))
         pages = self.pagination_class()
-        jobs = pages.paginate_queryset(intake.imports_of(self.caller), request) or []
+        jobs = pages.paginate_queryset(found, request) or []
         return pages.get_paginated_response([self.describe(job) for job in jobs])
 
     @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})

@@ -103,6 +103,12 @@ def imports_of(caller: Caller) -> QuerySet[Import]:
     return caller.personal.imports.filter(in_reach).select_related("team")
 
 
+def imports_into(caller: Caller, target: Namespace) -> QuerySet[Import]:
+    if target.is_team:
+        return imports_of(caller).filter(team=target)
+    return imports_of(caller).filter(layer=target.layer)
+
+
 def get(caller: Caller, import_id: UUID) -> Import:
     job = imports_of(caller).filter(pk=import_id).first()
     if not job:
