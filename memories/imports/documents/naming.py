@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+import regex
 from django.db.models import QuerySet
 
 from memories import limits
@@ -13,17 +14,28 @@ from memories.imports.documents.reading import Text
 from memories.models import Document
 
 Known = dict[str, Document]  # By their paths within the folder that the import fills.
+# How an archive of a repository ends its top folder: with a tag, a date, a commit or a branch.
+VERSION = regex.compile(
+    r"(?:^|[-_ ])(?:v\d.*|\d+[.-]\d.*|(?=[a-f]*\d)[0-9a-f]{7,64}|main|master)$", regex.IGNORECASE
+)
 
 
 def place(
-    texts: Sequence[Text], documents: QuerySet[Document], prefix: str
+    texts: Sequence[Text], documents: QuerySet[Document], prefix: str, *, is_whole: bool = False
 ) -> dict[str, Document | None]:
-    """Sets each text's path in the layer. Returns, by that path, the document that it updates."""
+    """Sets each text's path in the layer. Returns, by that path, the document that it updates.
+
+    `is_whole` says that the texts are all that the folder is to hold.
+    """
+    is_one_source = is_whole or bool(prefix)
     known = {document.path.removeprefix(prefix): document for document in documents}
     roots = {text.root for text in texts} - {""}
     for root in roots:
         together = [text for text in texts if text.root == root]
-        if len(roots) > 1 or _is_a_folder_of_its_own(root, together, known):
+        is_a_folder = _is_in_paths(root, together, known) or (
+            not is_one_source and _would_replace_strangers(root, together, known)
+        )
+        if len(roots) > 1 or is_a_folder:
             for text in together:
                 text.path = f"{root}/{text.path}"
     unclaimed: dict[str, Known] = defaultdict(dict)
@@ -42,17 +54,24 @@ def place(
     return placed
 
 
-def _is_a_folder_of_its_own(root: str, texts: Sequence[Text], known: Known) -> bool:
+def _is_in_paths(root: str, texts: Sequence[Text], known: Known) -> bool:
+    with_it = sum(f"{root}/{text.path}" in known for text in texts)
+    without = sum(text.path in known for text in texts)
+    return with_it > 0 and with_it >= without
+
+
+def _would_replace_strangers(root: str, texts: Sequence[Text], known: Known) -> bool:
     """A top folder is mostly a wrapper, but "sales/README.md" must not replace "legal/"'s."""
-    with_it = [text for text in texts if f"{root}/{text.path}" in known]
-    without = [(text, known[text.path]) for text in texts if text.path in known]
-    if with_it and len(with_it) >= len(without):
-        return True
+    namesakes = [(text, known[text.path]) for text in texts if text.path in known]
     are_strangers = [
-        document.root not in ("", root) and not _are_alike(text, document)
-        for text, document in without
+        _came_from_elsewhere(document, root) and not _are_alike(text, document)
+        for text, document in namesakes
     ]
-    return bool(without) and all(are_strangers)
+    return bool(namesakes) and all(are_strangers)
+
+
+def _came_from_elsewhere(document: Document, root: str) -> bool:
+    return bool(document.root) and VERSION.sub("", document.root) != VERSION.sub("", root)
 
 
 def _known_at_another_depth(text: Text, namesakes: Known) -> str:

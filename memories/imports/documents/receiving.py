@@ -38,7 +38,7 @@ def receive(caller: Caller, job: Import, bundle: Bundle, choices: Choices) -> Im
         caller.require(Right.CHANGE, target)
     texts = _read(bundle)
     in_folder = target.documents.filter(path__startswith=choices.prefix)
-    placed = naming.place(texts, in_folder, choices.prefix)
+    placed = naming.place(texts, in_folder, choices.prefix, is_whole=choices.remove_missing)
     missing = []
     if choices.remove_missing:
         in_use = documents.listed(caller, target.key).filter(path__startswith=choices.prefix)
