@@ -64,7 +64,9 @@ def remove(caller: Caller, document_id: UUID) -> Document:
     namespace.lock()
     document = get(caller, document_id)
     lifecycle.move(passages_of(caller, document), moves.DROP, caller.person)
-    document.outline = []
+    existing = {str(pk) for pk in document.passages.values_list("pk", flat=True)}
+    # Only what was erased keeps its slot, so that the file does not bring that back.
+    document.outline = [slot for slot in document.outline if slot["id"] not in existing]
     document.last_import = None
     document.imported_at = timezone.now()  # So that no file sent before now brings it back.
     document.save()

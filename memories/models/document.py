@@ -1,5 +1,5 @@
 import uuid
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from django.conf import settings
 from django.db import models
@@ -15,6 +15,8 @@ class Slot(TypedDict):
     id: str
     digest: str
     line: int
+    topic: NotRequired[str]  # A digest of its section or, in a FAQ, its question.
+    marks: NotRequired[list[str]]  # A digest of each sentence.
 
 
 class Document(models.Model):

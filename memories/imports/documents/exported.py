@@ -5,6 +5,8 @@ from typing import Any
 from uuid import UUID
 
 from memories.imports.archive import Filed, Item
+from memories.imports.documents import statements
+from memories.imports.markdown import Passage
 from memories.models import Document, Import, ImportRow, Memory, Namespace, Status
 from memories.models.document import Slot
 
@@ -53,7 +55,8 @@ def home_of(job: Import, target: Namespace, filed: Filed, *, may_change: bool) -
     )
     if document.last_import_id == job.pk:
         return document
-    if may_change and not document.outline:  # It had been removed.
+    listed = document.passages.filter(pk__in=[slot["id"] for slot in document.outline])
+    if may_change and not listed.exists():  # It had been removed.
         target.documents.filter(pk=document.pk).update(title=filed.title, **ours)
         return document
     if may_change and any(slot["digest"] == filed.digest for slot in document.outline):
@@ -66,7 +69,9 @@ def put_in_outline(memory: Memory, filed: Filed) -> None:
         return
     document = memory.document
     document.refresh_from_db(fields=["outline"])
-    slot = Slot(id=str(memory.pk), digest=filed.digest, line=filed.line)
+    slot = statements.slot(str(memory.pk), Passage(memory.section, memory.content, filed.line))
+    if slot["digest"] != filed.digest:  # It was edited, and its history has the file's words.
+        slot = Slot(id=slot["id"], digest=filed.digest, line=filed.line)
     existing = {str(pk) for pk in document.passages.values_list("pk", flat=True)}
     others = [
         other

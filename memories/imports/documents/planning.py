@@ -8,7 +8,8 @@ from django.db.models import OuterRef, Subquery
 
 from memories.access import Caller, Right
 from memories.curate import waiting_rows
-from memories.imports.documents.matching import Held, Matching
+from memories.imports.documents.held import Held
+from memories.imports.documents.matching import Match, Matching
 from memories.imports.markdown import Passage
 from memories.models import (
     ACCEPTED,
@@ -23,6 +24,7 @@ from memories.models import (
 from memories.store import moves
 
 STALE = "It was imported, removed or partly erased after this was sent. Send it again."
+NEW_WORDS = "The file has new words for it, which were left out."
 SET_ASIDE: dict[str, str] = {
     Status.PAUSED: "It was paused by hand.",
     Status.TRASHED: "It was deleted by hand.",
@@ -47,6 +49,9 @@ class Step:
     row: ImportRow | None = None  # None if the file no longer has it.
     held: Held | None = None
     by_hand: str = ""  # What a person did to it, which is kept or overwritten.
+    passage: Passage | None = None  # The row's text, or the part of it that this is about.
+    has_new_words: bool = False
+    added: Memory | None = None  # What the gate made of it.
 
     @property
     def memory(self) -> Memory | None:
@@ -55,10 +60,10 @@ class Step:
         return None
 
     @property
-    def passage(self) -> Passage | None:
-        if self.row:
-            return Passage(**self.row.data)
-        return None
+    def reason(self) -> str:
+        if self.fate == Fate.KEPT and self.has_new_words:
+            return f"{self.by_hand} {NEW_WORDS}"
+        return self.by_hand
 
 
 @dataclass
@@ -76,7 +81,7 @@ class Plan:
 
 
 def _kept(step: Step) -> dict[str, str | None]:
-    kept = {"id": None, "place": "No longer in the file", "reason": step.by_hand}
+    kept = {"id": None, "place": "No longer in the file", "reason": step.reason}
     if step.memory:
         kept["id"] = str(step.memory.pk)
     if step.row:
@@ -94,20 +99,17 @@ def plan(caller: Caller, job: Import, file: ImportFile) -> Plan:
         return Plan(file, document, [], [], is_stale=True)
     may_change = caller.may(Right.CHANGE, target)
     rows = list(file.rows.filter(outcome=""))
-    matching = Matching([Passage(**row.data) for row in rows], _held(caller, document))
-    steps = []
-    for number, row in enumerate(rows):
-        if held := matching.pairs.get(number):
-            steps.append(_for_pair(row, held, may_change=may_change))
-        else:
-            steps.append(Step(Fate.NEW, row))
+    overwrites = job.overwrite and may_change
+    olds = _held(caller, document)
+    for old in olds:
+        old.is_guarded = _is_changed_by_hand(old) and (not overwrites or _is_recent(old, job))
+    matching = Matching([Passage(**row.data) for row in rows], olds)
+    steps = [_step(rows[match.number], match, may_change=may_change) for match in matching.matches]
     if may_change:
         in_use = [held for held in matching.left if held.memory and held.memory.status in ACCEPTED]
         steps += [Step(Fate.GONE, held=held, by_hand=_claim_to_stay(held)) for held in in_use]
     for step in steps:
-        # Whoever chose to overwrite could not know of what was done after they sent the file.
-        is_recent = bool(step.memory and step.memory.updated_at > job.created_at)
-        if step.by_hand and (is_recent or not (job.overwrite and may_change)):
+        if step.held and step.by_hand and (not overwrites or _is_recent(step.held, job)):
             step.fate = Fate.KEPT
     return Plan(file, document, steps, [held for held in matching.left if not held.memory])
 
@@ -123,7 +125,7 @@ def _held(caller: Caller, document: Document | None) -> list[Held]:
     memories = {str(memory.pk): memory for memory in visible}
     existing = {str(pk) for pk in document.passages.values_list("pk", flat=True)}
     held = [
-        Held(slot["id"], memories.pop(slot["id"], None), slot["digest"])
+        Held(slot["id"], memories.pop(slot["id"], None), slot)
         for slot in document.outline
         if slot["id"] in memories or slot["id"] not in existing
     ]
@@ -131,22 +133,43 @@ def _held(caller: Caller, document: Document | None) -> list[Held]:
     return held + [Held(pk, memory, was_dropped=memory.pk in dropped_ids) for pk, memory in others]
 
 
-def _for_pair(row: ImportRow, held: Held, *, may_change: bool) -> Step:
-    passage = Passage(**row.data)
+def _is_changed_by_hand(held: Held) -> bool:
+    if held.was_dropped or held.is_suggestion:
+        return False
+    return not held.memory or held.memory.status in SET_ASIDE or held.is_edited
+
+
+def _is_recent(held: Held, job: Import) -> bool:
+    """Whoever chose to overwrite could not know of what was done after they sent the file."""
+    return bool(held.memory and held.memory.updated_at > job.created_at)
+
+
+def _step(row: ImportRow, match: Match, *, may_change: bool) -> Step:
+    held = match.held
+    if not held:
+        return Step(Fate.NEW, row, passage=match.passage)
+    fate, by_hand = _fate(match.passage, held, may_change=may_change)
+    is_another_question = bool(match.text.question) and match.text.topic != held.topic
+    has_new_words = is_another_question or not set(match.text.marks) <= set(held.marks)
+    return Step(fate, row, held, by_hand, match.passage, has_new_words)
+
+
+def _fate(passage: Passage, held: Held, *, may_change: bool) -> tuple[Fate, str]:
+    """With what a person did that stands in its way."""
     memory = held.memory
     if not memory:
-        return Step(Fate.NEW, row, held, "It was erased.")
+        return Fate.NEW, "It was erased."
     if held.was_dropped:
-        return Step(Fate.NEW, row, held)
+        return Fate.NEW, ""
     if memory.status in SET_ASIDE:
-        return Step(Fate.CHANGED, row, held, SET_ASIDE[memory.status])
+        return Fate.CHANGED, SET_ASIDE[memory.status]
     if memory.content != passage.content and held.is_edited:
-        return Step(Fate.CHANGED, row, held, "It was edited by hand.")
+        return Fate.CHANGED, "It was edited by hand."
     if memory.content != passage.content:
-        return Step(Fate.CHANGED, row, held)
+        return Fate.CHANGED, ""
     if memory.status == Status.PENDING and may_change:
-        return Step(Fate.NEW, row, held)
-    return Step(Fate.UNCHANGED, row, held)
+        return Fate.NEW, ""
+    return Fate.UNCHANGED, ""
 
 
 def _claim_to_stay(held: Held) -> str:

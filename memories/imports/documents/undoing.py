@@ -32,7 +32,12 @@ def take_back(job: Import) -> None:
 def _restore(document: Document, state: dict[str, Any]) -> None:
     # The earlier import may have been deleted since, with its sender.
     earlier = Import.objects.filter(pk=state["last_import_id"]).first()
+    # What a person has erased of the import's passages must stay out of the next file too.
+    known = {slot["id"] for slot in state["outline"]}
+    known |= {str(pk) for pk in document.passages.values_list("pk", flat=True)}
+    erased = [slot for slot in document.outline if slot["id"] not in known]
     state = state | {
+        "outline": state["outline"] + erased,
         "last_import_id": earlier and earlier.pk,
         "imported_by": earlier and earlier.namespace.owner,
     }

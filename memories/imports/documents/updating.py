@@ -9,9 +9,8 @@ from typing import Any
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate.documents import digest
 from memories.imports import admitting
-from memories.imports.documents import planning, undoing
+from memories.imports.documents import planning, statements, undoing
 from memories.imports.documents.planning import Fate, Plan, Step
 from memories.imports.markdown import Passage
 from memories.models import (
@@ -69,9 +68,10 @@ class Update:
         may_change = self.caller.may(Right.CHANGE, self.target)
         additions = []
         for step in self.plan.steps:
+            # A row that was split is reported by its last part, which is the one not kept.
             if step.row:
                 step.row.outcome, reason = OUTCOMES[step.fate]
-                step.row.reason = f"{step.by_hand} {reason}".strip()
+                step.row.reason = f"{step.reason} {reason}".strip()
                 step.row.memory = step.memory
             is_wanted = step.fate in (Fate.NEW, Fate.CHANGED)
             can_be_changed = may_change and step.memory and step.memory.status != Status.MERGED
@@ -85,7 +85,7 @@ class Update:
             arrivals.record(self.job.pk, held, made=False)
         if may_change or not self.plan.document:
             self._save_document()
-        rows = [step.row for step in self.plan.steps if step.row]
+        rows = list({step.row for step in self.plan.steps if step.row})
         for row in rows:
             row.data = {}
             if not row.memory_id:
@@ -129,6 +129,7 @@ class Update:
             self.caller, self.target, candidates, channel=Channel.IMPORT, source=source
         )
         for step, result in zip(steps, results, strict=True):
+            step.added = result.memory
             if step.row:
                 step.row.outcome = result.outcome
                 step.row.reason = result.reason
@@ -165,12 +166,20 @@ class Update:
 
     def _outline(self) -> list[Slot]:
         """What was erased keeps its slot, so that no later file brings it back unasked."""
-        slots = []
-        for step in self.plan.steps:
-            if not step.row or not step.passage:
-                continue
-            memory_id = step.row.memory_id or (step.held and step.held.id)
-            if memory_id:
-                text = digest(step.passage.content)
-                slots.append(Slot(id=str(memory_id), digest=text, line=step.passage.line))
-        return slots + [Slot(id=held.id, digest=held.digest, line=0) for held in self.plan.erased]
+        slots = [slot for step in self.plan.steps if (slot := _slot(step))]
+        return slots + [held.slot | {"line": 0} for held in self.plan.erased if held.slot]
+
+
+def _slot(step: Step) -> Slot | None:
+    if not step.passage:
+        return None
+    if step.added:
+        return statements.slot(str(step.added.pk), step.passage)
+    if not step.held:
+        return None
+    slot = statements.slot(step.held.id, step.passage)
+    if step.fate == Fate.KEPT and step.held.slot:
+        # It still stands for the words that the person saw, whatever the file has made of them.
+        held = step.held
+        return slot | {"digest": held.digest, "topic": held.topic, "marks": held.marks}
+    return slot
