@@ -3,7 +3,7 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from memories.language import load_for_requests, load_models, models_are_fetched
+from memories.language import load_for_requests, load_models, models_are_fetched, sharing
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 application = get_wsgi_application()
@@ -14,5 +14,6 @@ if models_are_fetched():
 else:
     # After an upgrade, the readers of chats take a minute to fit, and recall doesn't need them.
     load_for_requests()
+sharing.load()
 # Or each full collection would walk all of that, and so copy its pages into each process.
 gc.freeze()

@@ -38,6 +38,13 @@ class Request:
     points_ahead: bool
 
 
+def load() -> None:
+    """Compiling the shapes takes longer than a chat waits."""
+    for grammar, shape in product(grammars(), SHAPES):
+        grammar.starts(shape.closing, ())
+        grammar.ends(shape.opening + "{articles}", ())
+
+
 def in_sentence(text: str, names: Names, earlier: str = "") -> Request | None:
     """`earlier` is what the message says just before, which may show who "them" is."""
     tokens, spelt = cues.tokens(text)

@@ -10,6 +10,7 @@ from tests.benchmarks import (
     requests,
     scale,
     speed,
+    team_requests,
     teams,
     topics,
 )
@@ -95,6 +96,8 @@ def handbook_of(server):
 
 
 def capture_of(ours):
+    for name in ("more_team_requests.json", "blind/team_requests.json"):
+        show(f"Requests to share, {name}", listed(team_requests.score(accuracy.DATA / name)))
     for name, path in CHATS.items():
         show(f"Chats with no LLM, {name}", listed(capture.chats(ours, trial.read(path))))
     for name in ("realistic", "blind"):
