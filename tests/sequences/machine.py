@@ -50,7 +50,7 @@ class Tally:
 
 
 class People(RuleBasedStateMachine):
-    def __init__(self, people, llm, tally, seed, done_before):
+    def __init__(self, people, llm, tally, seed, done_before, is_extra):
         super().__init__()
         self.stack = ExitStack()
         self.stack.enter_context(transaction.atomic())
@@ -58,6 +58,7 @@ class People(RuleBasedStateMachine):
         self.scene = Scene(people, llm, clock)
         self.shifts = random.Random(seed)
         self.done = Counter(done_before)
+        self.is_extra = is_extra  # It is run only for the acts that have not come yet.
         self.steps = 0
         self.asked = set()
         self.tally = tally
@@ -106,6 +107,8 @@ class People(RuleBasedStateMachine):
 
     def weight(self, act):
         """An act that has seldom had its chance takes it."""
+        if self.is_extra and not self.done[act.name]:
+            return 200
         return act.weight * max(1, 10 - 3 * self.done[act.name])
 
     def perform(self, do, thing):
@@ -146,8 +149,9 @@ def explore(people, llm, tally, seed=SEED, batches=BATCHES):
     )
     for batch in range(2 * batches):
         # A change to the product shifts the sequences, and a rare act may then take longer to come.
-        if batch >= batches and not tally.never_done():
+        is_extra = batch >= batches
+        if is_extra and not tally.never_done():
             return
         name = f"{seed}.{batch}"
-        machine = partial(People, people, llm, tally, name, Counter(tally.acts))
+        machine = partial(People, people, llm, tally, name, Counter(tally.acts), is_extra)
         run_state_machine_as_test(hypothesis.seed(name)(machine), settings=settings)

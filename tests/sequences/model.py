@@ -372,7 +372,7 @@ class Layer:
         part.local_only |= whole.local_only
         part.in_profile = _stricter(whole.in_profile, part.in_profile)
         part.ends = min(filter(None, [whole.ends, part.ends]), default=None)
-        if whole.status in ("trashed", "replaced"):
+        if whole.status in ("trashed", "replaced", "expired"):
             part.move(whole.status)
             return
         self._release(part)
