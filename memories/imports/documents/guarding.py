@@ -4,7 +4,7 @@ That text is set apart, so it can't come back in another passage or hold back ne
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from memories.imports.cutting import COLONS
 from memories.imports.documents import likeness
@@ -17,9 +17,19 @@ TELLING_CHARS = 30
 
 
 class Claims:
-    """`news` and `olds` are those that found no equal. `in_use` marks what recall can give now."""
+    """`news` and `olds` are those that found no equal. `in_use` marks what recall can give now.
 
-    def __init__(self, news: Sequence[Parsed], olds: Sequence[Held], in_use: set[str]) -> None:
+    `placed` are guarded passages that found their equal, each with its topic there. The file may
+    repeat their text, as the lead-in of a new list.
+    """
+
+    def __init__(
+        self,
+        news: Sequence[Parsed],
+        olds: Sequence[Held],
+        placed: Mapping[Held, str],
+        in_use: set[str],
+    ) -> None:
         self.in_use = in_use
         self.owners: dict[Statement, Held] = {}
         self.topics = {statement: new.topic for new in news for statement in new.statements}
@@ -31,7 +41,8 @@ class Claims:
         # What another passage says as well stays that one's, so those choose first.
         olds = sorted(olds, key=lambda old: old.is_guarded)
         self.homes = {old: self._topics_of(old) for old in olds}
-        for old in olds:
+        self.homes |= {old: {topic} for old, topic in placed.items()}
+        for old in self.homes:
             self._claim_equal(old)
         self._claim_reworded(olds)
 

@@ -30,7 +30,7 @@ class Matching:
         self.matches = [Match(number, Parsed(new)) for number, new in enumerate(passages)]
         self.left = sorted(held, key=lambda old: not old.has_status(Status.ACTIVE))
         self._pair_the_same()
-        if any(old.is_guarded for old in self.left):
+        if self.new and any(old.is_guarded for old in held):
             self._set_guarded_text_apart(held)
             self._pair_the_same()
         self._pair_alike(_have_one_topic)
@@ -61,13 +61,14 @@ class Matching:
             if not match.text.question or sizes[match.text.topic] > 1
         }
         active = [old for old in held if old.has_status(Status.ACTIVE)]
+        found = {match.held: match for match in self.matches if match.held and _is_kept(match)}
         claims = guarding.Claims(
             list(divisible.values()),
             [old for old in self.left if _may_change(old)],
+            placed={old: match.text.topic for old, match in found.items()},
             in_use={mark for old in active for mark in old.current.marks},
         )
         matches: list[Match] = []
-        found: dict[Held, Match] = {}
         for match in self.matches:
             if match not in divisible:
                 matches.append(match)
@@ -116,6 +117,14 @@ class Matching:
     def _pair(self, match: Match, old: Held) -> None:
         match.held = old
         self.left.remove(old)
+
+
+def _is_kept(match: Match) -> bool:
+    """An edit that the file has taken over is the file's own text again."""
+    old = match.held
+    if not old or not old.is_guarded:
+        return False
+    return not (old.has_status(Status.ACTIVE) and old.current.body == match.text.body)
 
 
 def _joined(first: Passage, second: Passage) -> Parsed:

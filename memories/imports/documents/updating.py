@@ -91,6 +91,10 @@ class Update:
             if not row.memory_id:
                 row.key = ""
         ImportRow.objects.bulk_update(rows, ["outcome", "reason", "memory", "key", "data"], 500)
+        # All the text of these belongs to a kept passage that another row stands for.
+        outcome, reason = OUTCOMES[Fate.KEPT]
+        unreported = self.plan.file.rows.filter(outcome="")
+        unreported.update(outcome=outcome, reason=reason, key="", data={})
 
     def _carry_out(self, step: Step, memory: Memory) -> None:
         passage = step.passage

@@ -128,6 +128,26 @@ def test_new_text_beside_an_edit_keeps_what_leads_it_in(moderator, old, added, p
     assert ("a badge" in edited, new) == (True, f"Travel:\n{passage}")
 
 
+def test_erased_text_does_not_return_as_the_lead_in_of_a_new_list(moderator):
+    bring(moderator, travel(TRAVEL[5], "## Visas", TRAVEL[6]))
+    items = "\n".join(f"- {line}" for line in TRAVEL[:5])
+    by_hand(moderator, "erased", "forty five")
+    bring(moderator, travel(TRAVEL[5], items, "## Visas", TRAVEL[6]))
+    assert [active().count(line) for line in TRAVEL] == [1, 1, 1, 1, 1, 0, 1]
+    repeated = travel(TRAVEL[5], "### Cars", TRAVEL[6], "# Travel", TRAVEL[5], "- Bikes too")
+    bring(moderator, f"---\ntitle: Travel\n---\n{repeated}")
+    assert "Bikes too" in active()
+    assert "forty five" not in dump.everything()
+
+
+def test_an_erased_passage_that_is_now_two_leaves_no_row_waiting(moderator):
+    bring(moderator, travel(*TRAVEL[:2], "## Visas", TRAVEL[6]))
+    by_hand(moderator, "erased", "taxi")
+    report = bring(moderator, travel(TRAVEL[0], "## Hotels", TRAVEL[1], "## Visas", TRAVEL[6]))
+    assert (report["done"], counts(report)) == (3, {"kept": 1, "unchanged": 1})
+    assert "Hotel rooms" not in dump.everything()
+
+
 def test_an_item_under_an_erased_lead_in_waits_and_is_reported(moderator):
     text = travel("Never ask Dana Fox for:\n- A key", "## Post", "It comes at ten.")
     bring(moderator, text)
