@@ -30,11 +30,13 @@ def test_a_chat_gets_what_it_needs_in_a_small_block():
     assert scores["characters"] <= 2600
 
 
-def test_a_handbook_answers_employees_and_keeps_out_of_other_chats(moderator, owner):
-    for name, text in handbook.DATA["files"].items():
+@pytest.mark.parametrize("path", ["handbook.json", "second/handbook.json"])
+def test_a_handbook_answers_employees_and_keeps_out_of_other_chats(moderator, owner, path):
+    data = accuracy.load(path)
+    for name, text in data["files"].items():
         importing.bring(moderator, text, name, layer="public")
-    scores = handbook.score(lambda text: owner.recall(text)["context"])
-    assert scores["answered"] >= 0.60
+    scores = handbook.score(lambda text: owner.recall(text)["context"], data)
+    assert scores["answered"] >= 0.70
     assert scores["silent"] >= 0.80
 
 

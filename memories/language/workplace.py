@@ -1,6 +1,9 @@
 """Tells a question for one's own organisation from any other message, and both from small talk.
 
 "Is there a sabbatical?" and "is there a word for this?" may match a handbook equally well.
+
+The examples also lead from an employee's words to a handbook's, which the embedder puts far apart:
+from "my gran died" to "compassionate leave".
 """
 
 from dataclasses import dataclass
@@ -8,21 +11,30 @@ from functools import cache
 
 from memories.language import examples, requests
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
-from memories.language.probe import Probe
+from memories.language.onnx_model import Vector, unit
+from memories.language.probe import Probe, softmax
 
-EVERY = 5  # Of the other requests. All of them would outvote those about work.
+EVERY = 4  # Of the other requests. All of them would outvote those about work.
 # By likeness, since the probe takes any lone word that it doesn't know for small talk.
 SMALL_TALK_LIKENESS = 0.62
+SUBJECT_SHARE = 0.7  # Beside its question, in what an example is found by.
+SHARPNESS = 15
 
 
 @dataclass(frozen=True)
 class Workplace:
     probe: Probe
     small_talk: Vector
+    cases: Vector  # Each question with its subject.
+    subjects: Vector  # Centred, which removes what all handbooks' wording has in common.
 
     def chance(self, request: Vector) -> float:
         return self.probe.chances(request)["work"]
+
+    def direction(self, request: Vector) -> Vector:
+        """How a handbook would word the subjects of the most similar questions, averaged."""
+        likeness = self.cases @ request / (1 - self.probe.baseline)
+        return softmax(SHARPNESS * likeness) @ self.subjects
 
     def is_small_talk(self, request: Vector) -> bool:
         nearest = float((self.small_talk @ request).max())
@@ -33,7 +45,12 @@ class Workplace:
 @cache
 def load(model: Embedder) -> Workplace:
     groups = examples.read("workplace")
-    vectors = examples.embedded(list(groups.values()), model.queries, model.id)
-    known = dict(zip(groups, vectors, strict=True))
+    questions, subjects = zip(*(line.split(" | ") for line in groups["work"]), strict=True)
+    asked, small_talk = examples.embedded(
+        [questions, groups["small talk"]], model.queries, model.id
+    )
+    [worded] = examples.embedded([subjects], model.documents, model.id)
     others = requests.load(model).examples[: -len(examples.read("requests")["follow-up"])]
-    return Workplace(Probe(known | {"other": others[::EVERY]}), known["small talk"])
+    probe = Probe({"work": asked, "small talk": small_talk, "other": others[::EVERY]})
+    cases = unit(asked + SUBJECT_SHARE * worded)
+    return Workplace(probe, small_talk, cases, worded - worded.mean(axis=0))

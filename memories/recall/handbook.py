@@ -15,7 +15,7 @@ from memories.recall.standing import LINE_CHARS
 from memories.search import finding, sections
 from policies.models import DEFAULTS
 
-FLOOR = 0.20  # Under a layer's default policy.
+FLOOR = 0.22  # Under a layer's default policy.
 LONG_PENALTY = 0.1
 # For holding all of a request's keywords. One word in ten, which most passages share, adds little.
 KEYWORD_WEIGHT = 0.3

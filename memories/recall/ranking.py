@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from memories.language import occasions, precedents, words, workplace
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
+from memories.language.onnx_model import Vector, unit
 from memories.models import Memory, Namespace
 from memories.recall import handbook
 from memories.recall.match import Match as Match
@@ -18,7 +18,8 @@ PERSONAL_ENOUGH = 0.7
 LONG_PENALTY = 0.6
 # The same for a team's memories and for passages, if the message has nothing to do with work.
 OFF_DUTY_PENALTY = 0.18
-WORK_ENOUGH = 0.5
+WORK_ENOUGH = 0.7
+HARDLY_ON_DUTY = 0.15  # Below this, a handbook's wording would weigh too little to look for.
 SMALL_TALK_PENALTY = 2  # More than anything scores.
 # Of the search's own weight for keywords. A long message shares some word with almost anything.
 KEYWORD_SHARE = 0.75
@@ -66,11 +67,16 @@ def _floor(namespace: Namespace, query: Query, off_duty: float) -> float:
     return floor + IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
 
 
-def _off_duty(query: Query, request: Vector) -> float:
+def _at_work(query: Query, request: Vector) -> tuple[Vector, float]:
+    """What a shared layer is searched with, and what its floors rise by."""
     known = workplace.load(query.space.model)
     if not query.is_long and known.is_small_talk(query.vectors[0]):
-        return SMALL_TALK_PENALTY
-    return OFF_DUTY_PENALTY * max(1 - known.chance(request) / WORK_ENOUGH, 0)
+        return request, SMALL_TALK_PENALTY
+    on_duty = min(known.chance(request) / WORK_ENOUGH, 1)
+    penalty = OFF_DUTY_PENALTY * (1 - on_duty)
+    if on_duty < HARDLY_ON_DUTY:
+        return request, penalty
+    return unit(request + on_duty * known.direction(request)), penalty
 
 
 def _in_order(matches: list[Match]) -> list[Match]:
@@ -93,22 +99,28 @@ def _day(memory: Memory) -> date | None:
 
 
 def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int) -> list[Match]:
-    probe = request
     off_duty = 0.0
     if reach.namespace.is_personal:  # The examples know only of facts about people.
         probe = _towards_what_matters(query.space.model, request)
     else:
-        off_duty = _off_duty(query, request)
+        probe, off_duty = _at_work(query, request)
     matches = []
     for hit in _hits(reach, query, probe, limit, off_duty):
-        meaning = UNKNOWN_MEANING
-        if hit.vector is not None:
-            meaning = (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
+        meaning = _meaning(hit, query, probe)
+        if hit.memory.namespace.is_public and not hit.memory.section:
+            # Its floor doesn't ask whether the message is about work, so neither does its score.
+            meaning = _meaning(hit, query, request)
         floor = _floor(hit.memory.namespace, query, off_duty)
         if hit.memory.section:
             floor = handbook.floor(hit.memory.namespace, query) + off_duty
         matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
     return matches
+
+
+def _meaning(hit: finding.Hit, query: Query, probe: Vector) -> float:
+    if hit.vector is None:
+        return UNKNOWN_MEANING
+    return (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
 
 
 def _hits(

@@ -100,6 +100,12 @@ def test_small_talk_gets_nothing_though_it_shares_words(member, support):
     assert len(member.recalled("which channel do we say good morning in?")) >= 1
 
 
+def test_slang_finds_a_handbooks_formal_wording(member, support):
+    rule = "Gross misconduct, such as theft or violence, leads to summary dismissal."
+    load(member, support, f"# Discipline\n\n{rule}", KITCHEN)
+    assert rule in member.recalled("what could they give me the sack for")[0]
+
+
 def test_a_lone_word_finds_its_heading(member, support):
     load(member, support, "# Tools\n\n## Zorbly\n\nAsk IT for an account.", KITCHEN)
     assert member.recalled("zorbly?") == ["Tools › Zorbly:\nAsk IT for an account."]
