@@ -29,6 +29,13 @@ class MembershipInline(admin.TabularInline):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Membership]:
         return super().get_queryset(request).select_related("person", "team")
 
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        # So that an old tab saves only the rows that were changed in it.
+        is_the_role = db_field.name == "is_moderator"
+        return super().formfield_for_dbfield(
+            db_field, request, show_hidden_initial=is_the_role, **kwargs
+        )
+
     def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
         if _is_by_hand(obj):
             return ("email",)

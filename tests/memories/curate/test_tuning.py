@@ -96,7 +96,7 @@ def test_a_profile_is_assigned_in_place_of_a_copy(admin, owner, outsider, shared
     admin.call("delete", strict, status=409)
     admin.call("post", f"{shared}/assign", {"namespace_id": namespace["id"]})
     admin.call("delete", strict, status=204)
-    assert PolicyProfile.objects.count() == 2
+    assert not PolicyProfile.objects.filter(is_default=False).exists()
 
 
 def test_shared_profiles_are_for_admins_with_their_own_key(moderator, guest, shared):

@@ -186,7 +186,7 @@ def test_an_old_tab_keeps_the_copy_that_a_person_has_made_since(admin, owner):
     assert owner.namespace.policy.recall_k == 9
 
 
-def test_every_form_that_the_admin_can_change_carries_the_note(admin, service, rf):
+def test_every_form_that_the_admin_can_change_carries_the_note(admin, service, support, rf):
     admin.add("A fathom is six feet.", "public")
     request = rf.get("/")
     request.user = admin.user

@@ -72,6 +72,16 @@ def test_an_admin_appoints_a_groups_moderator_and_cannot_join_it(admin, member, 
     assert admin.call("get", "teams")["results"] == []
 
 
+def test_an_old_tab_gives_back_neither_a_role_nor_a_membership(admin, lead, support):
+    form = Form.open(admin, reverse("admin:memories_team_change", args=[support.pk]), "#team_form")
+    support.memberships.update(is_moderator=False)
+    form.save()
+    assert lead.call("get", "teams")["results"][0]["role"] == "member"
+    support.memberships.all().delete()
+    form.save()
+    assert lead.call("get", "teams")["results"] == []
+
+
 def test_the_overview_leads_to_a_closed_team_which_an_admin_opens(admin, guest, member, support):
     member.add(ROTA, team=support)
     guest.call("delete", "teams/support")
