@@ -27,7 +27,7 @@ HEADINGS = {
 TEAM_HEADING = 'From the team {name} ("I" is whoever wrote it, not the user):'
 NAME_CHARS = 60
 SECTION_HEADING = 'In "{section}":'
-INDENT = "  "
+INDENT = "   "  # As wide as "1. ", or a list would seem to stand under its own first item.
 
 # What could open a tag or a model's control token, and so pass for the end of the block.
 MARKUP = regex.compile(r"<(?=\s*/|[\p{L}|]|\s+memoryhub)", regex.IGNORECASE)

@@ -31,7 +31,7 @@ def test_an_admin_makes_tunes_and_assigns_a_profile(visit, admin, owner):
     page.get_by_role("link", name="New profile").click()
     page.get_by_label("Name").fill("Strict")
     page.get_by_role("button", name="Create").click()
-    page.get_by_label("People may tune").uncheck()
+    page.get_by_label("may tune their own copy").uncheck()
     page.get_by_label("fact").uncheck()
     expect(page.get_by_text("no examples that you may read")).to_be_visible()
     page.get_by_role("button", name="Save").click()

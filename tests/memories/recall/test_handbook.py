@@ -44,10 +44,10 @@ def test_a_passage_is_printed_under_its_section_with_its_lines_and_no_date(membe
     assert notes(member.recall("can i microwave fish at work")["context"])[:3] == [
         'In "Kitchen › Never do":',
         "1. - Microwave fish",
-        "  - Leave the dishwasher full",
+        "   - Leave the dishwasher full",
     ]
     block = member.recall("how do we descale the office espresso machine")["context"]
-    assert "  ```\n  descale --all\n    --rinse twice\n  ```" in block
+    assert "   ```\n   descale --all\n     --rinse twice\n   ```" in block
 
 
 def test_a_section_is_named_once_and_a_fact_stands_outside_it(support):
