@@ -69,7 +69,7 @@ def decode(data: bytes) -> str:
             "Save it as CSV, JSON or plain text; if it is a zip, unpack it."
         )
     text = data.decode(found["encoding"], "replace")
-    text = regex.sub(r"\r+\n?", "\n", text)
+    text = regex.sub(r"\r{1,2}\n|\r", "\n", text)  # Twice converted, a line ends in CR CR LF.
     return text.replace("\0", "").rstrip("\x1a")
 
 

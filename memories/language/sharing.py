@@ -22,9 +22,11 @@ MOST_WORDS = 120  # Of a sentence. The statement may go on beyond them.
 MOST_MENTIONS = 20
 MOST_LISTS = 4
 NEARBY_WORDS = 3
-EDGES = " \t,;:—–-，；：、|"
 TAGS = "#@[=>→"  # Like a comma, they set a team's name off.
-LEADING_SIGNS = "\"'“„«$€£#@"
+# What parts a statement from the request. The signs of "-5", "C#" and "</b>" are the statement's.
+LEADING = regex.compile(r"^(?:[\s,;:—，；：、|]|[–-]++(?!\d))+")
+TRAILING = regex.compile(r"(?r)(?:[\s,;:—–，；：、|→\[-]|[-=]>|(?<!\S)[#@>=])+$")
+LEADING_SIGNS = "\"'“„«$€£#@-−"
 
 
 @dataclass(frozen=True)
@@ -237,7 +239,7 @@ class _Sentence:
 
     def _between(self, first: int, end: int) -> str:
         start = len(self.text[: self.offsets[first]].rstrip(LEADING_SIGNS))
-        return self.text[start : self.offsets[end]].lstrip(EDGES).rstrip(EDGES + TAGS)
+        return TRAILING.sub("", LEADING.sub("", self.text[start : self.offsets[end]]))
 
 
 def sets_a_task(text: str) -> bool:

@@ -110,7 +110,7 @@ def test_each_role_in_each_namespace(owner, outsider, moderator, admin, service,
 def test_a_layer_that_no_role_knows_is_closed_to_everyone(admin, settings, has_owner):
     settings.ADMINS_READ_PERSONAL = True
     caller = Caller(admin.user, in_admin=True)
-    team = Namespace(pk=999, layer="team", policy=caller.public.policy)
+    team = Namespace(pk=999, layer="guild", policy=caller.public.policy)
     if has_owner:
         team.owner = admin.user
     assert [right for right in Right if caller.may(right, team)] == []

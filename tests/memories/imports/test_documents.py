@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 from django.db import connection
 
+from memories.imports import files
 from memories.models import Document, Link, Memory, Review
 from memories.recall import usage
 from tests.support import dump, importing
@@ -279,3 +280,8 @@ def test_an_export_does_not_mix_an_old_version_into_a_document(admin):
     bring(admin, SECOND)
     report = bring(admin, export, "export.json")
     assert (report["stored"], report["duplicates"], report["rejected"]) == (0, 1, 2)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "\r\r\n"])
+def test_other_line_ends_keep_the_blank_lines(line_end):
+    assert files.decode(FIRST.replace("\n", line_end).encode()) == FIRST

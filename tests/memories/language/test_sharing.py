@@ -195,6 +195,9 @@ def test_what_is_no_such_request(text):
     [
         ("{}, share that with support", "no refunds after thirty days"),
         ("{}, share that with support", "for late refunds the answer is no"),
+        ("remember for support that {}", "the old form is <b>gone</b>"),
+        ("remember for support that {}", "the new tool is written in C#"),
+        ("remember for support: {}", "-5 degrees is too cold for deliveries"),
         ("remember for support {}", "only managers give refunds"),
         ("remember for support that {}", "$5 is the least refund"),
         ("remember for support that {}", "every reply ends with thank you"),

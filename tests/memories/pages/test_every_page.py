@@ -96,8 +96,8 @@ def lists(world):
 def merges(world):
     for layer in Layer:
         memories = world.keeper.caller.memories().filter(namespace__layer=layer, scope="")
-        active = memories.filter(status=Status.ACTIVE).first()
-        paused = memories.filter(status=Status.PAUSED).first()
+        active = memories.filter(status=Status.ACTIVE, document=None).first()
+        paused = memories.filter(status=Status.PAUSED, document=None).first()
         yield world.keeper, f"/memories/merge?ids={active.pk}&ids={paused.pk}"
 
 
