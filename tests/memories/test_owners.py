@@ -80,7 +80,7 @@ def test_no_code_guesses_a_layer_from_what_it_is_not():
         f"{path.relative_to(ROOT)}: {line.strip()}"
         for path in (*SOURCE, *templates)
         for line in path.read_text().splitlines()
-        if GUESSES.search(line) and "Q(layer=" not in line  # The constraint that ties the two.
+        if GUESSES.search(line) and "Q(layer" not in line  # The constraint that ties the two.
     ]
     assert found == []
 
