@@ -33,18 +33,18 @@ def _withdraw_shared(memories: Collection[Memory]) -> None:
     for layer in {memory.namespace for memory in memories if memory.namespace.is_shared}:
         revisions = Revision.objects.filter(memory__in=memories, memory__namespace=layer)
         keys = set(map(indexing.fingerprint, revisions.values_list("content", flat=True)))
-        waiting = ImportRow.objects.filter(job__in=_imports_into(layer), outcome="", key__in=keys)
+        waiting = ImportRow.objects.filter(job__in=imports_into(layer), outcome="", key__in=keys)
         waiting.update(outcome=Outcome.REJECTED, reason=ERASED, key="", data={})
 
 
 def drop_all(namespace: Namespace) -> None:
     namespace.imports.all().delete()
     if namespace.is_shared:
-        _imports_into(namespace).delete()
+        imports_into(namespace).delete()
 
 
-def _imports_into(layer: Namespace) -> QuerySet[Import]:
-    """An import belongs to whoever sent it, whichever shared layer it fills."""
+def imports_into(layer: Namespace) -> QuerySet[Import]:
+    """An import belongs to whoever sent it, whichever layer it fills."""
     if layer.is_team:
         return layer.imports_into.all()
     return Import.objects.filter(layer=layer.layer)

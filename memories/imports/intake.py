@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 
 from memories import jobs, limits
 from memories.access import Caller, Right
+from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import files
 from memories.imports.archive import Archived, Item
@@ -104,9 +105,7 @@ def imports_of(caller: Caller) -> QuerySet[Import]:
 
 
 def imports_into(caller: Caller, target: Namespace) -> QuerySet[Import]:
-    if target.is_team:
-        return imports_of(caller).filter(team=target)
-    return imports_of(caller).filter(layer=target.layer)
+    return imports_of(caller).filter(pk__in=waiting_rows.imports_into(target))
 
 
 def get(caller: Caller, import_id: UUID) -> Import:

@@ -247,7 +247,7 @@ class Memory(models.Model):
         """Equal for two that tell a model the same, whichever layers they are in."""
         if self.section:  # Each passage has a fingerprint of its own.
             return self.content, self.section
-        return self.fingerprint, self.section, self.event_from, self.status == Status.REPLACED
+        return self.fingerprint, self.event_from, self.status == Status.REPLACED
 
     @property
     def last_said_on(self) -> date:

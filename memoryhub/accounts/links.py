@@ -32,7 +32,11 @@ def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
     token = secrets.token_urlsafe(32)
     expires_at = timezone.now() + LIFETIME
     SignInLink.objects.create(user=person, digest=digest(token), expires_at=expires_at)
-    path = reverse("sign-in-link", args=[token])
+    return for_browsers(request, reverse("sign-in-link", args=[token]))
+
+
+def for_browsers(request: HttpRequest, path: str) -> str:
+    """The request may have come by an address that only other servers reach."""
     if settings.PUBLIC_URL:
         return settings.PUBLIC_URL + path
     return request.build_absolute_uri(path)

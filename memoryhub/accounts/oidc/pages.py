@@ -13,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from memories.errors import RefusedError
+from memoryhub.accounts import links
 from memoryhub.accounts.oidc import backend, identities
 from memoryhub.accounts.oidc.failures import ProviderError
 
@@ -58,10 +59,7 @@ def finish(request: HttpRequest) -> HttpResponse:
 
 
 def _redirect_uri(request: HttpRequest) -> str:
-    path = reverse("oidc-finish")
-    if settings.PUBLIC_URL:
-        return settings.PUBLIC_URL + path
-    return request.build_absolute_uri(path)
+    return links.for_browsers(request, reverse("oidc-finish"))
 
 
 def _refuse(request: HttpRequest, error: RefusedError) -> HttpResponse:
