@@ -194,6 +194,7 @@ LOGIN_REDIRECT_URL = "/"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
+    "memoryhub.accounts.links.LinkBackend",
     "memoryhub.accounts.oidc.backend.ProviderBackend",
 ]
 # Behind a proxy everyone has one address, so the address alone would let one person lock out all.

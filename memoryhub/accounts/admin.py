@@ -105,6 +105,8 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
             obj.switched_off_by_service = False
         obj.save()
         Namespace.objects.personal(obj.pk)
+        if obj.is_superuser and "is_superuser" in form.changed_data:
+            _warn_of_keys(request, obj)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts: Django's own list would name everything in their layers."""
@@ -122,6 +124,17 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for person in queryset:
             delete_person(person)
+
+
+def _warn_of_keys(request: HttpRequest, new_admin: User) -> None:
+    """Whoever signed them in, a service or a provider, could have made one."""
+    count = Key.objects.usable().filter(user=new_admin).count()
+    if count:
+        messages.warning(
+            request,
+            f"{new_admin} has {count} personal key{pluralize(count)}, now with an admin's rights. "
+            "Under Keys, revoke any that they did not make.",
+        )
 
 
 def _about(membership: Membership) -> str:

@@ -4,6 +4,7 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth.backends import BaseBackend
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -12,10 +13,18 @@ from django.utils import timezone
 from memories.access import PERSON_HEADER, Caller
 from memories.errors import ForbiddenError, NoPersonError
 from memoryhub.accounts import models, people
-from memoryhub.accounts.models import SignInLink, User, digest
+from memoryhub.accounts.models import ORDINARY, SignInLink, User, digest
 
 LIFETIME = timedelta(minutes=5)
 NAME_CHARS = models.NAME_CHARS
+BACKEND = "memoryhub.accounts.links.LinkBackend"
+
+
+class LinkBackend(BaseBackend):
+    """Holds the sessions that began with a link, so that none outlasts a promotion to admin."""
+
+    def get_user(self, user_id: int) -> User | None:
+        return User.objects.filter(ORDINARY, pk=user_id).first()
 
 
 def issue(caller: Caller, request: HttpRequest, name: str = "") -> str:
@@ -57,6 +66,5 @@ def use_up(token: str) -> bool:
 
 def _usable(token: str) -> QuerySet[SignInLink]:
     # The account may have changed since the link was made.
-    ordinary = User.objects.filter(is_active=True, is_superuser=False, is_staff=False)
     unexpired = SignInLink.objects.filter(expires_at__gt=timezone.now())
-    return unexpired.filter(digest=digest(token), user__in=ordinary)
+    return unexpired.filter(digest=digest(token), user__in=User.objects.filter(ORDINARY))

@@ -13,6 +13,8 @@ from django.utils import timezone
 
 NAME_CHARS = 150
 EMAIL_CHARS = 254
+# Whom a service or a provider may sign in. Neither can vouch for an admin.
+ORDINARY = Q(is_active=True, is_superuser=False, is_staff=False)
 
 
 class Service(models.Model):

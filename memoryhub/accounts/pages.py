@@ -47,7 +47,7 @@ def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/link.html", {"person": person})
     if not (person and links.use_up(token)):
         return render(request, "accounts/link.html", status=410)
-    login(request, person, "django.contrib.auth.backends.ModelBackend")
+    login(request, person, links.BACKEND)
     wanted = request.GET.get("next", "")
     if url_has_allowed_host_and_scheme(wanted, None):
         return HttpResponseRedirect(wanted)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib.auth.backends import BaseBackend
 
-from memoryhub.accounts.models import Identity, User
+from memoryhub.accounts.models import ORDINARY, Identity, User
 
 PATH = "memoryhub.accounts.oidc.backend.ProviderBackend"
 
@@ -11,7 +11,7 @@ class ProviderBackend(BaseBackend):
     """Holds the sessions that began at the provider, and gives the role that it claims."""
 
     def get_user(self, user_id: int) -> User | None:
-        ordinary = User.objects.filter(is_active=True, is_superuser=False, is_staff=False)
+        ordinary = User.objects.filter(ORDINARY)
         return ordinary.filter(pk=user_id, identities__in=Identity.objects.current()).first()
 
     def get_user_permissions(self, user_obj: Any, obj: Any = None) -> set[str]:

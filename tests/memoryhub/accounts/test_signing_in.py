@@ -3,13 +3,17 @@ from datetime import timedelta
 import pytest
 from axes.models import AccessAttempt
 from django.contrib.auth import get_user
+from django.contrib.auth.models import Group
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from memoryhub.accounts.models import SignInLink, User
+from memoryhub.accounts.models import Key, SignInLink, User
 from tests.support.dump import everything
+from tests.support.forms import Form
+
+NO_LONGER_ORDINARY = [{"is_superuser": True}, {"is_staff": True}, {"is_active": False}]
 
 
 def sign_in(client, password, username="owner", path="/signin"):
@@ -72,9 +76,27 @@ def test_a_link_expires(link, client):
     assert client.get(link).status_code == 410
 
 
-@pytest.mark.parametrize(
-    "change", [{"is_superuser": True}, {"is_staff": True}, {"is_active": False}]
-)
+@pytest.mark.parametrize("change", NO_LONGER_ORDINARY)
+def test_a_session_from_a_link_ends_when_the_account_changes(guest, link, client, change):
+    client.get(link)
+    User.objects.filter(pk=guest.user.pk).update(**change)
+    assert get_user(client).is_anonymous
+
+
+def test_a_session_from_a_link_has_a_moderators_rights(guest, link, client):
+    guest.user.groups.add(Group.objects.get(name="Moderators"))
+    client.get(link)
+    assert get_user(client).has_perm("memories.moderate")
+
+
+def test_making_an_admin_warns_of_the_keys_that_gain_those_rights(guest, admin):
+    Key.objects.issue(guest.user)
+    form = Form.open(admin, f"/admin/accounts/user/{guest.user.pk}/change/", "#user_form")
+    assert "personal key" not in admin.browser.get(form.save().url).text
+    assert "has 1 personal key," in admin.browser.get(form.save(is_superuser="on").url).text
+
+
+@pytest.mark.parametrize("change", NO_LONGER_ORDINARY)
 def test_a_link_never_opens_an_admins_or_a_closed_account(guest, link, client, change):
     User.objects.filter(pk=guest.user.pk).update(**change)
     assert client.get(link).status_code == 410
