@@ -28,3 +28,25 @@ def test_an_instruction_is_added_and_edited_and_the_profile_chosen(visit, owner)
     expect(instructions).to_have_count(0)
     page.get_by_text("The exact text").click()
     expect(page.locator("pre")).to_contain_text("darts")
+
+
+def test_what_is_typed_the_moment_that_a_page_is_redrawn_is_searched_for(visit, owner):
+    for content in ("I live in Leeds.", "I play darts on Fridays."):
+        owner.add(content)
+    page = visit(owner)
+    page.get_by_role("link", name="About me").click()
+    page.wait_for_load_state()
+    # An observer runs before any timer, so nobody could type sooner.
+    page.evaluate(
+        """() => new MutationObserver((_, observer) => {
+            if (!document.querySelector("#kept-out")) return;
+            observer.disconnect();
+            const field = document.querySelector("#put-in");
+            field.value = "darts";
+            field.dispatchEvent(new Event("input", {bubbles: true}));
+        }).observe(document.body, {childList: true})"""
+    )
+
+    page.get_by_role("button", name="Keep out").click()
+
+    expect(page.get_by_role("list", name="Memories to put in")).to_contain_text("darts")
