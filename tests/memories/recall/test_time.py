@@ -1,7 +1,7 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
-from django.utils import timezone
+import time_machine
 
 from memories.curate import upkeep
 from memories.models import Memory, Revision, Status
@@ -71,8 +71,10 @@ def test_an_edit_moves_the_date_only_if_it_changes_the_words_for_it(owner):
     edit(owner, added, content="I see the orthodontist on Friday.")
     edit(owner, added, title="Teeth")
     assert event(owner, added) == day("2025-06-13")
-    edit(owner, added, content="I see the orthodontist tomorrow.")
-    assert event(owner, added) == day(str(timezone.localdate() + timedelta(days=1)))
+    # It is already 2 July where the speaker is.
+    with time_machine.travel(datetime(2025, 7, 1, 22, 30, tzinfo=UTC)):
+        edit(owner, added, content="I see the orthodontist tomorrow.")
+    assert event(owner, added) == day("2025-07-03")
     edit(owner, added, content="I see an orthodontist.")
     assert event(owner, added) == (None, None)
     edit(owner, added, content=DENTIST)
