@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-import chardet
 import regex
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
 from memories.imports import archive, chats, lines, records, table
 from memories.imports.archive import Archived
+from memories.imports.encoding import decode
 from memories.imports.entry import Entry, Hints
 from memories.models import Import
 
@@ -54,23 +54,6 @@ def _unfenced(text: str) -> str:
     if fenced := FENCED.fullmatch(text):
         return fenced[1] + fenced[2]
     return text
-
-
-def decode(data: bytes) -> str:
-    found = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data) + 1,
-        prefer_superset=True,
-    )
-    if not found["encoding"]:
-        raise RefusedError(
-            "This is not a text file. "
-            "Save it as CSV, JSON or plain text; if it is a zip, unpack it."
-        )
-    text = data.decode(found["encoding"], "replace")
-    text = regex.sub(r"\r{1,2}\n|\r", "\n", text)  # Twice converted, a line ends in CR CR LF.
-    return text.replace("\0", "").rstrip("\x1a")
 
 
 def _parse_json(text: str) -> Any:

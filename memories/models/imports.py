@@ -17,9 +17,11 @@ class Import(models.Model):
     """One file that a person brought. It belongs to their namespace, whichever layer it fills."""
 
     class Stage(models.TextChoices):
+        READING = "reading"  # The file waits for a worker, or is being read.
         PREVIEW = "preview"
         QUEUED = "queued"
         RUNNING = "running"
+        PAUSED = "paused"
         DONE = "done"
         FAILED = "failed"
         UNDONE = "undone"
@@ -39,7 +41,15 @@ class Import(models.Model):
         Namespace, models.CASCADE, null=True, blank=True, related_name="imports_into"
     )
     name = models.CharField(max_length=limits.ID_CHARS)
-    format = models.CharField(max_length=10, choices=Format)
+    format = models.CharField(
+        max_length=10, choices=Format, blank=True, help_text="Blank until the file has been read."
+    )
+    origin = models.CharField(
+        max_length=limits.ID_CHARS,
+        blank=True,
+        db_default="",
+        help_text="What the file was recognised as.",
+    )
     status = models.CharField(max_length=10, choices=Stage, default=Stage.PREVIEW)
     attempts = models.PositiveSmallIntegerField(default=0, help_text="At the current batch.")
     error = models.TextField(blank=True)

@@ -1,7 +1,7 @@
 """
 title: Open MemoryHub
 description: Opens your MemoryHub page, already signed in.
-version: 1.4.0
+version: 1.5.0
 """
 
 import json
