@@ -1,3 +1,4 @@
+from memories.models.briefing import Briefing
 from memories.models.change import Change, Effect
 from memories.models.document import Document
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
@@ -17,6 +18,7 @@ __all__ = [
     "WAITING",
     "Arrival",
     "AuditEntry",
+    "Briefing",
     "Change",
     "Channel",
     "Decision",
