@@ -10,6 +10,7 @@ from memories.models.review import Review
 from memories.models.seconding import Seconding
 from memories.models.source import UNFINISHED, Channel, Evidence, ForgottenChat, Progress, Source
 from memories.models.team import Membership, Team
+from memories.models.waiting_file import Piece, WaitingFile, Withdrawal
 
 __all__ = [
     "ACCEPTED",
@@ -37,6 +38,7 @@ __all__ = [
     "Memory",
     "Namespace",
     "Outcome",
+    "Piece",
     "Progress",
     "Review",
     "Revision",
@@ -48,4 +50,6 @@ __all__ = [
     "Team",
     "TrackRecord",
     "Usage",
+    "WaitingFile",
+    "Withdrawal",
 ]

@@ -69,6 +69,13 @@ class Import(models.Model):
         editable=False,
         help_text="Its documents prevail over what was done by hand before it was sent.",
     )
+    options = models.JSONField(
+        default=dict,
+        db_default={},
+        blank=True,
+        editable=False,
+        help_text="What was chosen with a file that waits to be read.",
+    )
     repeated_turns = models.ManyToManyField(
         Source,
         blank=True,
@@ -81,6 +88,11 @@ class Import(models.Model):
 
     def __str__(self) -> str:
         return f"Import {str(self.pk)[:8]}"
+
+    @property
+    def was_refused(self) -> bool:
+        """It failed before its file had been read, so there is nothing to take up again."""
+        return self.status == self.Stage.FAILED and not self.format
 
     @property
     def target_key(self) -> str:
