@@ -48,7 +48,10 @@ class Migration(migrations.Migration):
                         base_field=models.IntegerField(),
                         blank=True,
                         default=list,
-                        help_text="The pieces of a zip that are not stored, since nothing in them will be read.",
+                        help_text=(
+                            "The pieces of a zip that are not stored, "
+                            "since nothing in them will be read."
+                        ),
                         size=None,
                     ),
                 ),
