@@ -1,12 +1,48 @@
 """From a file's bytes to its text."""
 
+import codecs
+from collections.abc import Iterator
+from typing import IO
+
 import chardet
 import regex
 
 from memories.errors import RefusedError
 
+CHUNK_BYTES = 128 * 1024
+LINE_END = regex.compile(r"\r{1,2}\n|\r")  # Twice converted, a line ends in CR CR LF.
+
+
+class NotTextError(RefusedError):
+    pass
+
 
 def decode(data: bytes) -> str:
+    return _tidy(data.decode(_detect(data), "replace"))
+
+
+def chunks(stream: IO[bytes]) -> Iterator[str]:
+    """As `decode`, a piece at a time. The first piece that is not ASCII tells the encoding."""
+    decoder = None
+    held = ""
+    while data := stream.read(CHUNK_BYTES):
+        if not decoder and (not data.isascii() or b"\0" in data):
+            data += stream.read(CHUNK_BYTES)  # The one telling letter may be cut in two.
+            decoder = codecs.getincrementaldecoder(_detect(data))("replace")
+        if decoder:
+            text = held + decoder.decode(data)
+        else:
+            text = held + data.decode("ascii")
+        # Its LF may open the next piece.
+        whole = text.removesuffix("\r").removesuffix("\r")
+        held = text[len(whole) :]
+        yield _tidy(whole)
+    if decoder:
+        held += decoder.decode(b"", final=True)
+    yield _tidy(held)
+
+
+def _detect(data: bytes) -> str:
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -14,10 +50,11 @@ def decode(data: bytes) -> str:
         prefer_superset=True,
     )
     if not found["encoding"]:
-        raise RefusedError(
-            "This is not a text file. "
-            "Save it as CSV, JSON or plain text; if it is a zip, unpack it."
-        )
-    text = data.decode(found["encoding"], "replace")
-    text = regex.sub(r"\r{1,2}\n|\r", "\n", text)  # Twice converted, a line ends in CR CR LF.
+        raise NotTextError("This is not a text file.")
+    return found["encoding"]
+
+
+def _tidy(text: str) -> str:
+    if "\r" in text:
+        text = LINE_END.sub("\n", text)
     return text.replace("\0", "").rstrip("\x1a")

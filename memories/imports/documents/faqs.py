@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from memories.errors import RefusedError
-from memories.imports import faq, files, markdown, records, table
+from memories.imports import encoding, faq, markdown, records, table
 from memories.imports.archive import Item
 from memories.imports.entry import Hints
 from memories.imports.markdown import Passage, Reading
@@ -22,7 +22,7 @@ def is_table(path: PurePosixPath) -> bool:
 
 def is_faq(data: bytes) -> bool:
     try:
-        header = table.find_header(files.decode(data[:HEAD_BYTES]))
+        header = table.find_header(encoding.decode(data[:HEAD_BYTES]))
     except RefusedError:
         return False
     return bool(header and header.is_faq)

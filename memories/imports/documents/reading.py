@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import files, markdown
+from memories.imports import encoding, markdown
 from memories.imports.documents import faqs
 from memories.imports.documents.gathering import File
 from memories.imports.markdown import Passage
@@ -30,7 +30,7 @@ class Text:
 def read(file: File) -> Text:
     try:
         data = file.read(limits.DOCUMENT_BYTES + 1)
-        reading, problems = _parse(files.decode(data), PurePosixPath(file.path))
+        reading, problems = _parse(encoding.decode(data), PurePosixPath(file.path))
         if len(reading.passages) > limits.DOCUMENT_PASSAGES:
             most = limits.DOCUMENT_PASSAGES
             raise TooLargeError(f"A document holds up to {most:,} passages. Split it.")

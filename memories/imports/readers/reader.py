@@ -4,13 +4,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, Any
 
+import regex
+
+from memories.errors import RefusedError
 from memories.imports import encoding
 from memories.imports.entry import Entry, Hints
+from memories.imports.jsonstream import items
 from memories.models import Import
 
-HEAD_BYTES = 64 * 1024
+# Pasted text may open with a bracket too, but before a date.
+JSON_START = regex.compile(r'\s*(?:```\w*+\s*)?(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$))')
+
+
+class UnknownShapeError(RefusedError):
+    """Says what the file is not. The shapes that are known get added to its message."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,31 @@ class File:
     def head(self) -> str:
         """Enough of its text to tell its shape by."""
         with self.open() as stream:
-            return encoding.decode(stream.read(HEAD_BYTES))
+            return next(encoding.chunks(stream))
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.casefold()
+
+    @property
+    def is_json(self) -> bool:
+        return self.suffix in (".json", ".jsonl") or bool(JSON_START.match(self.head))
+
+    @property
+    def first_items(self) -> list[dict[str, Any]]:
+        """Those of its first items that are objects, if it is JSON. The last may be cut short."""
+        return [item for item in self._sample[0] if isinstance(item, dict)]
+
+    @property
+    def wrapper(self) -> dict[str, Any]:
+        """The fields before its list, if it is JSON such as {"version": 1, "memories": [...]}."""
+        return self._sample[1]
+
+    @cached_property
+    def _sample(self) -> tuple[list[Any], dict[str, Any]]:
+        if not self.is_json:
+            return [], {}
+        return items.sample(self.open)
 
 
 @dataclass(frozen=True)
@@ -35,3 +68,7 @@ class Reader:
     recognises: Callable[[File], bool]
     read: Callable[[File, Hints], Iterable[Entry]]  # Each holds a `Chat`, an `Item` or a problem.
     found_at: str = ""  # Where people get such a file, for the import page.
+    # Its files' names in an export's zip, as lower-case patterns. Once a zip has such a file,
+    # the others in it are left alone. A reader with none is tried on zips that are no export.
+    names: tuple[str, ...] = ()
+    home: Callable[[File], tuple[str, str]] | None = None  # The layer and team it was made of.

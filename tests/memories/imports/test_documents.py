@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 from django.db import connection
 
-from memories.imports import files
+from memories.imports import encoding
 from memories.models import Document, Link, Memory, Review
 from memories.recall import usage
 from tests.support import dump, importing
@@ -284,4 +284,4 @@ def test_an_export_does_not_mix_an_old_version_into_a_document(admin):
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\r\r\n"])
 def test_other_line_ends_keep_the_blank_lines(line_end):
-    assert files.decode(FIRST.replace("\n", line_end).encode()) == FIRST
+    assert encoding.decode(FIRST.replace("\n", line_end).encode()) == FIRST

@@ -1,0 +1,1 @@
+"""Reads JSON of any size in flat memory. Readers use `items.py`."""
