@@ -39,6 +39,7 @@ MESSAGE_CHARS = 20_000  # Of a longer message, the start and the end are read.
 CONTEXT_MESSAGES = 20
 CONTEXT_CHARS = 100_000
 RECALL_K = 100
+GIVEN = 5000  # In the record of one briefing. Its two blocks hold fewer.
 PINNED = 50
 INSTRUCTIONS = 20  # Sent with a message. Of more, the newest.
 PROFILE_PICKS = 20  # That a person puts in their profile by hand.

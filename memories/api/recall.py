@@ -11,7 +11,7 @@ from memories import limits
 from memories.api.base import Messages, Moment, Name, View
 from memories.api.serializers import MemorySerializer
 from memories.models import Memory
-from memories.recall import recollection, usage
+from memories.recall import given, recollection, usage
 from memories.recall.ranking import Match
 from policies.models import Layer
 
@@ -60,6 +60,12 @@ class MatchSerializer(MemorySerializer):
         fields = (*MemorySerializer.Meta.fields, *SCORES, "last_said_on")
 
 
+class GivenSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    version = serializers.IntegerField(min_value=0, max_value=2**31 - 1)
+    why = serializers.ChoiceField(given.Why.values)
+
+
 class RecollectionSerializer(serializers.Serializer):
     memories = MatchSerializer(
         many=True, required=False, help_text="The pinned ones, then the best first. Not with brief."
@@ -67,6 +73,9 @@ class RecollectionSerializer(serializers.Serializer):
     count = serializers.IntegerField(
         required=False,
         help_text="With brief: how many pinned and relevant ones there was room for.",
+    )
+    given = GivenSerializer(
+        many=True, required=False, help_text="With brief: each memory in the blocks, and why."
     )
     standing = MemorySerializer(
         many=True, required=False, help_text="The instructions, then the profile."
@@ -114,6 +123,7 @@ class RecallView(View):
         standing = found.instructions + found.profile
         if brief:
             reply["count"] = len(found.matches) - len(found.no_room)
+            reply["given"] = given.of(found)
         else:
             reply["memories"] = [_as_json(match) for match in found.matches]
         if options["standing"] and not brief:

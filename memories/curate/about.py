@@ -42,6 +42,11 @@ def is_in_profile(memory: Memory) -> bool:
     return memory in standing.of(reach).profile
 
 
+def profile_everywhere(namespace: Namespace) -> list[Memory]:
+    """In a chat with no scope, to a model that is not trusted."""
+    return standing.of(Reach(namespace, scopes=[""], local_only=False)).profile
+
+
 def _sent_sometimes(namespace: Namespace) -> list[Memory]:
     if not namespace.recall:
         return []

@@ -84,6 +84,7 @@ def _forget_turns(namespace: Namespace, source_ids: Collection[str], chat_id: st
             namespace=namespace, chat_id=chat_id, defaults={"at": timezone.now()}
         )
         wanted |= Q(chat_id=chat_id)
+        namespace.briefings.filter(chat_id=chat_id).delete()
     erasure.erase_sources(namespace.sources.filter(wanted))
 
 
@@ -127,5 +128,6 @@ def erase_namespace(namespace: Namespace) -> None:
     erasure.delete(namespace.memories.all())
     namespace.documents.all().delete()
     namespace.decisions.all().delete()
+    namespace.briefings.all().delete()
     namespace.scopes.filter(apart=False).delete()
     namespace.scopes.update(label="")

@@ -21,6 +21,7 @@ REPORTS = {
     "merge": "Merged into one.",
     "send": "Sent to the moderators.",
 }
+NOT_SHARED = "Not shared."
 UNDONE_BY = {"merge": "unmerge", "discard": "restore"}
 
 
@@ -45,16 +46,18 @@ class Answer(Page):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
         choice = request.POST.get("answer", "")
         memory = review.answer(self.caller, review_id, choice, request.POST.get("shown", ""))
-        if choice == "share":
-            return self.done(_where_it_went(memory))
-        if choice == "discard" and memory.status != Status.TRASHED:
-            return self.done("Not shared.")
-        if choice in UNDONE_BY:
-            return self.done(REPORTS[choice], undo=reverse(UNDONE_BY[choice], args=[memory.pk]))
-        return self.done(REPORTS[choice])
+        told = outcome_of(choice, memory)
+        if choice in UNDONE_BY and told != NOT_SHARED:
+            return self.done(told, undo=reverse(UNDONE_BY[choice], args=[memory.pk]))
+        return self.done(told)
 
 
-def _where_it_went(memory: Memory) -> str:
+def outcome_of(choice: str, memory: Memory) -> str:
+    """What the person is told, given the memory that their answer returned."""
+    if choice == "discard" and memory.status != Status.TRASHED:
+        return NOT_SHARED
+    if choice != "share":
+        return REPORTS[choice]
     if memory.status == Status.PENDING:
         return f"Sent to the moderators of {memory.namespace}."
     return f"Shared with {memory.namespace}."

@@ -58,6 +58,11 @@ class Recollection:
         return [memory for memory in self._stable.notes if not memory.pinned]
 
     @property
+    def notes(self) -> list[Memory]:
+        """All that the two blocks hold, but for the instructions."""
+        return self._changing.notes + self._stable.notes
+
+    @property
     def no_room(self) -> list[Match]:
         return [match for match in self.matches if not self._changing.holds(match.memory)]
 

@@ -44,6 +44,7 @@ def people_with_chats(service: Service) -> QuerySet[User]:
 
 def follow_chats(caller: Caller, chat_ids: Collection[str]) -> None:
     """Forgets what came only from these deleted chats."""
+    caller.personal.briefings.filter(chat_id__in=chat_ids).delete()
     if not caller.personal.forget_with_chat:
         _spare(from_chats(caller.personal).filter(chat_id__in=chat_ids))
         return

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_safe
 
 from memories.api.errors import no_such_route
 from memoryhub.openwebui import api, compatible
+from memoryhub.openwebui.panel import api as panel
 from memoryhub.openwebui.plugin import PLUGINS
 
 
@@ -24,6 +25,9 @@ plugin_routes = [
     path("messages/changed", api.ChangedMessagesView.as_view()),
     path("directory", api.DirectoryView.as_view()),
     path("shares", api.SharesView.as_view()),
+    path("briefings", panel.BriefingsView.as_view()),
+    path("panel", panel.PanelView.as_view()),
+    path("notices", panel.NoticesView.as_view()),
     path("people", api.PeopleView.as_view()),
     path("person", api.PersonView.as_view()),
 ]

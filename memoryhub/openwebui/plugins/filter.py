@@ -60,7 +60,7 @@ OPTION_CHARS = 50
 RETAIN_SECONDS = 600
 RETRY_SECONDS = 3
 CONFIRM_SECONDS = 600
-STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12
+STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12 + (30,) * 16
 UNFINISHED = ("queued", "running")
 
 
@@ -78,6 +78,8 @@ class Answer:
     ask: Asker
     # Tells MemoryHub the person's groups, and gives the layers to ask for. The tools call it too.
     layers: Callable[[float], Awaitable[list[str]]]
+    # Tells MemoryHub which memories the model got, for the panel. The tools call it too.
+    record: Callable[[list[Json]], object] = lambda given: None
     turn: Json | None = None
     shares: asyncio.Task[Json] | None = None  # What the message asks to have shared with a team.
     status: str = ""
@@ -167,6 +169,7 @@ class Filter:
         # By person: the answers that are under way, and the last turn that was set to be sent.
         self.under_way: dict[str, list[Answer]] = {}
         self.last_delivery: dict[str, asyncio.Task[None]] = {}
+        self.awaited: set[str] = set()  # The turns whose notices some answer is waiting to give.
 
     async def inlet(
         self,
@@ -272,6 +275,9 @@ class Filter:
             answer.turn = where | turn(own_words, user, metadata)
             answer.turn["model_options"] = ollama_options(body)
             self._begin(answer)
+        if metadata.get("message_id") and where["chat_id"]:
+            ids = {"answer_id": metadata["message_id"], "chat_id": where["chat_id"]}
+            answer.record = lambda given: self._start(self._record(answer, ids, given))
         await self._brief(answer, said, where, now)
 
     def _layers(self) -> list[str]:
@@ -306,6 +312,7 @@ class Filter:
         else:
             answer.stable_block = recalled["pinned_context"]
             answer.changing_block = recalled["relevant_context"]
+        answer.record(recalled.get("given", []))
         if answer.shares:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(limit.when()):
@@ -331,6 +338,13 @@ class Filter:
             "max_chars": self.valves.max_chars,
         }
         return await self._call(answer.person, "recall", question, self.valves.timeout)
+
+    async def _record(self, answer: Answer, ids: Json, given: list[Json]) -> None:
+        record = ids | {"given": given, "expects_turn": bool(answer.turn)}
+        try:
+            await self._call(answer.person, "openwebui/briefings", record)
+        except Exception as error:
+            log.warning("MemoryHub has no record of an answer: %s", describe(error))
 
     async def _read_shares(self, answer: Answer) -> Json:
         try:
@@ -399,13 +413,37 @@ class Filter:
         except Exception as error:
             log.warning("MemoryHub did not take a turn: %s", describe(error))
             return isinstance(error, aiohttp.ClientResponseError) and error.status < 429
-        if answer.emit and self.valves.show_status:
+        # If it is finished, an earlier answer to the same message has told of it.
+        if answer.emit and source["status"] in UNFINISHED:
             self._start(self._report(answer, source))
         return True
 
     async def _report(self, answer: Answer, source: Json) -> None:
-        if source["status"] not in UNFINISHED:
-            return  # An earlier answer to the same message has told of it.
+        """Each answer gets its status. Of models that answer side by side, one gives notice."""
+        address = source["status_url"]
+        is_first = address not in self.awaited
+        self.awaited.add(address)
+        try:
+            source = await self._once_read(answer, source)
+            if news := news_of(source):
+                # The chat shows only its latest status.
+                await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
+            if is_first:
+                await self._give_notice(answer, source)
+        finally:
+            if is_first:
+                self.awaited.discard(address)
+
+    async def _give_notice(self, answer: Answer, source: Json) -> None:
+        """A toast is private and is not saved, so it can say which memory went."""
+        with suppress(aiohttp.ClientError, TimeoutError):
+            found = await self._call(
+                answer.person, "openwebui/notices", {"source_id": source["id"]}
+            )
+            for notice in found["notices"]:
+                await toast(answer.emit, "info", notice)
+
+    async def _once_read(self, answer: Answer, source: Json) -> Json:
         route = source["status_url"].partition("/api/v1/")[2]
         for delay in STATUS_DELAYS:
             await asyncio.sleep(delay)
@@ -413,9 +451,7 @@ class Filter:
                 source = await self._call(answer.person, route, method="GET")
             if source["status"] not in UNFINISHED:
                 break
-        if news := news_of(source):
-            # The chat shows only its latest status.
-            await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
+        return source
 
     def _start(self, job: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(job)
@@ -447,7 +483,7 @@ class Filter:
             timeout=aiohttp.ClientTimeout(seconds),
             raise_for_status=True,
         ) as response:
-            reply = await response.json()
+            reply = await response.json(content_type=None) or {}  # A 204 has no body.
         if self.valves.debug:
             outcome = reply.get("status", "done")
             if "count" in reply:

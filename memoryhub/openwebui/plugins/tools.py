@@ -64,6 +64,8 @@ class Tools:
             "matches": [summary(memory) for memory in found["memories"]],
             "weaker_matches": [summary(memory) for memory in found["near_misses"]],
         }
+        if hasattr(answer, "record"):  # One before 1.5.0 records nothing.
+            answer.record([searched(memory) for memory in found["memories"] + found["near_misses"]])
         return withheld(json.dumps(result, ensure_ascii=False), __request__, __metadata__)
 
     async def remember(self, content: str, __metadata__: Json, __request__: Any = None) -> Json:
@@ -166,6 +168,10 @@ def withheld(text: str, request: Any, metadata: Json) -> str:
     if not answer:
         raise MemoryHubError("The MemoryHub filter is out of date. An admin has to update it.")
     return answer.withhold(text)
+
+
+def searched(memory: Json) -> Json:
+    return {"id": memory["id"], "version": memory["version"], "why": "searched"}
 
 
 def summary(memory: Json) -> Json:

@@ -53,6 +53,7 @@ ASKED = "Where was I born?"
 SAID = [{"role": "user", "content": NEW}]
 TUNING = DEFAULTS["personal"] | {"recall_k": 9}
 FILE = {"file": b"I keep two goats."}
+PANEL = {"answer_id": "answer", "source_id": "turn"}
 NEW_PASSWORD = "a longer staple 9"
 PASSWORDS = {"old_password": PASSWORD, "new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
 SIGN_IN = {"username": "outsider", "password": PASSWORD}
@@ -225,6 +226,15 @@ OPEN_WEBUI = [
         PERSONS_KEYS,
         {"id": "1", "messages": [{"role": "user", "content": ASKED}]},
         writes=False,
+    ),
+    Row("POST /api/v1/openwebui/briefings", PERSONS_KEYS, {"answer_id": "a", "given": []}),
+    Row("POST /api/v1/openwebui/notices", PERSONS_KEYS, {"source_id": "turn"}, writes=False),
+    Row("POST /api/v1/openwebui/panel", PERSONS_KEYS, PANEL, writes=False),
+    Row(
+        "POST /api/v1/openwebui/panel",
+        OWNERS_KEYS,
+        PANEL | {"act": {"do": "pin", "memory": "{memory}"}},
+        ignored=PERSONS_KEYS - OWNERS_KEYS,
     ),
     Row("DELETE /api/v1/openwebui/person", SERVICES - {"service"}),
     Row("GET /openwebui/plugins/filter.py", EVERYONE),
