@@ -11,18 +11,16 @@ from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import files
-from memories.imports.archive import Archived, Item
-from memories.imports.chats import Chat
 from memories.imports.documents import gathering, receiving
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
-from memories.imports.entry import Entry, Hints
-from memories.models import Import, ImportRow, Namespace, Outcome, Status
-from memories.search import indexing
+from memories.imports.entry import Hints
+from memories.imports.rows import TIES as TIES  # Release 1 had it here.
+from memories.imports.rows import row_of
+from memories.models import Import, ImportRow, Namespace
 from memories.store import wording
-from policies.models import KINDS, Layer
+from policies.models import Layer
 
-TIES = {"id", "merged_into", "links"}
 IDLE = (Import.Stage.PREVIEW, Import.Stage.FAILED)
 FOR_DOCUMENTS = "only for Markdown files, in the public layer or a team's."
 
@@ -91,7 +89,7 @@ def _receive_rows(caller: Caller, job: Import, reading: files.Reading) -> Import
     job.format = reading.format
     comes_home = (reading.layer, reading.team) == (target.layer, target.external_id)
     whole = comes_home and caller.may(Right.CHANGE, target)
-    rows = [_row(job, entry, whole=whole) for entry in reading.entries]
+    rows = [row_of(job, entry, whole=whole) for entry in reading.entries]
     with transaction.atomic():
         job.save(force_insert=True)
         ImportRow.objects.bulk_create(rows, batch_size=1000)
@@ -134,36 +132,3 @@ def start(
         raise ConflictError("This import has been undone. Send the file again.")
     jobs.wake(jobs.RUN_IMPORTS, job.namespace_id)
     return job
-
-
-def _row(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
-    """An export reads back `whole` only into the layer it came from: its past may be private."""
-    if isinstance(entry.value, Item) and not whole:
-        entry = Entry.of(entry.place, _fitted, entry.value, job.layer)
-    row = ImportRow(job=job, place=entry.place)
-    value = entry.value
-    if isinstance(value, Item) and value.document and job.layer == Layer.PERSONAL:
-        value = value.model_copy(update={"document": None, "section": ""})
-    if isinstance(value, Chat):
-        row.key = value.id
-        row.data = value.model_dump(mode="json")
-    elif isinstance(value, Item):
-        row.key = indexing.fingerprint(value.content)
-        row.data = value.model_dump(mode="json", exclude=TIES)
-        row.ties = value.model_dump(mode="json", include=TIES)
-    else:
-        row.outcome = Outcome.REJECTED
-        row.reason = entry.problem
-    return row
-
-
-def _fitted(item: Item, layer: str) -> Item:
-    fields = item.model_dump(include=set(Item.model_fields))
-    if isinstance(item, Archived) and item.status != Status.ACTIVE:
-        raise RefusedError(f"Its status is {item.status}.")
-    if layer != Layer.PERSONAL and (item.local_only or item.scope):
-        raise RefusedError("It is local-only or kept apart, so it is not for everyone.")
-    if item.kind and item.kind not in KINDS[layer]:
-        # Another system's kind is still worth searching by.
-        fields |= {"kind": "", "tags": wording.united(item.tags, [item.kind.replace("_", " ")])}
-    return Item(**fields)

@@ -23,6 +23,7 @@ SLICE_SECONDS = 10
 MAX_ATTEMPTS = 5
 LONGEST_OUTAGE = timedelta(minutes=10)
 PREVIEW_LIFE = timedelta(days=1)
+JUDGED_FIELDS = ("outcome", "reason", "memory", "key", "data", "turn_ids", "turn_times")
 
 
 def due() -> QuerySet[Import]:
@@ -97,15 +98,14 @@ def _run_batch(job: Import) -> None:
         restoring.tie_together(job, target)
         _update(job, status=Import.Stage.DONE)
         return
-    if job.format == Import.Format.CHATS:
-        mining.queue_turns(job, rows)
-    else:
-        admitting.admit(caller, job, rows)
+    if memories := [row for row in rows if not row.is_chat]:
+        admitting.admit(caller, job, memories)
+    mining.queue_turns(job, [row for row in rows if row.is_chat])
     for row in rows:
-        row.data = {}
+        row.data, row.turn_ids, row.turn_times = {}, [], []
         if not row.memory_id:
             row.key = ""
-    job.rows.bulk_update(rows, ["outcome", "reason", "memory", "key", "data"])
+    job.rows.bulk_update(rows, JUDGED_FIELDS)
 
 
 def _fail(job: Import, error: str) -> None:

@@ -1,5 +1,6 @@
 import uuid
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -28,7 +29,7 @@ class Import(models.Model):
 
     class Format(models.TextChoices):
         EXPORT = "export", "a MemoryHub export"
-        CHATS = "chats", "Open WebUI chats"
+        CHATS = "chats", "an export of chats"
         JSON = "json", "a JSON list of memories"
         CSV = "csv", "a spreadsheet"
         TEXT = "text", "text with one memory a line"
@@ -75,6 +76,14 @@ class Import(models.Model):
         blank=True,
         editable=False,
         help_text="What was chosen with a file that waits to be read.",
+    )
+    since = models.DateField(null=True, blank=True, help_text="The first day whose chats are read.")
+    until = models.DateField(null=True, blank=True, help_text="The last such day.")
+    zone = models.CharField(
+        max_length=limits.ID_CHARS,
+        blank=True,
+        db_default="",
+        help_text="The person's time zone. Blank for the site's.",
     )
     repeated_turns = models.ManyToManyField(
         Source,
@@ -144,6 +153,22 @@ class ImportRow(models.Model):
     data = models.JSONField(default=dict, blank=True)
     ties = models.JSONField(
         default=dict, blank=True, help_text="Its id and links, in a MemoryHub export."
+    )
+    is_chat = models.BooleanField(default=False, db_default=False)
+    # Beside `data`, so that a preview can count a chat's messages without reading their text.
+    turn_ids = ArrayField(
+        models.CharField(max_length=limits.ID_CHARS),
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="Of the person's own messages, while a chat waits.",
+    )
+    turn_times = ArrayField(
+        models.DateTimeField(null=True),
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="When each of those was said, if the file tells.",
     )
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     reason = models.TextField(blank=True)

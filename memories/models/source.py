@@ -4,6 +4,7 @@ from datetime import timezone as offset
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Least
 from django.utils import timezone
 
 from memories import limits
@@ -65,6 +66,14 @@ class Source(models.Model):
                 fields=["namespace", "at"],
                 condition=Q(status__in=UNFINISHED),
                 name="source_unfinished",
+            ),
+            models.Index(
+                "namespace",
+                "channel",
+                Least("at", "created_at"),
+                "created_at",
+                condition=Q(status__in=UNFINISHED),
+                name="source_in_order",
             ),
             models.Index(fields=["namespace", "chat_id"], name="source_chat"),
         ]

@@ -1,0 +1,49 @@
+"""Turns what a reader found into the rows that wait in Postgres."""
+
+from memories.errors import RefusedError
+from memories.imports.archive import Archived, Item
+from memories.imports.chats import Chat
+from memories.imports.entry import Entry
+from memories.models import Import, ImportRow, Outcome, Status
+from memories.search import indexing
+from memories.store import wording
+from policies.models import KINDS, Layer
+
+TIES = {"id", "merged_into", "links"}
+
+
+def row_of(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
+    """An export reads back `whole` only into the layer it came from: its past may be private."""
+    if isinstance(entry.value, Item) and not whole:
+        entry = Entry.of(entry.place, _fitted, entry.value, job.layer)
+    row = ImportRow(job=job, place=entry.place)
+    value = entry.value
+    if isinstance(value, Item) and value.document and job.layer == Layer.PERSONAL:
+        value = value.model_copy(update={"document": None, "section": ""})
+    if isinstance(value, Chat):
+        typed = [message for message in value.messages if message.role == "user"]
+        row.is_chat = True
+        row.key = value.id
+        row.turn_ids = [message.id for message in typed]
+        row.turn_times = [message.at for message in typed]
+        row.data = value.model_dump(mode="json")
+    elif isinstance(value, Item):
+        row.key = indexing.fingerprint(value.content)
+        row.data = value.model_dump(mode="json", exclude=TIES)
+        row.ties = value.model_dump(mode="json", include=TIES)
+    else:
+        row.outcome = Outcome.REJECTED
+        row.reason = entry.problem
+    return row
+
+
+def _fitted(item: Item, layer: str) -> Item:
+    fields = item.model_dump(include=set(Item.model_fields))
+    if isinstance(item, Archived) and item.status != Status.ACTIVE:
+        raise RefusedError(f"Its status is {item.status}.")
+    if layer != Layer.PERSONAL and (item.local_only or item.scope):
+        raise RefusedError("It is local-only or kept apart, so it is not for everyone.")
+    if item.kind and item.kind not in KINDS[layer]:
+        # Another system's kind is still worth searching by.
+        fields |= {"kind": "", "tags": wording.united(item.tags, [item.kind.replace("_", " ")])}
+    return Item(**fields)
