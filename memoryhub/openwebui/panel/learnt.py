@@ -71,11 +71,12 @@ def _unlisted(fitting: Fitting, turn: Source, entries: Sequence[Entry]) -> list[
     """What it touched that is no change of its own: a repeat, or what a question was about."""
     outcomes = {result["id"]: result["outcome"] for result in turn.results if result["id"]}
     ids = [pk for pk, outcome in outcomes.items() if outcome not in NOT_KEPT]
-    listed = [effect.memory_id for entry in entries for effect in entry.change.effects.all()]
+    effects = [effect for entry in entries for effect in entry.change.effects.all()]
+    listed = [effect.memory_id for effect in effects if effect.memory_id]
     asked_about = review.open_reviews(fitting.caller).values("memory")
     others = fitting.caller.memories().filter(pk__in=ids).exclude(pk__in=asked_about)
     lines = []
-    for memory in others.exclude(pk__in=set(listed) - {None}).order_by("created_at", "pk"):
+    for memory in others.exclude(pk__in=listed).order_by("created_at", "pk"):
         label = "Kept"
         if outcomes[str(memory.pk)] == Outcome.DUPLICATE:
             label = "Already known"
