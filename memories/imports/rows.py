@@ -26,6 +26,7 @@ def row_of(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
         row.key = value.id
         row.turn_ids = [message.id for message in typed]
         row.turn_times = [message.at for message in typed]
+        row.turn_models = [message.model for message in typed]
         row.data = value.model_dump(mode="json")
     elif isinstance(value, Item):
         row.key = indexing.fingerprint(value.content)

@@ -23,7 +23,7 @@ SLICE_SECONDS = 10
 MAX_ATTEMPTS = 5
 LONGEST_OUTAGE = timedelta(minutes=10)
 PREVIEW_LIFE = timedelta(days=1)
-JUDGED_FIELDS = ("outcome", "reason", "memory", "key", "data", "turn_ids", "turn_times")
+TURN_FIELDS = ("turn_ids", "turn_times", "turn_models")
 
 
 def due() -> QuerySet[Import]:
@@ -102,10 +102,11 @@ def _run_batch(job: Import) -> None:
         admitting.admit(caller, job, memories)
     mining.queue_turns(job, [row for row in rows if row.is_chat])
     for row in rows:
-        row.data, row.turn_ids, row.turn_times = {}, [], []
+        row.data = {}
+        row.turn_ids, row.turn_times, row.turn_models = [], [], []
         if not row.memory_id:
             row.key = ""
-    job.rows.bulk_update(rows, JUDGED_FIELDS)
+    job.rows.bulk_update(rows, ["outcome", "reason", "memory", "key", "data", *TURN_FIELDS])
 
 
 def _fail(job: Import, error: str) -> None:

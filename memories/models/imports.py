@@ -85,6 +85,9 @@ class Import(models.Model):
         db_default="",
         help_text="The person's time zone. Blank for the site's.",
     )
+    pace = models.FloatField(
+        null=True, editable=False, help_text="The seconds that a message or a row has lately taken."
+    )
     repeated_turns = models.ManyToManyField(
         Source,
         blank=True,
@@ -169,6 +172,13 @@ class ImportRow(models.Model):
         db_default=[],
         blank=True,
         help_text="When each of those was said, if the file tells.",
+    )
+    turn_models = ArrayField(
+        models.CharField(max_length=limits.ID_CHARS, blank=True),
+        default=list,
+        db_default=[],
+        blank=True,
+        help_text="Which model each was said to, which can decide the LLM that reads it.",
     )
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     reason = models.TextField(blank=True)

@@ -82,6 +82,7 @@ class TrackRecord(models.Model):
     model = models.CharField(max_length=limits.ID_CHARS, blank=True)
     answers = models.FloatField(default=0)
     slips = models.FloatField(default=0)
+    pace = models.FloatField(null=True, help_text="The seconds that an answer has lately taken.")
     used_at = models.DateTimeField(default=timezone.now)
     trial_started_at = models.DateTimeField(null=True)
     verdict = models.TextField(blank=True)

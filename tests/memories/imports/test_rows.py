@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.db import connection
 
+from memories.imports import running
 from memories.imports.archive import Item
 from memories.imports.entry import Entry
 from memories.imports.rows import row_of
@@ -18,13 +19,14 @@ CHATS = [importing.chat("Remember that I keep bees.", "Noted.", "Remember that I
 
 def test_chats_that_waited_through_an_upgrade_are_described_like_new_ones(owner):
     job = importing.send(owner, [*CHATS, {"chat": {}}], "chats.json")
-    described = ImportRow.objects.filter(outcome="").values("is_chat", "turn_ids", "turn_times")
+    described = ImportRow.objects.filter(outcome="").values("is_chat", *running.TURN_FIELDS)
     [expected] = described.all()
     assert len(expected["turn_times"]) == 2
-    ImportRow.objects.update(is_chat=False, turn_ids=[], turn_times=[])
+    ImportRow.objects.update(is_chat=False, turn_ids=[], turn_times=[], turn_models=[])
 
     with connection.cursor() as cursor:
         cursor.execute(import_module("memories.migrations.0023_chat_rows").DESCRIBE_CHATS)
+        cursor.execute(import_module("memories.migrations.0024_paces").NAME_MODELS)
 
     assert list(described.all()) == [expected]
     importing.work()
