@@ -6,6 +6,7 @@ BODY_BYTES = 32 * MIB
 UPLOAD_BYTES = 100 * MIB
 JSON_DEPTH = 64
 JSON_VALUES = 1_000_000
+WHOLE_FILE_BYTES = 100 * MIB  # Of a spreadsheet or text, which is read in one piece.
 IMPORT_ROWS = 200_000
 IMPORT_VALUES = 10_000_000
 IMPORT_ITEM_BYTES = 100 * MIB  # In memory: one chat or memory, less what is never read of it.

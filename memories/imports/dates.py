@@ -76,6 +76,14 @@ class Dates:
         return parser.parse(text, default=UNSTATED, dayfirst=day_first, tzinfos=_offset)
 
 
+def is_past(value: Any) -> bool:
+    """False for what is no date at all."""
+    with suppress(RefusedError):
+        moment = Dates([("", value)]).said_at(value)
+        return bool(moment and moment <= timezone.now())
+    return False
+
+
 def _order_shown(dates: Iterable[regex.Match[str]]) -> str:
     """Blank if no date settles it, or if they disagree."""
     shown = set()

@@ -11,6 +11,9 @@ from memories.errors import RefusedError
 
 CHUNK_BYTES = 128 * 1024
 LINE_END = regex.compile(r"\r{1,2}\n|\r")  # Twice converted, a line ends in CR CR LF.
+# A terminal's colours and other controls.
+COLOUR = regex.compile(r"\x1b\[[\d;:?]*[A-Za-z]")
+COLOUR_BYTES = regex.compile(COLOUR.pattern.encode())
 
 
 class NotTextError(RefusedError):
@@ -43,6 +46,7 @@ def chunks(stream: IO[bytes]) -> Iterator[str]:
 
 
 def _detect(data: bytes) -> str:
+    data = COLOUR_BYTES.sub(b"", data)
     found = chardet.detect(
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -57,4 +61,6 @@ def _detect(data: bytes) -> str:
 def _tidy(text: str) -> str:
     if "\r" in text:
         text = LINE_END.sub("\n", text)
+    if "\x1b" in text:
+        text = COLOUR.sub("", text)
     return text.replace("\0", "").rstrip("\x1a")

@@ -28,6 +28,7 @@ DATED = regex.compile(
     r"(?P<content>.*)",
     regex.IGNORECASE,
 )
+OUTSIDE = "It stands outside the code block."
 
 
 def read(text: str, hints: Hints) -> list[Entry]:
@@ -43,7 +44,7 @@ def read(text: str, hints: Hints) -> list[Entry]:
         elif RULE_OR_BLANK.fullmatch(line):
             continue
         elif len(fences) > 1 and not in_block:
-            left_out[number] = "It stands outside the code block."
+            left_out[number] = OUTSIDE
         elif HEADING.fullmatch(line):
             left_out[number] = "It looks like a heading."
         else:

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from typing import Any
 
 import regex
 import yaml
@@ -39,15 +40,12 @@ class Reading:
 
 def passages(text: str, name: str) -> Reading:
     """`name` is the file's, and gives the title if the text has none."""
-    if len(text) > limits.MARKDOWN_CHARS:
-        raise RefusedError(
-            f"A Markdown document may have {limits.MARKDOWN_CHARS:,} characters. Split this one."
-        )
-    stated, text = _front_matter(regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    fields, text = front_matter(text)
+    stated = title_in(fields)
     parts = list(outline(markup.parse(text)))
     title = stated or _sole_top_heading(parts) or title_from(name)
     found = []
-    for headings, pieces, line in _sections(list(_with_announcements(parts))):
+    for headings, pieces, line in sections_of(parts):
         path = _starting_with(stated, headings)
         section = sections.name(_starting_with(title, headings))
         for body, start in list(cutting.bodies(pieces)) or [("", line)]:
@@ -63,11 +61,16 @@ def title_from(name: str) -> str:
     return title[0].upper() + title[1:]
 
 
-def _front_matter(text: str) -> tuple[str, str]:
-    """Its title, and the text with blank lines in its place. What is no set of fields stays."""
+def front_matter(text: str) -> tuple[dict[str, Any], str]:
+    """Its fields, and the text with blank lines in its place. What is no set of fields stays."""
+    if len(text) > limits.MARKDOWN_CHARS:
+        raise RefusedError(
+            f"A Markdown document may have {limits.MARKDOWN_CHARS:,} characters. Split this one."
+        )
+    text = regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     found = FRONT_MATTER.match(text)
     if not found:
-        return "", text
+        return {}, text
     try:
         if found["mark"] == "+++":
             fields = tomllib.loads(found["fields"])
@@ -77,12 +80,15 @@ def _front_matter(text: str) -> tuple[str, str]:
         fields = None
     if not isinstance(fields, dict):
         # The blank line keeps the closing dashes from making a heading of it.
-        return "", f"\n{found['fields']}\n{text[found.end() :]}"
+        return {}, f"\n{found['fields']}\n{text[found.end() :]}"
+    return fields, "\n" * found[0].count("\n") + text[found.end() :]
+
+
+def title_in(fields: dict[str, Any]) -> str:
     title = fields.get("title")
     if not isinstance(title, str):
-        title = ""
-    rest = "\n" * found[0].count("\n") + text[found.end() :]
-    return " ".join(title.split())[: limits.TITLE_CHARS], rest
+        return ""
+    return " ".join(title.split())[: limits.TITLE_CHARS]
 
 
 def _sole_top_heading(parts: list[Heading | Piece]) -> str:
@@ -120,12 +126,12 @@ def _with_announcements(parts: list[Heading | Piece]) -> Iterator[Heading | Piec
         yield part
 
 
-def _sections(parts: list[Heading | Piece]) -> Iterator[tuple[list[str], list[Piece], int]]:
+def sections_of(parts: list[Heading | Piece]) -> Iterator[tuple[list[str], list[Piece], int]]:
     """Each with its headings and its line. A heading with nothing under it may be a rule itself."""
     above: list[Heading] = []
     pieces: list[Piece] = []
     line = 1
-    for part in [*parts, Heading(0, "", 0)]:
+    for part in [*_with_announcements(parts), Heading(0, "", 0)]:
         if isinstance(part, Piece):
             pieces.append(part)
             continue

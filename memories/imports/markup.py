@@ -1,6 +1,6 @@
 """Parses Markdown, and the HTML in it, into one tree: a table is a table in either spelling."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from itertools import count
@@ -55,8 +55,9 @@ class Node:
         return default
 
 
-def parse(text: str) -> Node:
-    parser = _parser()
+def parse(text: str, fresh_lines: Collection[int] = ()) -> Node:
+    """Each of the `fresh_lines`, counted from 0, ends the paragraph above it."""
+    parser = _parser(fresh_lines)
     tokens = parser.parse(text)
     tags.escape_text(tokens)
     for token in tokens:
@@ -78,7 +79,7 @@ def parse(text: str) -> Node:
     return builder.open[0]
 
 
-def _parser() -> MarkdownIt:
+def _parser(fresh_lines: Collection[int]) -> MarkdownIt:
     """For one document. Its two counting rules match nothing, and only bound the work."""
     steps = count()
 
@@ -92,6 +93,10 @@ def _parser() -> MarkdownIt:
             raise RefusedError(TOO_INTRICATE)
         return False
 
+    def starts_afresh(state: StateBlock, line: int, _end: int, ends_another: bool) -> bool:
+        is_in_an_item = 0 < state.blkIndent <= state.sCount[line]
+        return ends_another and line in fresh_lines and not is_in_an_item
+
     # The parser drops what lies deeper than its own limit, so that must be above ours.
     parser = MarkdownIt("commonmark", {"maxNesting": limits.MARKDOWN_DEPTH + 2}).enable("table")
     # A table tries the rules that may end a quotation, at each of its rows.
@@ -100,6 +105,7 @@ def _parser() -> MarkdownIt:
     ends = ["paragraph", "reference", "blockquote"]
     parser.block.ruler.at("html_block", tags.html_block, {"alt": ends})
     parser.block.ruler.before("reference", "footnote", footnotes.definition, {"alt": ends})
+    parser.block.ruler.before("paragraph", "fresh", starts_afresh, {"alt": ["paragraph"]})
     return parser
 
 

@@ -64,7 +64,7 @@ class _LeadIn:
 def outline(parent: Node) -> Iterator[Heading | Piece]:
     label: tuple[str, ...] = ()
     lead_in = _LeadIn()
-    for node in _unwrapped(parent):
+    for node in unwrapped(parent):
         parts = list(_parts(node))
         texts = [part.text for part in parts]
         if not parts:
@@ -80,13 +80,13 @@ def outline(parent: Node) -> Iterator[Heading | Piece]:
             leads = label + lead_in.of_structure(node)
         else:
             leads = label + lead_in.of_prose(node, texts)
-        yield from (_under(leads, part) for part in parts)
+        yield from (under(leads, part) for part in parts)
 
 
-def _unwrapped(parent: Node) -> Iterator[Node]:
+def unwrapped(parent: Node) -> Iterator[Node]:
     for node in _blocks(parent):
         if node.tag in WRAPPERS and not _holds(node, LABELS):
-            yield from _unwrapped(node)
+            yield from unwrapped(node)
         else:
             yield node
 
@@ -139,7 +139,7 @@ def _parts(node: Node) -> Iterator[Heading | Piece]:
     if heading := _heading(node):
         yield heading
         if heading.text != _line(node):
-            yield from cutting.prose(_text(node), node.line)
+            yield from cutting.prose(text_of(node), node.line)
     elif node.tag in LISTS:
         yield from _list(node)
     elif node.tag == "table":
@@ -149,7 +149,7 @@ def _parts(node: Node) -> Iterator[Heading | Piece]:
     elif node.tag == "blockquote":
         yield from (_marked(piece, "> ", "> ") for piece in _pieces(node))
     elif node.tag in ("p", *LABELS, *HEADINGS):
-        yield from cutting.prose(_text(node), node.line)
+        yield from cutting.prose(text_of(node), node.line)
     else:
         yield from outline(node)
 
@@ -260,7 +260,7 @@ def _cells(cells: list[Node], spanning: dict[int, list[str]]) -> list[str]:
     return texts
 
 
-def _under(leads: tuple[str, ...], part: Heading | Piece) -> Heading | Piece:
+def under(leads: tuple[str, ...], part: Heading | Piece) -> Heading | Piece:
     if isinstance(part, Piece):
         return part.under(leads)
     return part
@@ -275,7 +275,7 @@ def _line(node: Node) -> str:
     return " ".join(_raw(node).split())
 
 
-def _text(node: Node) -> str:
+def text_of(node: Node) -> str:
     lines = (" ".join(line.split()) for line in _raw(node).split("\n"))
     return "\n".join(filter(None, lines))
 

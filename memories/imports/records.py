@@ -11,7 +11,7 @@ import regex
 
 from memories.errors import RefusedError
 from memories.imports.archive import Item
-from memories.imports.dates import Dates
+from memories.imports.dates import Dates, is_past
 from memories.imports.entry import Entry, Hints, Owners
 from memories.models import Status
 
@@ -46,6 +46,7 @@ NAMES = {
     "last_said_at": ("lastsaidat", "updatedat", "updated", "lastupdated", "modified"),
     "pinned": ("pinned",),
     "status": ("status",),
+    "state": ("state",),
     "scope": ("scope",),
     "local_only": ("localonly",),
     "in_profile": ("inprofile",),
@@ -54,6 +55,8 @@ NAMES = {
 }
 FIELDS = {name: field for field, names in NAMES.items() for name in names}
 DATE_FIELDS = ("at", "last_said_at", "expires_at")
+# Where Mem0 and OpenMemory keep a row's dates, when it has none of its own.
+METADATA = "metadata"
 NOT_IN_USE = {*Status.values, "deleted", "archived"} - {Status.ACTIVE, Status.PAUSED}
 YES = {
     "true",
@@ -88,6 +91,10 @@ def plain_name(name: str) -> str:
     return regex.sub(r"\(.*\)|[\W_]", "", name[:100].casefold())
 
 
+def is_read(name: str) -> bool:
+    return plain_name(name) in (*FIELDS, METADATA)
+
+
 def read(records: Sequence[Record], hints: Hints) -> list[Entry]:
     named = [(place, _by_field(record)) for place, record in records]
     owners = Owners((fields.get("user_id") for _, fields in named), hints.user_id)
@@ -114,7 +121,20 @@ def _by_field(record: Mapping[str, Any]) -> dict[str, Any]:
         # Only the first counts: a blank content cell must not be filled from a column of notes.
         if values and values[0] is not None:
             fields[field] = values[0]
+    if isinstance(given.get(METADATA), dict):
+        return _dates_under(given[METADATA]) | fields
     return fields
+
+
+def _dates_under(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """Anything may be kept there, so what is no date is no reason to leave the row out."""
+    given = {plain_name(name): value for name, value in metadata.items()}
+    return {
+        field: given[name]
+        for field in ("at", "last_said_at")
+        for name in reversed(NAMES[field])
+        if is_past(given.get(name))
+    }
 
 
 def _dates_in(records: Sequence[Record]) -> Iterator[tuple[str, Any]]:
@@ -128,7 +148,6 @@ def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
     owners.check(fields.get("user_id"))
     content, wrapped_tags = _unwrap(_text(fields, "content"))
     tags = [*_tags(fields.get("tags", [])), *wrapped_tags]
-    status = _text(fields, "status").casefold()
     at = dates.said_at(fields.get("at"))
     return Item(
         content=content,
@@ -138,7 +157,7 @@ def _item(fields: Mapping[str, Any], dates: Dates, owners: Owners) -> Item:
         at=at,
         last_said_at=_changed_at(fields, dates, since=at),
         pinned=_flag(fields, "pinned"),
-        status=_status(status),
+        status=_status(fields),
         scope=_text(fields, "scope"),
         local_only=_flag(fields, "local_only"),
         in_profile=_flag_if_given(fields, "in_profile"),
@@ -162,10 +181,12 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
     return STRAY.sub("", str(value)).replace("\xa0", " ").strip()
 
 
-def _status(status: str) -> Status:
-    if status in NOT_IN_USE:
-        raise RefusedError(f"Its status is {status}.")
-    if status == Status.PAUSED:
+def _status(fields: Mapping[str, Any]) -> Status:
+    given = [_text(fields, "status").casefold(), str(fields.get("state")).strip().casefold()]
+    for status in given:
+        if status in NOT_IN_USE:
+            raise RefusedError(f"Its status is {status}.")
+    if Status.PAUSED in given:
         return Status.PAUSED
     return Status.ACTIVE
 

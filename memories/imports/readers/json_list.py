@@ -1,42 +1,46 @@
-"""A JSON list of memories, such as Open WebUI's or Mem0's."""
+"""A JSON list of memories, such as Open WebUI's."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from memories.imports import records
 from memories.imports.entry import Entry, Hints
-from memories.imports.jsonstream.items import LISTS
+from memories.imports.jsonstream import items
 from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader, UnknownShapeError
 from memories.models import Import
 
+PARTIAL = "This file is one page of a longer list. Fetch the other pages and import them too."
+
 
 def read(file: File, hints: Hints) -> list[Entry]:
-    items = _items(whole.json_of(file))
-    whole.check_rows(len(items))
-    found = [(f"Item {number}", _as_record(item)) for number, item in enumerate(items, 1)]
+    around: dict[str, Any] = {}
+    found = list(rows(file, around))
     if found and not any(_has_content(record) for _, record in found):
         raise UnknownShapeError('Nothing in this JSON has a "content" or "memory" field.')
-    return records.read(found, hints)
+    return [*warnings(around, len(found)), *records.read(found, hints)]
 
 
-def _items(value: Any) -> list[Any]:
-    """A list, an object that wraps one, or a lone item."""
-    if isinstance(value, list):
-        return value
-    if isinstance(value, dict):
-        for name in LISTS:
-            if isinstance(value.get(name), list):
-                return value[name]
-    return [value]
+def rows(file: File, around: dict[str, Any], also: str = "") -> Iterator[records.Record]:
+    """With only the fields that we read, and one `also`: a row may hold its vector."""
+    whole.check_values(file)
+    for number, item in enumerate(items.read(file.open, around=around), 1):
+        whole.check_rows(number)
+        if not isinstance(item, dict):
+            item = {"content": item}
+        kept = {name: item[name] for name in item if name == also or records.is_read(name)}
+        yield f"Item {number}", kept
 
 
-def _as_record(item: Any) -> dict[str, Any]:
-    if isinstance(item, dict):
-        return item
-    return {"content": item}
+def warnings(around: dict[str, Any], count: int) -> list[Entry]:
+    pages = around.get("pages")
+    is_one_of_several = isinstance(pages, int) and pages > 1
+    if count and (around.get("next") or around.get("previous") or is_one_of_several):
+        return [Entry("Other pages", problem=PARTIAL)]
+    return []
 
 
-def _has_content(record: dict[str, Any]) -> bool:
+def _has_content(record: Any) -> bool:
     return any(records.plain_name(name) in records.NAMES["content"] for name in record)
 
 

@@ -1,12 +1,30 @@
 """The formats that can be imported, in the order in which they are tried."""
 
-from memories.imports.readers import json_list, memoryhub, openwebui_chats, sheet, text
+from memories.imports.readers import (
+    chatgpt_memories,
+    claude_memories,
+    json_list,
+    mcp_graph,
+    mem0,
+    memoryhub,
+    openmemory,
+    openwebui_chats,
+    personal_notes,
+    sheet,
+    text,
+)
 
 READERS = (
+    openmemory.READER,  # First, since one of its files is packed, and no text.
     memoryhub.READER,
     openwebui_chats.READER,
+    claude_memories.READER,
+    mcp_graph.READER,
+    mem0.READER,
+    chatgpt_memories.READER,
     # These take nearly any file, so they come last.
     json_list.READER,
     sheet.READER,
+    personal_notes.READER,
     text.READER,
 )

@@ -1,12 +1,19 @@
 """MemoryHub's own export."""
 
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
 from memories.errors import RefusedError
 from memories.imports import archive
 from memories.imports.archive import Archived
 from memories.imports.entry import Entry, Hints
+from memories.imports.jsonstream import items
 from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
+
+LISTS = ("memories",)
 
 
 def recognises(file: File) -> bool:
@@ -16,25 +23,40 @@ def recognises(file: File) -> bool:
 
 
 def home(file: File) -> tuple[str, str]:
-    export = whole.json_of(file)
-    return str(export.get("layer")), str(export.get("team") or "")
+    fields = _fields(file)
+    return str(fields.get("layer")), str(fields.get("team") or "")
 
 
-def read(file: File, hints: Hints) -> list[Entry]:
-    export = whole.json_of(file)
-    if export.get("version") not in range(1, archive.VERSION + 1):
+def read(file: File, hints: Hints) -> Iterator[Entry]:
+    fields = _fields(file)
+    if fields.get("version") not in range(1, archive.VERSION + 1):
         raise RefusedError(
             f"This MemoryHub reads exports up to version {archive.VERSION}. "
             "Update it to read this one."
         )
-    memories = export.get("memories")
-    if not isinstance(memories, list):
+    if not file.wrapper:
         raise RefusedError('This export has no list of "memories".')
-    whole.check_rows(len(memories))
-    return [
-        Entry.of(f"Item {n}", Archived.model_validate, memory)
-        for n, memory in enumerate(memories, 1)
-    ]
+    whole.check_values(file)
+    for number, memory in enumerate(items.read(file.open, LISTS), 1):
+        yield Entry.of(f"Item {number}", Archived.model_validate, memory)
 
 
-READER = Reader("a MemoryHub export", Import.Format.EXPORT, recognises, read, home=home)
+def _fields(file: File) -> dict[str, Any]:
+    """Those around its memories. We write them first, but a tool may have sorted them."""
+    if not file.wrapper:
+        return file.first_items[0]
+    if {"version", "layer"} <= file.wrapper.keys():
+        return file.wrapper
+    around: dict[str, Any] = {}
+    deque(items.read(file.open, LISTS, around), maxlen=0)
+    return around
+
+
+READER = Reader(
+    "a MemoryHub export",
+    Import.Format.EXPORT,
+    recognises,
+    read,
+    found_at="The downloads on this page of the other MemoryHub.",
+    home=home,
+)

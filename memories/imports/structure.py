@@ -1,0 +1,78 @@
+"""Tells text whose lines depend on each other from a plain list, with one memory a line."""
+
+import regex
+
+from memories.imports import headings, lines, markdown, notes
+
+FENCED_ANSWER = regex.compile(
+    r"^[ \t]*(?P<fence>```|~~~)(?:text|txt|plaintext|markdown|md)?[ \t]*\n(?P<list>.*?)"
+    r"^[ \t]*(?P=fence)[ \t]*$",
+    regex.MULTILINE | regex.DOTALL,
+)
+FENCE = regex.compile(r"^[ \t]*(?:```|~~~)", regex.MULTILINE)
+HEADING = regex.compile(r"#{1,6}\s.*|\*\*[^*]+(?<![.!?])\*\*:?")
+ENTRY_MARK_OR_TABLE = regex.compile(r"§|(?=.*\|)(?=.*--)[|:\s-]+|={3,}")
+WORDS = regex.compile(r"[\p{Lu}\p{Lo}][^=;{}<>$\\|]*")
+
+
+def listed_in(text: str) -> str:
+    """The list in an assistant's answer, which has it in a code block between remarks.
+
+    Its lines keep their numbers. Blank if the text is no such answer.
+    """
+    if len(FENCE.findall(text)) != 2 or not (block := FENCED_ANSWER.search(text)):
+        return ""
+    around = _filled(text[: block.start()] + text[block.end() :])
+    if any(_is_item(line) or HEADING.fullmatch(line) for line in around):
+        return ""
+    inside = _filled(block["list"])
+    said = [line for line in inside if _is_said(line)]
+    if len(said) * 2 <= len(inside):
+        return ""
+    return "\n" * text.count("\n", 0, block.start("list")) + block["list"]
+
+
+def has_headings(text: str) -> bool:
+    return any(HEADING.fullmatch(line) for line in _filled(text))
+
+
+def is_needed(text: str) -> bool:
+    """Whether reading it line by line would lose some of its meaning, or store its marks."""
+    if markdown.FRONT_MATTER.match(text) or FENCE.search(text) or notes.CLAUDES_MARK.search(text):
+        return True
+    above = ""
+    for line in filter(str.strip, text.split("\n")):
+        if _rules(above, line):
+            return True
+        is_wrapped = _is_item(above.strip()) and line[0].isspace() and not _is_item(line.strip())
+        if not is_wrapped:
+            above = line
+    return False
+
+
+def _rules(above: str, line: str) -> bool:
+    is_deeper = len(line) - len(line.lstrip()) > len(above) - len(above.lstrip()) + 1
+    above, line = above.strip(), line.strip()
+    if ENTRY_MARK_OR_TABLE.fullmatch(line):
+        return True
+    if _is_item(above):
+        return _is_item(line) and is_deeper
+    if lines.RULE_OR_BLANK.fullmatch(above) or lines.DATED.match(above):
+        return False
+    is_underlined = line.startswith("-" * max(len(above), 4))
+    opens_a_list = lines.BULLET.match(line) or line.startswith(("1. ", "1) "))
+    is_heading = lines.HEADING.fullmatch(above) or is_underlined or opens_a_list
+    return bool(is_heading) and not headings.only_frames(above)
+
+
+def _filled(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _is_item(line: str) -> bool:
+    return bool(lines.BULLET.match(line) or lines.NUMBER.match(line))
+
+
+def _is_said(line: str) -> bool:
+    is_marked = _is_item(line) or lines.DATED.match(line) or line.startswith("**")
+    return bool(is_marked or WORDS.fullmatch(line))
