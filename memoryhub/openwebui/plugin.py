@@ -8,6 +8,8 @@ from typing import Any
 from memoryhub.openwebui.session import OpenWebUIError, Session
 
 EVERYONE = [{"principal_type": "user", "principal_id": "*", "permission": "read"}]
+FOLDER = Path(__file__).parent / "plugins"
+INCLUDE = re.compile(r'"include ([\w.]+)"')
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,9 @@ class Plugin:
 
     @property
     def source(self) -> str:
-        return (Path(__file__).parent / "plugins" / f"{self.name}.py").read_text(encoding="utf-8")
+        """Open WebUI takes a plugin as one file, so its script and style are put into it."""
+        code = _read(f"{self.name}.py")
+        return INCLUDE.sub(lambda found: f'r"""{_read(found[1])}"""', code)
 
     @property
     def header(self) -> dict[str, str]:
@@ -105,6 +109,10 @@ def require_recent_open_webui(session: Session) -> None:
         raise OpenWebUIError(
             f"This is Open WebUI {found}, and MemoryHub needs {needed} or later. Upgrade it first."
         )
+
+
+def _read(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
 
 
 def _numbers(version: str) -> list[int]:

@@ -84,9 +84,9 @@ def open_app():
         nowhere.bind(("127.0.0.1", 0))
         proxy = {"server": f"http://127.0.0.1:{nowhere.getsockname()[1]}", "bypass": "127.0.0.1"}
 
-        def sign_in(account):
+        def sign_in(account, **device):
             context = stack.enter_context(
-                browser.new_context(locale="en-US", proxy=proxy, reduced_motion="reduce")
+                browser.new_context(locale="en-US", proxy=proxy, reduced_motion="reduce", **device)
             )
             context.set_default_timeout(120_000)
             return WebApp(context.new_page(), account)

@@ -4,7 +4,7 @@ import pytest
 
 from memories.models import Memory, Namespace
 from memoryhub.accounts.models import User
-from memoryhub.openwebui.plugin import PLUGINS
+from memoryhub.openwebui.plugin import ACTION, FOLDER, PLUGINS
 from memoryhub.openwebui.session import OpenWebUIError, clean_url
 
 OBOE = "I play the oboe."
@@ -24,6 +24,14 @@ def test_each_plugin_can_be_downloaded_and_stands_alone(client, plugin):
     assert not [module for module in modules if module.startswith(("memor", "django"))]
     # Open WebUI rewrites these anywhere, and `connect` would find the code changed each time.
     assert not [word for word in ("utils", "apps", "main", "config") if f"from {word}" in source]
+
+
+def test_the_action_holds_its_script_and_style_as_they_are_written():
+    constants = [
+        node.value for node in ast.walk(ast.parse(ACTION.source)) if isinstance(node, ast.Constant)
+    ]
+    for name in ("panel.js", "panel.css"):
+        assert (FOLDER / name).read_text(encoding="utf-8") in constants
 
 
 def test_no_other_file_can_be_downloaded(client, db):

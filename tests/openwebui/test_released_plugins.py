@@ -27,7 +27,8 @@ def released(connected):
     webui = connected.webui
     for plugin in PLUGINS:
         source = (RELEASED / f"{plugin.name}.py").read_text(encoding="utf-8")
-        form = {"id": plugin.id, "name": plugin.header["title"], "content": source, "meta": {}}
+        title = source.splitlines()[1].removeprefix("title: ")
+        form = {"id": plugin.id, "name": title, "content": source, "meta": {}}
         webui.admin.post(f"{plugin.route}/update", form)
         assert webui.admin.get(plugin.route)["content"] == source
     wait_for(lambda: reported_versions(webui) is None)

@@ -163,7 +163,7 @@ def test_someone_who_leaves_with_no_event_is_out_with_their_next_request(
     chat = ada.chat("Hello")
     leave_silently(webui, ada)
     form = {"model": "cloud", "chat_id": chat.id, "id": chat.answer_id, "session_id": "none"}
-    ada.post("/api/chat/actions/memoryhub_action", form | {"messages": []})
+    ada.post("/api/chat/actions/memoryhub_action", form | {"step": "show"})
     assert teams(hub, ada) == []
 
 

@@ -97,18 +97,6 @@ def test_forget_and_wipe_ask_the_person(hub, provider, open_app, ada):
         assert hub.contents(ada) == left
 
 
-def test_the_button_opens_the_persons_page_signed_in(hub, open_app, ada):
-    hub.add(ada, JOB)
-    app = open_app(ada)
-    app.chat("Hello")
-    with app.page.context.expect_page() as opened:
-        app.page.get_by_role("button", name="Open MemoryHub").click()
-    opened.value.get_by_text(JOB).wait_for()
-    assert opened.value.url == f"{hub.url}/"
-    [chat] = ada.get("/api/v1/chats/")
-    assert "signin" not in str(ada.get(f"/api/v1/chats/{chat['id']}"))
-
-
 def test_a_search_gives_the_speakers_day_an_events_days_and_marks_the_past(hub, provider, ada):
     # In UTC, both were said on the day before.
     hub.add(ada, "I live in Tartu.", at="2024-03-11T09:00:00+13:00")

@@ -22,5 +22,8 @@ class WebApp:
         self.start_chat(text, query)
         self.wait_for(ANSWER)
 
+    def open_chat(self, chat):
+        self.page.goto(f"{self.url}/c/{chat.id}")
+
     def wait_for(self, text):
         self.page.get_by_text(text).first.wait_for()

@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 
 from memories.language import load_models
 from memoryhub.environment import IS_ROOT
+from memoryhub.openwebui.plugin import ACTION
 from memoryhub.postgres.programs import find_programs
 from tests.operating.turns import assert_stored_once, recalled, retain, sign_in, statement
 from tests.support.server import ROOT, Server
@@ -123,6 +124,11 @@ def test_it_learns_and_recalls_as_an_ordinary_user_with_no_network(hub):
     assert hub.data_dir.stat().st_uid != 0
     assert "  memoryhub connect" in hub.output
     assert "Tried the network" not in hub.output
+
+
+def test_its_action_has_the_panels_script_and_style(hub):
+    served = httpx2.get(f"{hub.url}/openwebui/plugins/action.py", trust_env=False, timeout=60)
+    assert served.text == ACTION.source
 
 
 def test_its_pages_have_their_templates_and_static_files(hub):
