@@ -7,6 +7,8 @@ const ACTIONS_BEFORE_MORE = 2;
 const FIRST_POLL_MS = 700;
 const SLOWEST_POLL_MS = 5000;
 const REPLY_MS = 60000;
+// On a wide screen the chat moves aside, so that it can be read next to the panel.
+const MAKE_ROOM = "@media (min-width: 1100px) { body { padding-right: 27.5rem; } }";
 
 function openPanel({ route, form, css }) {
   // A double press of the button asks twice.
@@ -49,6 +51,7 @@ class Panel {
     this.root = host.attachShadow({ mode: "open" });
     this.root.adoptedStyleSheets = [style];
     this.root.append(this.dialog);
+    host.append(make("style", {}, MAKE_ROOM));
     this.dialog.classList.toggle("dark", document.documentElement.classList.contains("dark"));
     this.listen(host);
     document.body.append(host);
@@ -203,7 +206,7 @@ class Section {
     this.lines = new Map();
     this.note = paragraph("note", "");
     this.list = make("ul", { role: "list" });
-    this.node = make("section", { tabIndex: -1 }, make("h3", {}, title), this.list, this.note);
+    this.node = make("section", { tabIndex: -1 }, make("h3", {}, title), this.note, this.list);
   }
 
   update({ note, lines }) {
@@ -285,6 +288,7 @@ class Line {
 
   openForm(action) {
     if (this.panel.isActing) return;
+    if (this.panel.retry.hidden) this.panel.say("");
     const send = (answers) => {
       // The act names a version, which has to be that of the words now on show.
       const current = this.data.actions.find((each) => each.label === action.label) ?? action;
@@ -317,16 +321,16 @@ function formFor({ label, confirm, field, choice }, send, cancel) {
   const form = make("form");
   let verb = label;
   if (confirm) form.append(make("p", {}, confirm));
+  if (choice) {
+    const options = choice.options.map((option) => new Option(option.label, option.value));
+    const list = make("select", { name: "choice" }, ...options);
+    form.append(make("label", {}, make("span", {}, choice.label), list));
+  }
   if (field) {
     const properties = { name: "text", value: field.value, maxLength: field.max_chars };
     const box = make("textarea", { ...properties, dir: "auto", required: true, rows: 3 });
     form.append(make("label", {}, make("span", {}, field.label), box));
     if (label.startsWith("Edit")) verb = "Save";
-  }
-  if (choice) {
-    const options = choice.options.map((option) => new Option(option.label, option.value));
-    const list = make("select", { name: "choice" }, ...options);
-    form.append(make("label", {}, make("span", {}, choice.label), list));
   }
   const yes = make("button", { className: "primary" }, verb);
   const no = button("Cancel", cancel, { className: "plain cancel" });
