@@ -10,6 +10,7 @@ from django.db import transaction
 logger = logging.getLogger(__name__)
 
 PROCESS = signature("memories.tasks.process")
+READ_FILES = signature("memories.tasks.read_files")
 RUN_IMPORTS = signature("memories.tasks.run_imports")
 TRY_LLM = signature("memories.tasks.try_llm")
 

@@ -1,9 +1,13 @@
 """The stated limits: see docs/privacy.md."""
 
 MIB = 1024 * 1024
+GIB = 1024 * MIB
 
 BODY_BYTES = 32 * MIB
-UPLOAD_BYTES = 100 * MIB
+UPLOAD_BYTES = 10 * GIB
+READ_AT_ONCE_BYTES = 100 * MIB  # A larger upload is left to the worker.
+WAITING_IMPORTS = 10  # Of one person, whose files have not been read yet.
+WAITING_BYTES = 4 * GIB  # Of those files, as they are stored.
 JSON_DEPTH = 64
 JSON_VALUES = 1_000_000
 WHOLE_FILE_BYTES = 100 * MIB  # Of a spreadsheet or text, which is read in one piece.

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from memories import aliases
 from memories.curate import llm_trial, upkeep
 from memories.imports import running
+from memories.imports.uploads import worker
 from memories.retain import processing
 from memories.search import reembed, vector_index
 
@@ -18,6 +19,12 @@ __getattr__ = aliases.released_names(__name__)
 @shared_task
 def process(namespace_id: int) -> None:
     processing.process_namespace(namespace_id)
+
+
+@shared_task
+def read_files(namespace_id: int) -> None:
+    if worker.read_next(namespace_id):
+        read_files.delay(namespace_id)
 
 
 @shared_task
@@ -31,6 +38,8 @@ def sweep() -> None:
     """Finds what a lost message, a killed worker or a back-off has left waiting."""
     for namespace_id in _namespaces_of(processing.due()):
         process.delay(namespace_id)
+    for namespace_id in _namespaces_of(worker.due()):
+        read_files.delay(namespace_id)
     for namespace_id in _namespaces_of(running.due()):
         run_imports.delay(namespace_id)
 
@@ -45,6 +54,7 @@ def maintain_search() -> None:
 def keep_up() -> None:
     upkeep.run()
     running.drop_old_previews()
+    worker.drop_old_files()
 
 
 @shared_task

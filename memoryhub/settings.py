@@ -67,6 +67,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
 USE_I18N = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+# Nothing goes to disk but through the two views that take imports, which know who is sending.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 
 INSTALLED_APPS = [
     "memoryhub",

@@ -17,6 +17,7 @@ from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.report import Report
+from memories.imports.uploads.spool import SpoolingHandler
 from memories.models import Import, ImportFile, ImportRow
 from policies.models import Layer
 
@@ -28,6 +29,8 @@ class UploadParser(MultiPartParser):
         # Before any of it is read. The form's own framing is not held against the file.
         length = int(parser_context["request"].META["CONTENT_LENGTH"])
         intake.check_size(length - limits.MIB)
+        request = parser_context["request"]._request
+        request.upload_handlers = [SpoolingHandler(request)]
         return super().parse(stream, media_type, parser_context)
 
 
@@ -39,6 +42,11 @@ class UploadSerializer(InLayer):
     file = serializers.FileField(help_text="Markdown files, and zips of them, may be several.")
     preview = serializers.BooleanField(
         default=False, help_text="Only reads the file, until the import is started."
+    )
+    background = serializers.BooleanField(
+        default=False,
+        help_text="Answers at once, and leaves the reading to the worker. So does any upload "
+        f"of more than {limits.READ_AT_ONCE_BYTES // limits.MIB} MiB.",
     )
     date_order = serializers.ChoiceField(
         DATE_ORDERS, required=False, help_text="For dates such as 01/02/2024."
@@ -177,14 +185,18 @@ class ImportsView(ReportView):
         """Accepts a file of memories or chats, or documents, to import in the background."""
         options = self.valid(UploadSerializer)
         layer = self.namespace(options).key
-        files = request.FILES.getlist("file")
-        intake.check_size(sum(file.size or 0 for file in files))
-        uploads = [Upload(file.name or "", file.read()) for file in files]
+        uploads = [Upload(file.name or "", file.file) for file in request.FILES.getlist("file")]
+        size = sum(upload.size for upload in uploads)
+        intake.check_size(size)
         choices = Choices(**{name: options[name] for name in CHOICES if name in options})
         hints = Hints(options.get("date_order", ""), options.get("user_id", ""))
-        job = intake.receive_all(self.caller, uploads, layer, choices, hints)
-        if not options["preview"]:
-            job = intake.start(self.caller, job.pk)
+        preview = options["preview"]
+        if options["background"] or size > limits.READ_AT_ONCE_BYTES:
+            job = intake.accept(self.caller, uploads, layer, choices, hints, preview=preview)
+        else:
+            job = intake.receive_all(self.caller, uploads, layer, choices, hints)
+            if not preview:
+                job = intake.start(self.caller, job.pk)
         return Response(self.describe(job), 202)
 
 

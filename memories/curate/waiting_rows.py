@@ -1,10 +1,20 @@
 """What forget and wipe do to text that waits in imports. The caller holds the namespace's lock."""
 
 from collections.abc import Collection
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from memories.models import Evidence, Import, ImportRow, Memory, Namespace, Outcome, Revision
+from memories.models import (
+    Evidence,
+    Import,
+    ImportRow,
+    Memory,
+    Namespace,
+    Outcome,
+    Revision,
+    Withdrawal,
+)
 from memories.search import indexing
 
 WITHDRAWN = "You forgot it after you sent the file."
@@ -18,14 +28,23 @@ def withdraw(
     wordings = Revision.objects.filter(memory__in=memories).values_list("content", flat=True)
     evidence = Evidence.objects.filter(memory__in=memories)
     chats = evidence.values_list("source__chat_id", flat=True)
-    keys = {*map(indexing.fingerprint, wordings), *chats, chat_id} - {"", None}
+    keys = {key for key in (*map(indexing.fingerprint, wordings), *chats, chat_id) if key}
+    _withdraw(namespace.imports.all(), keys, WITHDRAWN)
     # A file of memories is itself a source.
     files = namespace.sources.filter(external_id__in=source_ids, chat_id="")
-    whole_files = files.values("imported_by")
-    waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="")
-    withdrawn = waiting.filter(Q(key__in=keys) | Q(job__in=whole_files))
-    withdrawn.update(outcome=Outcome.REJECTED, reason=WITHDRAWN, key="", data={})
+    waiting = ImportRow.objects.filter(job__in=files.values("imported_by"), outcome="")
+    waiting.update(**_emptied(WITHDRAWN))
     _withdraw_shared(memories)
+
+
+def withdraw_late(job: Import, rows: Collection[ImportRow]) -> None:
+    """For rows that are about to be saved, and were still in the file when they were withdrawn."""
+    withdrawals = job.withdrawals.filter(key__in=[row.key for row in rows])
+    reasons = dict(withdrawals.values_list("key", "reason"))
+    for row in rows:
+        if reason := reasons.get(row.key):
+            for name, value in _emptied(reason).items():
+                setattr(row, name, value)
 
 
 def _withdraw_shared(memories: Collection[Memory]) -> None:
@@ -33,8 +52,19 @@ def _withdraw_shared(memories: Collection[Memory]) -> None:
     for layer in {memory.namespace for memory in memories if memory.namespace.is_shared}:
         revisions = Revision.objects.filter(memory__in=memories, memory__namespace=layer)
         keys = set(map(indexing.fingerprint, revisions.values_list("content", flat=True)))
-        waiting = ImportRow.objects.filter(job__in=imports_into(layer), outcome="", key__in=keys)
-        waiting.update(outcome=Outcome.REJECTED, reason=ERASED, key="", data={})
+        _withdraw(imports_into(layer), keys, ERASED)
+
+
+def _withdraw(jobs: QuerySet[Import], keys: Collection[str], reason: str) -> None:
+    ImportRow.objects.filter(job__in=jobs, outcome="", key__in=keys).update(**_emptied(reason))
+    for job in jobs.filter(status=Import.Stage.READING):
+        withdrawals = [Withdrawal(job=job, key=key, reason=reason) for key in keys]
+        Withdrawal.objects.bulk_create(withdrawals, batch_size=1000, ignore_conflicts=True)
+
+
+def _emptied(reason: str) -> dict[str, Any]:
+    nothing = {"key": "", "data": {}, "turn_ids": [], "turn_times": []}
+    return {"outcome": Outcome.REJECTED, "reason": reason, **nothing}
 
 
 def drop_all(namespace: Namespace) -> None:

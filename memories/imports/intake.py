@@ -1,23 +1,25 @@
-"""Accepts a file: its rows are in Postgres before the caller hears back, for a worker to admit."""
+"""Accepts a file: it, or its rows, are in Postgres before the caller hears back."""
 
+import io
 from collections.abc import Sequence
+from dataclasses import asdict
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from memories import jobs, limits
 from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
-from memories.imports import files
+from memories.imports import recognising
 from memories.imports.documents import gathering, receiving
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
 from memories.imports.rows import TIES as TIES  # Release 1 had it here.
 from memories.imports.rows import row_of
-from memories.models import Import, ImportRow, Namespace
+from memories.imports.uploads import filling, waiting
+from memories.models import Import, Namespace
 from memories.store import wording
 from policies.models import Layer
 
@@ -27,10 +29,10 @@ FOR_DOCUMENTS = "only for Markdown files, in the public layer or a team's."
 
 def check_size(size: int) -> None:
     if size > limits.UPLOAD_BYTES:
-        most = limits.UPLOAD_BYTES // limits.MIB
+        most = limits.UPLOAD_BYTES // limits.GIB
         raise TooLargeError(
-            f"An upload holds up to {most} MiB. "
-            "Split the file, or have the admin import it by command."
+            f"An upload holds up to {most} GiB. "
+            "Take the pictures out of a zip, or have the admin import it by command."
         )
 
 
@@ -38,23 +40,67 @@ def receive(
     caller: Caller, name: str, data: bytes, *, layer: str = Layer.PERSONAL, **hints: str
 ) -> Import:
     """Reads the file into a preview. Nothing becomes a memory before `start`."""
-    return receive_all(caller, [Upload(name, data)], layer, Choices(), Hints(**hints))
+    return receive_all(caller, [Upload(name, io.BytesIO(data))], layer, Choices(), Hints(**hints))
 
 
 def receive_all(
     caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices, hints: Hints
 ) -> Import:
+    job = _new_for(caller, uploads, layer, choices)
+    with filling.at_once(job):
+        read(caller, job, uploads, choices, hints)
+    return job
+
+
+def accept(
+    caller: Caller,
+    uploads: Sequence[Upload],
+    layer: str,
+    choices: Choices,
+    hints: Hints,
+    *,
+    preview: bool,
+) -> Import:
+    """Leaves the reading to the worker, which goes on to import it unless `preview` is set."""
+    job = _new_for(caller, uploads, layer, choices)
+    job.status = Import.Stage.READING
+    job.options = {"choices": asdict(choices), "hints": asdict(hints), "preview": preview}
+    try:
+        files = waiting.describe(job, uploads)
+    except RefusedError as error:  # Gigabytes are not stored for the worker to say the same.
+        job.status = Import.Stage.FAILED
+        job.error = str(error)
+        job.save(force_insert=True)
+    else:
+        waiting.store(job, files, uploads)
+        jobs.wake(jobs.READ_FILES, job.namespace_id)
+    return job
+
+
+def read(
+    caller: Caller, job: Import, uploads: Sequence[Upload], choices: Choices, hints: Hints
+) -> None:
+    """Writes the rows of an import that is saved as reading."""
+    if _are_documents(job, uploads):
+        receiving.receive(caller, job, gathering.from_uploads(uploads), choices)
+    else:
+        _receive_rows(caller, job, recognising.read(uploads[0].name, uploads[0].stream, hints))
+
+
+def _new_for(caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices) -> Import:
     """Only documents come several at a time, and only they have `choices`."""
-    job = new(caller, uploads[0].name, layer)
-    if layer != Layer.PERSONAL and any(upload.holds_documents for upload in uploads):
-        bundle = gathering.from_uploads(uploads)
-        job.name = _name(bundle.name)
-        return receiving.receive(caller, job, bundle, choices)
-    if len(uploads) > 1:
+    job = new(caller, gathering.name_of(uploads), layer)
+    if _are_documents(job, uploads):
+        receiving.check(caller, job, choices)
+    elif len(uploads) > 1:
         raise RefusedError(f"Send one file at a time. Several at once are {FOR_DOCUMENTS}")
-    if choices != Choices():
+    elif choices != Choices():
         raise RefusedError(f"folder, remove_missing, force and overwrite are {FOR_DOCUMENTS}")
-    return _receive_rows(caller, job, files.read(uploads[0].name, uploads[0].data, hints))
+    return job
+
+
+def _are_documents(job: Import, uploads: Sequence[Upload]) -> bool:
+    return job.layer != Layer.PERSONAL and any(upload.holds_documents for upload in uploads)
 
 
 def new(caller: Caller, name: str, layer: str) -> Import:
@@ -80,20 +126,16 @@ def require_right(caller: Caller, target: Namespace) -> None:
         caller.require(Right.CHANGE, target)
 
 
-def _receive_rows(caller: Caller, job: Import, reading: files.Reading) -> Import:
+def _receive_rows(caller: Caller, job: Import, reading: recognising.Reading) -> None:
     target = caller.namespace(job.target_key)
-    if not reading.entries:
-        raise RefusedError("There are no memories in this file.")
     if reading.format == Import.Format.CHATS and not target.is_personal:
         raise RefusedError("Chats can only be imported into your personal layer.")
     job.format = reading.format
+    job.origin = reading.origin
     comes_home = (reading.layer, reading.team) == (target.layer, target.external_id)
     whole = comes_home and caller.may(Right.CHANGE, target)
-    rows = [row_of(job, entry, whole=whole) for entry in reading.entries]
-    with transaction.atomic():
-        job.save(force_insert=True)
-        ImportRow.objects.bulk_create(rows, batch_size=1000)
-    return job
+    if not filling.add(job, (row_of(job, entry, whole=whole) for entry in reading.entries)):
+        raise RefusedError("There are no memories in this file.")
 
 
 def imports_of(caller: Caller) -> QuerySet[Import]:
@@ -120,6 +162,7 @@ def start(
 
     `overwrite` takes the place of what was chosen when the file was sent.
     """
+    _check_read(get(caller, import_id))
     idle = imports_of(caller).filter(pk=import_id, status__in=IDLE)
     if overwrite:
         caller.require(Right.CHANGE, caller.namespace(get(caller, import_id).target_key))
@@ -132,3 +175,10 @@ def start(
         raise ConflictError("This import has been undone. Send the file again.")
     jobs.wake(jobs.RUN_IMPORTS, job.namespace_id)
     return job
+
+
+def _check_read(job: Import) -> None:
+    if job.status == Import.Stage.READING:
+        raise ConflictError("This file is still being read. Start it once it is a preview.")
+    if job.was_refused:
+        raise ConflictError(f"This file was refused, so there is nothing to start. {job.error}")

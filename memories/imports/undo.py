@@ -5,13 +5,14 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memories.access import Caller, Right
 from memories.curate import erasure
 from memories.errors import ConflictError
 from memories.imports import admitting, intake
 from memories.imports.documents import undoing
+from memories.imports.uploads import filling
 from memories.models import (
     Arrival,
     Decision,
@@ -39,11 +40,15 @@ from memories.store import (
     rewording,
 )
 
+REFUSED = Q(status=Import.Stage.FAILED, format="")
+NOT_STARTED = Q(status__in=[Import.Stage.READING, Import.Stage.PREVIEW]) | REFUSED
+
 
 @transaction.atomic
 def cancel(caller: Caller, import_id: UUID) -> None:
-    """Drops a preview, which another tab may have imported meanwhile."""
-    previews = intake.imports_of(caller).filter(pk=import_id, status=Import.Stage.PREVIEW)
+    """Drops what has not been started, which another tab may have done meanwhile."""
+    filling.lock(intake.get(caller, import_id))
+    previews = intake.imports_of(caller).filter(NOT_STARTED, pk=import_id)
     if previews.select_for_update().exists():
         previews.delete()
     elif intake.get(caller, import_id).status != Import.Stage.UNDONE:
@@ -56,6 +61,9 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     erasure.begin_erasure(caller.personal)
     job = intake.get(caller, import_id)
     target = caller.namespace(job.target_key)
+    if job.status == Import.Stage.READING:
+        filling.drop_rows(job)
+        filling.drop_file(job)
     if target != caller.personal and (job.sources.exists() or job.files.exists()):
         erasure.begin_erasure(target)
         if _needs_the_right_to_change(job, target):

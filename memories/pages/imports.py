@@ -1,28 +1,32 @@
 """Import and export."""
 
+import io
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.core import paginator
-from django.core.files.uploadedfile import SimpleUploadedFile, UploadedFile
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import Prefetch
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django_htmx.http import HttpResponseClientRefresh
 
 from memories import limits
 from memories.access import Caller, Right
-from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memories.imports import export, intake, undo
 from memories.imports.archive import Item
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
 from memories.imports.report import Report
+from memories.imports.uploads.spool import SpoolingHandler
 from memories.models import Import, Outcome
 from memories.pages import document_preview
 from memories.pages.base import PAGE_SIZE, Page
+from memories.pages.refusals import refusals_on
 from policies.models import Layer
 
 DATE_ORDERS = {"": "Work it out, or ask me", "day-first": "1 February", "month-first": "January 2"}
@@ -84,11 +88,13 @@ class UploadForm(forms.Form):
         data = self.cleaned_data
         if self.errors:
             return data
-        text = data.pop("text")
-        if bool(data["file"]) == bool(text.strip()):
+        if bool(data["file"]) == bool(data["text"].strip()):
             raise forms.ValidationError("Choose a file or paste a list, one at a time.")
-        files = data["file"] or [SimpleUploadedFile("Pasted text", text.encode())]
-        return data | {"file": files, "layer": data["layer"] or Layer.PERSONAL}
+        return data | {"layer": data["layer"] or Layer.PERSONAL}
+
+
+class AfterForm(forms.Form):
+    after = forms.UUIDField(required=False)
 
 
 class ExportForm(forms.Form):
@@ -100,41 +106,66 @@ class StartForm(forms.Form):
     overwrite = forms.NullBooleanField()
 
 
+# The middleware would take in the files before anyone had asked who is sending them.
+@method_decorator(csrf_exempt, name="dispatch")
 class ImportsPage(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         chosen = {name: request.GET.get(name) for name in ("layer", "folder")}
-        return self._show(UploadForm(initial=chosen))
+        if refused := self._refused():
+            chosen = {"layer": refused.target_key}
+            chosen |= refused.options.get("choices", {}) | refused.options.get("hints", {})
+        return self._show(UploadForm(initial=chosen), refused)
+
+    def _refused(self) -> Import | None:
+        """The one whose page led back here, so that what was chosen need not be chosen again."""
+        import_id = self.valid(AfterForm(self.request.GET)).cleaned_data["after"]
+        job = intake.imports_of(self.caller).filter(pk=import_id).first()
+        if job and job.was_refused:
+            return job
+        return None
 
     def post(self, request: HttpRequest) -> HttpResponse:
+        # Before any of it is read. The form's own framing is not held against the file.
+        intake.check_size(int(request.META.get("CONTENT_LENGTH") or 0) - limits.MIB)
+        request.upload_handlers = [SpoolingHandler(request)]
+        return csrf_protect(self._receive)(request)
+
+    def _receive(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES)
-        if not form.is_valid():
-            return self._show(form)
-        data = form.cleaned_data
+        if form.is_valid():
+            with refusals_on(form):
+                job = self._import(form.cleaned_data)
+                return self.done(to=reverse("import-report", args=[job.pk]))
+        return self._show(form)
+
+    def _import(self, data: dict[str, Any]) -> Import:
         choices = Choices(folder=data["folder"])
         hints = Hints(data["date_order"], data["user_id"])
-        try:
-            intake.check_size(sum(file.size for file in data["file"]))
-            uploads = [Upload(file.name, file.read()) for file in data["file"]]
-            job = intake.receive_all(self.caller, uploads, data["layer"], choices, hints)
-        except (ForbiddenError, NotFoundError):
-            raise
-        except RefusedError as error:
-            form.add_error(None, str(error))
-            return self._show(form)
-        return self.done(to=reverse("import-report", args=[job.pk]))
+        if not data["file"]:
+            # Read now, so that the form still holds it if it is refused.
+            pasted = Upload("Pasted text", io.BytesIO(data["text"].encode()))
+            return intake.receive_all(self.caller, [pasted], data["layer"], choices, hints)
+        uploads = [Upload(file.name, file.file) for file in data["file"]]
+        intake.check_size(sum(upload.size for upload in uploads))
+        return intake.accept(self.caller, uploads, data["layer"], choices, hints, preview=True)
 
-    def _show(self, form: UploadForm) -> HttpResponse:
+    def _show(self, form: UploadForm, refused: Import | None = None) -> HttpResponse:
         form.offer_layers_of(self.caller)
         page = self.paged(intake.imports_of(self.caller))
         context = {"form": form, "page": page, "section": "/settings"}
+        context |= {"refused": refused, "most_bytes": limits.UPLOAD_BYTES}
         return self.show("imports/index.html", context)
 
 
 class ReportPage(Page):
     def get(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
         report = Report(intake.get(self.caller, import_id))
-        if self.wants_part and not report.is_active:
+        if report.job.status == Import.Stage.READING:
+            return self._show_unread(report.job)
+        if self.wants_part and ("reading" in request.GET or not report.is_active):
             return HttpResponseClientRefresh()
+        if report.job.was_refused:
+            return self._show_unread(report.job)
         context = {"report": report, "job": report.job, "section": "/settings"}
         context["layer"] = self.caller.namespace(report.job.target_key)
         context["page"] = self._left_out(report)
@@ -148,6 +179,10 @@ class ReportPage(Page):
                 context["upcoming"] = [Item(**row.data) for row in rows]
                 context["instructions"] = [Item(**row.data) for row in report.instructions]
         return self.show("imports/report.html", context, partial="imports/progress.html")
+
+    def _show_unread(self, job: Import) -> HttpResponse:
+        context = {"job": job, "found": job.rows.count(), "section": "/settings"}
+        return self.show("imports/unread.html", context, partial="imports/reading.html")
 
     def _left_out(self, report: Report) -> "paginator.Page[Any]":
         rows = report.left_out

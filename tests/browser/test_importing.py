@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import documents
-from tests.support.importing import work
+from tests.support.importing import read_files, work
 
 pytestmark = pytest.mark.e2e
 
@@ -14,11 +14,17 @@ SHEET = (
 )
 
 
+def preview_the_file(page):
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("waiting to be read")).to_be_visible()
+    read_files()
+
+
 def upload(page):
     page.get_by_label("File").first.set_input_files(
         {"name": "mine.csv", "mimeType": "text/csv", "buffer": SHEET}
     )
-    page.get_by_role("button", name="Preview").click()
+    preview_the_file(page)
 
 
 def test_a_file_is_previewed_imported_exported_and_undone(visit, owner):
@@ -28,6 +34,7 @@ def test_a_file_is_previewed_imported_exported_and_undone(visit, owner):
     expect(page.get_by_role("alert")).to_contain_text(
         "Line 2: 01/02/2024 could have the day or the month first"
     )
+    page.get_by_role("link", name="Back to the form").click()
     page.get_by_label("01/02 means").select_option("day-first")
     upload(page)
     expect(
@@ -79,7 +86,7 @@ def test_documents_are_imported_updated_and_removed(visit, member, support):
                 for name, text in texts.items()
             ]
         )
-        page.get_by_role("button", name="Preview").click()
+        preview_the_file(page)
 
     def confirm():
         page.get_by_role("button", name="Import").click()

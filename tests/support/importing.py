@@ -7,6 +7,7 @@ import zipfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from memories.imports import running
+from memories.imports.uploads import worker
 from tests.support import people
 
 
@@ -33,8 +34,14 @@ def send(person, content, name="memories.txt", status=202, **options):
     return reply.json()
 
 
+def read_files():
+    while job := worker.due().first():
+        worker.read_next(job.namespace_id)
+
+
 def work():
-    """Runs every import that is due, and then the turns, as the worker would."""
+    """Reads the waiting files and runs every import that is due, and then the turns."""
+    read_files()
     while job := running.due().first():
         running.run_slice(job.namespace_id)
     people.work()

@@ -10,6 +10,7 @@ from memories.imports.documents import gathering, receiving
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.report import Report
+from memories.imports.uploads import filling, spool
 from memories.models import Import
 from policies.models import Layer
 
@@ -19,11 +20,14 @@ def receive(caller: Caller, path: Path, layer: str, choices: Choices) -> Import:
     job = intake.new(caller, path.resolve().name, layer)
     if layer == Layer.PERSONAL:
         raise RefusedError("Documents go into the public layer or a team's.")
-    if path.is_dir():
-        bundle = gathering.from_folder(path)
-    else:
-        bundle = gathering.from_uploads([Upload(path.name, path.read_bytes())])
-    return receiving.receive(caller, job, bundle, choices)
+    with filling.at_once(job):
+        if path.is_dir():
+            receiving.receive(caller, job, gathering.from_folder(path), choices)
+        else:
+            with path.open("rb") as file, spool.seekable(file) as stream:
+                bundle = gathering.from_uploads([Upload(path.name, stream)])
+                receiving.receive(caller, job, bundle, choices)
+    return job
 
 
 def load(caller: Caller, path: Path, layer: str, choices: Choices | None = None) -> Report:

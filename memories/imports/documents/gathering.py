@@ -1,10 +1,12 @@
 """Picks the Markdown files and FAQs out of uploads, zips and folders, and says what it skips."""
 
+import io
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from memories import limits
 from memories.errors import TooLargeError
@@ -21,16 +23,28 @@ Reader = Callable[[int], bytes]  # Gives up to so many bytes from the start of a
 @dataclass(frozen=True)
 class Upload:
     name: str
-    data: bytes
+    stream: IO[bytes]  # Seekable. It may be far too large to hold in memory.
+
+    @property
+    def size(self) -> int:
+        return self.stream.seek(0, io.SEEK_END)
+
+    @property
+    def is_zip(self) -> bool:
+        return zips.is_zip(self.name, self.read(len(zips.DIRECTORY_ENTRY)))
 
     @property
     def holds_documents(self) -> bool:
         path = PurePosixPath(self.name)
-        is_faq = faqs.is_table(path) and faqs.is_faq(self.data)
-        return is_faq or _is_markdown(path) or zips.is_zip(self.name, self.data)
+        is_faq = faqs.is_table(path) and faqs.is_faq(self.read(faqs.HEAD_BYTES))
+        return is_faq or _is_markdown(path) or self.is_zip
 
     def read(self, most: int) -> bytes:
-        return self.data[:most]
+        self.stream.seek(0)
+        return self.stream.read(most)
+
+    def members(self) -> list[zips.Member]:
+        return zips.members(self.read(self.size))
 
 
 @dataclass(frozen=True)
@@ -79,20 +93,28 @@ def tidy(path: str) -> str:
     return unicodedata.normalize("NFC", storable(path))
 
 
-def from_uploads(uploads: Sequence[Upload]) -> Bundle:
-    bundle = Bundle(uploads[0].name)
+def may_be_read(path: PurePosixPath) -> bool:
+    """Whether a zip's member could matter, by its name alone."""
+    return _is_markdown(path) or faqs.is_table(path)
+
+
+def name_of(uploads: Sequence[Upload]) -> str:
     if len(uploads) > 1:
-        bundle.name = f"{len(uploads)} files"
+        return f"{len(uploads)} files"
+    return uploads[0].name
+
+
+def from_uploads(uploads: Sequence[Upload]) -> Bundle:
+    bundle = Bundle(name_of(uploads))
     for upload in uploads:
-        if zips.is_zip(upload.name, upload.data):
-            _add_zip(bundle, upload.data)
+        if upload.is_zip:
+            _add_zip(bundle, upload.members())
         else:
-            bundle.offer(PurePosixPath(upload.name), len(upload.data), upload.read)
+            bundle.offer(PurePosixPath(upload.name), upload.size, upload.read)
     return bundle
 
 
-def _add_zip(bundle: Bundle, data: bytes) -> None:
-    members = zips.members(data)
+def _add_zip(bundle: Bundle, members: Sequence[zips.Member]) -> None:
     root = _top_folder([member.path for member in members])
     for member in members:
         path = member.path

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 
-from django.db import transaction
 from django.db.models import QuerySet
 
 from memories import limits
@@ -14,6 +13,7 @@ from memories.errors import RefusedError, TooLargeError
 from memories.imports.documents import gathering, naming, planning, reading
 from memories.imports.documents.gathering import Bundle
 from memories.imports.documents.reading import Text
+from memories.imports.uploads import filling
 from memories.models import Document, Import, ImportFile, ImportRow, Outcome
 from memories.search import indexing
 
@@ -31,12 +31,16 @@ class Choices:
         return "".join(f"{part}/" for part in parts)
 
 
-def receive(caller: Caller, job: Import, bundle: Bundle, choices: Choices) -> Import:
-    """`job` is not yet saved."""
-    target = caller.namespace(job.target_key)
+def check(caller: Caller, job: Import, choices: Choices) -> None:
     if choices.remove_missing or choices.overwrite:
-        caller.require(Right.CHANGE, target)
-    texts = _read(bundle)
+        caller.require(Right.CHANGE, caller.namespace(job.target_key))
+
+
+def receive(caller: Caller, job: Import, bundle: Bundle, choices: Choices) -> None:
+    """`job` is saved as reading."""
+    check(caller, job, choices)
+    target = caller.namespace(job.target_key)
+    texts = _read(job, bundle)
     in_folder = target.documents.filter(path__startswith=choices.prefix)
     placed = naming.place(texts, in_folder, choices.prefix, is_whole=choices.remove_missing)
     missing = []
@@ -46,32 +50,34 @@ def receive(caller: Caller, job: Import, bundle: Bundle, choices: Choices) -> Im
         missing = _missing(in_use, staying, force=choices.force)
     job.format = Import.Format.DOCUMENTS
     job.overwrite = choices.overwrite
-    with transaction.atomic():
-        job.save(force_insert=True)
-        for text in texts:
-            document = placed[text.path]
-            if text.passages or text.problems or (document and document not in missing):
-                _store(job, text, document)
-            elif not document:
-                bundle.skipped[text.path] = "It is empty."
+    for text in texts:
+        document = placed[text.path]
+        if text.passages or text.problems or (document and document not in missing):
+            _store(job, text, document)
+        elif not document:
+            bundle.skipped[text.path] = "It is empty."
+    with filling.holding(job):
         for document in missing:
             job.files.create(
                 path=document.path, title=document.title, document=document, missing=True
             )
-        for file in job.files.all():
-            planning.plan(caller, job, file).note()
-            file.save(update_fields=["counts", "kept"])
+    for file in job.files.all():
+        planning.plan(caller, job, file).note()
+        job.files.filter(pk=file.pk).update(counts=file.counts, kept=file.kept)
+    with filling.holding(job):
         ImportFile.objects.bulk_create(
             ImportFile(job=job, path=path, skipped=reason, done=True)
             for path, reason in bundle.skipped.items()
         )
-    return job
 
 
-def _read(bundle: Bundle) -> list[Text]:
+def _read(job: Import, bundle: Bundle) -> list[Text]:
     if not bundle.files:
         raise RefusedError(f"There is no Markdown (.md) file in {bundle.name}.")
-    texts = [reading.read(file) for file in bundle.files]
+    texts = []
+    for file in bundle.files:
+        filling.check(job)
+        texts.append(reading.read(file))
     count = sum(len(text.passages) for text in texts)
     if not count:
         raise RefusedError(f"There is no text to import in {bundle.name}.")
@@ -93,7 +99,7 @@ def _missing(
 
 
 def _store(job: Import, text: Text, document: Document | None) -> None:
-    file = job.files.create(path=text.path, root=text.root, title=text.title, document=document)
+    file = ImportFile(job=job, path=text.path, root=text.root, title=text.title, document=document)
     rows = [
         ImportRow(
             job=job,
@@ -108,4 +114,6 @@ def _store(job: Import, text: Text, document: Document | None) -> None:
         ImportRow(job=job, file=file, place=f"Line {line}", outcome=Outcome.REJECTED, reason=why)
         for line, why in text.problems.items()
     ]
-    ImportRow.objects.bulk_create(rows, batch_size=1000)
+    with filling.holding(job):
+        file.save()
+    filling.add(job, rows)

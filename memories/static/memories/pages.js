@@ -101,6 +101,24 @@ document.addEventListener("htmx:confirm", (event) => {
   if (unsaved && !event.target.matches("[data-key=e]") && !confirm("Discard what you have typed?")) event.preventDefault();
 });
 
+// Uploads: a form's [data-upload] is the most bytes that it takes, and [data-sending] shows how far they have got.
+
+const bytesIn = (form) => [...one("[type=file]", form).files].reduce((sum, file) => sum + file.size, 0);
+
+// The server refuses it too, but a browser that is still sending may not show the reply.
+on("change", "[data-upload] [type=file]", (input) => {
+  const most = input.form.dataset.upload;
+  const refusal = `An upload holds up to ${most / 2 ** 30} GiB. Take the pictures out of a zip.`;
+  input.setCustomValidity(bytesIn(input.form) > most ? refusal : "");
+  input.reportValidity();
+});
+
+on("htmx:beforeSend", "[data-upload]", (form, event) => {
+  one("[data-sending]", form).hidden = !bytesIn(form);
+  event.detail.xhr.upload.onprogress = ({ loaded, total }) => (one("progress", form).value = loaded / total);
+});
+on("htmx:afterRequest", "[data-upload]", (form) => (one("[data-sending]", form).hidden = true));
+
 // Small behaviours
 
 on("click", "[data-confirm]", (button, event) => confirm(button.dataset.confirm) || event.preventDefault());

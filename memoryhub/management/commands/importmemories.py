@@ -9,8 +9,11 @@ from tqdm import tqdm
 
 from memories.access import Caller
 from memories.imports import intake, running, undo
-from memories.imports.entry import DATE_ORDERS
+from memories.imports.documents.gathering import Upload
+from memories.imports.documents.receiving import Choices
+from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.report import Report
+from memories.imports.uploads import spool
 from memories.models import Import
 from memories.retain import processing
 from memoryhub.management import reports
@@ -26,7 +29,7 @@ class Command(PersonCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         what = parser.add_mutually_exclusive_group(required=True)
-        what.add_argument("file", nargs="?", type=Path, help="JSON, CSV or text")
+        what.add_argument("file", nargs="?", type=Path, help="a zip, JSON, CSV or text")
         what.add_argument("--undo", metavar="ID", type=UUID, help="take an earlier import back")
         parser.add_argument("--preview", action="store_true", help="only print what was understood")
         parser.add_argument(
@@ -43,9 +46,11 @@ class Command(PersonCommand):
             undo.undo(caller, options["undo"])
             self.stdout.write("The import is undone.")
             return
-        choices = {name: options[name] for name in ("layer", "date_order", "user_id")}
-        file = options["file"]
-        job = intake.receive(caller, file.name, file.read_bytes(), **choices)
+        hints = Hints(options["date_order"], options["user_id"])
+        path = options["file"]
+        with path.open("rb") as file, spool.seekable(file) as stream:
+            uploads = [Upload(path.name, stream)]
+            job = intake.receive_all(caller, uploads, options["layer"], Choices(), hints)
         if options["preview"]:
             self._preview(job)
         else:
@@ -56,7 +61,7 @@ class Command(PersonCommand):
         self.stdout.write(f"Read as {job.get_format_display()}.")
         if job.format == Import.Format.DOCUMENTS:
             self.stdout.writelines(reports.of_documents(Report(job)))
-        for row in job.rows.filter(file=None).iterator():
+        for row in job.rows.filter(file=None).iterator(chunk_size=50):
             if row.outcome:
                 self.stdout.write(f"{row.place}: left out. {row.reason}")
             else:

@@ -69,7 +69,9 @@ def test_a_documents_page_leads_to_updating_that_very_one(moderator):
     link = BeautifulSoup(page.text, "html.parser").find("a", string="Update")["href"]
     chosen = moderator.browser.get(link).context["form"].initial
     file = SimpleUploadedFile("README.md", b"These rules bind staff.")
-    preview = moderator.browser.post("/import", chosen | {"file": file}, follow=True)
+    sent = moderator.browser.post("/import", chosen | {"file": file})
+    importing.read_files()
+    preview = moderator.browser.get(sent.url)
     [document] = preview.context["report"].documents
     assert (document.path, document.counts) == ("policies/README.md", {"changed": 1})
 

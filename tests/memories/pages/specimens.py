@@ -201,6 +201,9 @@ class Specimens:
                 Import.objects.filter(pk=pk).update(status=stage)
             elif stage == Import.Stage.FAILED:
                 Import.objects.filter(pk=pk).update(status=stage, error="The disk is full.")
+        importing.send(self.keeper, "[]", "refused.json", background=True)
+        importing.read_files()
+        importing.send(self.keeper, "I play the oboe.", "waiting.txt", background=True)
 
     def _changed_document(self):
         """Its next version, once as a preview and once imported, which makes that one stale."""

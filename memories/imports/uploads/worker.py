@@ -1,0 +1,111 @@
+"""The worker's reading of waiting files. One that was interrupted is read again from its start."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from memories import limits
+from memories.access import Caller
+from memories.errors import RefusedError
+from memories.imports import intake
+from memories.imports.documents.receiving import Choices
+from memories.imports.entry import Hints
+from memories.imports.uploads import courtesy, filling, waiting
+from memories.models import Import
+
+logger = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 3
+FILE_LIFE = timedelta(days=1)
+SMALL_BYTES = 2 * limits.MIB
+GIVEN_UP = "The worker was interrupted each time it read this file. Split it, or tell the admin."
+TOO_OLD = "No worker read this file within a day, so it was erased. Send it again."
+
+# A reading can't be cut into slices, so it keeps its thread. The others are left to live turns.
+_large_lane = threading.Lock()
+_small_lane = threading.Lock()
+LANES = 2
+
+
+def due() -> QuerySet[Import]:
+    """With those that are being read, since their reader may have died."""
+    return Import.objects.filter(status=Import.Stage.READING)
+
+
+def read_next(namespace_id: int) -> bool:
+    """Reads a person's oldest file, and tells whether to come back. The sweep brings the rest."""
+    theirs = due().filter(namespace=namespace_id)
+    job = theirs.select_related("namespace__owner", "team").order_by("created_at").first()
+    if not job:
+        return False
+    with filling.sole_reader(job) as is_ours, _lane(job) as has_lane:
+        if not (is_ours and has_lane):
+            return False
+        _attempt(job)
+    return theirs.exists()
+
+
+def drop_old_files() -> None:
+    for job in due().filter(created_at__lt=timezone.now() - FILE_LIFE):
+        filling.refuse(job, TOO_OLD)
+
+
+@contextmanager
+def _lane(job: Import) -> Iterator[bool]:
+    """A list of ten lines need not wait for somebody's ten years of chats."""
+    lane = _large_lane
+    if settings.WORKER_THREADS > LANES and waiting.stored_size(job) <= SMALL_BYTES:
+        lane = _small_lane
+    taken = lane.acquire(blocking=False)
+    try:
+        yield taken
+    finally:
+        if taken:
+            lane.release()
+
+
+def _attempt(job: Import) -> None:
+    try:
+        _begin(job)
+        with courtesy.giving_way():
+            _read(job)
+    except (OperationalError, InterfaceError):
+        raise  # The database is away. The sweep brings this import back.
+    except RefusedError as error:
+        filling.refuse(job, str(error))
+    except Exception as error:
+        logger.exception("The file of import %s could not be read", job.pk)
+        cause = type(error).__name__
+        filling.refuse(job, f"MemoryHub hit a fault ({cause}). The admin's log has more.")
+
+
+def _begin(job: Import) -> None:
+    """The attempt is counted before it is made, since a killed worker counts nothing."""
+    with filling.holding(job):
+        job.refresh_from_db(fields=["attempts"])
+        if job.attempts >= MAX_ATTEMPTS:
+            raise RefusedError(GIVEN_UP)
+        if timezone.now() - job.created_at > FILE_LIFE:
+            raise RefusedError(TOO_OLD)
+        filling.drop_rows(job)
+        job.attempts += 1
+        job.save(update_fields=["attempts"])
+
+
+def _read(job: Import) -> None:
+    caller = Caller(job.namespace.owner)
+    uploads = waiting.uploads_of(job)
+    intake.require_right(caller, caller.namespace(job.target_key))
+    choices, hints = Choices(**job.options["choices"]), Hints(**job.options["hints"])
+    intake.read(caller, job, uploads, choices, hints)
+    with transaction.atomic():
+        filling.finish(job)
+        if not job.options["preview"]:
+            intake.start(caller, job.pk)
