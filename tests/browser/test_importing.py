@@ -58,7 +58,7 @@ def test_a_file_is_previewed_imported_exported_and_undone(visit, owner):
         page.get_by_role("link", name="Download JSON").click()
     assert len(json.loads(download.value.path().read_text())["memories"]) == 2
 
-    page.get_by_role("link", name="mine.csv").click()
+    page.get_by_role("link", name="mine.csv").first.click()
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Undo this import").click()
     expect(page.get_by_text("Undone", exact=True)).to_be_visible()
