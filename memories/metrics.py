@@ -14,6 +14,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from memories.models import UNFINISHED, Decision, Outcome, Progress, Source
+from memories.models.imports import without_held
 
 RECALL_SECONDS = Histogram(
     "memoryhub_recall_seconds",
@@ -27,12 +28,12 @@ def queue_age() -> timedelta:
     """For how long the oldest turn that is queued or running has been due."""
     now = timezone.now()
     waiting = Source.objects.filter(status__in=[Progress.QUEUED, Progress.RUNNING], due_at__lte=now)
-    return now - waiting.aggregate(oldest=Min("due_at", default=now))["oldest"]
+    return now - without_held(waiting).aggregate(oldest=Min("due_at", default=now))["oldest"]
 
 
 class DatabaseCollector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        unfinished = Source.objects.filter(status__in=UNFINISHED)
+        unfinished = without_held(Source.objects.filter(status__in=UNFINISHED))
         recent = Decision.objects.filter(created_at__gte=timezone.now() - timedelta(hours=1))
         age = queue_age().total_seconds()
         yield GaugeMetricFamily(

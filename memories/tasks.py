@@ -18,7 +18,8 @@ __getattr__ = aliases.released_names(__name__)
 
 @shared_task
 def process(namespace_id: int) -> None:
-    processing.process_namespace(namespace_id)
+    if processing.process_slice(namespace_id):
+        process.delay(namespace_id)  # To the back of the queue, behind other people's turns.
 
 
 @shared_task

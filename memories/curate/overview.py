@@ -8,6 +8,7 @@ from django.utils import timezone
 from memories.access import Caller
 from memories.errors import UnavailableError
 from memories.models import UNFINISHED, Memory, Namespace, Progress, Review, Source, Status
+from memories.models.imports import without_held
 from memories.search import reembed
 from policies.models import Layer
 
@@ -32,11 +33,9 @@ def overview(caller: Caller) -> dict[str, Any]:
         public=Count("pk", filter=active & public),
         candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
     )
-    turns = unfinished.aggregate(
-        queued=Count("pk", filter=~failed),
-        oldest=Min("created_at", filter=~failed),
-        failed=Count("pk", filter=failed),
-    )
+    waiting = without_held(unfinished.exclude(failed))
+    turns = waiting.aggregate(queued=Count("pk"), oldest=Min("created_at"))
+    turns["failed"] = unfinished.filter(failed).count()
     errors = unfinished.filter(failed).values("error")
     causes = errors.annotate(count=Count("pk"), latest=Max("due_at"))
     return {

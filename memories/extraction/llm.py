@@ -1,5 +1,7 @@
 """Extraction with an LLM: one call a turn."""
 
+import time
+
 from django.conf import settings
 
 from memories import aliases
@@ -22,7 +24,9 @@ __getattr__ = aliases.retired_names(__name__)
 def extract(turn: Turn, connection: Connection) -> Findings:
     kinds = turn.source.namespace.policy.in_force.allowed_kinds
     question, memories = _question(turn, connection)
+    started = time.monotonic()
     answer = client.complete(connection, prompt.messages(question, kinds), prompt.schema(kinds))
+    record.note_pace(connection, time.monotonic() - started)
     proposals, complete = reply.parse(answer)
     shown = {str(number): memory for number, memory in enumerate(memories, 1)}
     findings = verify.verify(proposals, turn, shown)

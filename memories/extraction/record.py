@@ -1,4 +1,4 @@
-"""Each model's record: how often its answers held something provably wrong."""
+"""Each model's record: how often its answers held something provably wrong, and its pace."""
 
 from datetime import timedelta
 
@@ -8,6 +8,7 @@ from django.utils import timezone
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import Findings
 from memories.models import TrackRecord
+from memories.models.paces import pace_after
 
 # What is left of the earlier answers' weight after each new one, so about the last 50 count.
 FADING = 0.98
@@ -28,6 +29,12 @@ def note(connection: Connection, findings: Findings) -> None:
         slips=F("slips") * FADING + int(findings.slipped),
         used_at=timezone.now(),
     )
+
+
+def note_pace(connection: Connection, seconds: float) -> None:
+    open_for(connection)
+    records = TrackRecord.objects.filter(pk=connection.digest)
+    records.update(pace=pace_after(seconds), used_at=timezone.now())
 
 
 def open_for(connection: Connection) -> None:

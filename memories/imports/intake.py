@@ -23,7 +23,7 @@ from memories.models import Import, Namespace
 from memories.store import wording
 from policies.models import Layer
 
-IDLE = (Import.Stage.PREVIEW, Import.Stage.FAILED)
+IDLE = (Import.Stage.PREVIEW, Import.Stage.PAUSED, Import.Stage.FAILED)
 FOR_DOCUMENTS = "only for Markdown files, in the public layer or a team's."
 
 
@@ -158,7 +158,7 @@ def get(caller: Caller, import_id: UUID) -> Import:
 def start(
     caller: Caller, import_id: UUID, *, previewed: bool = False, overwrite: bool | None = None
 ) -> Import:
-    """Queues a preview, or a failed import from where it stopped.
+    """Queues a preview, or a paused or failed import from where it stopped.
 
     `overwrite` takes the place of what was chosen when the file was sent.
     """

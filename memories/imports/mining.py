@@ -1,29 +1,31 @@
 """Queues the turns of imported chats, which are then processed like live ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 
-from django.utils import timezone
+from django.db.models import F, Min
 
 from memories.imports.chats import Chat
+from memories.imports.days import Days
 from memories.language import messages
-from memories.models import Channel, ForgottenChat, Import, ImportRow, Outcome, Source
+from memories.models import UNFINISHED, Channel, ForgottenChat, Import, ImportRow, Outcome, Source
+
+OUTSIDE = "It is outside the dates that you chose."
+TICK = timedelta(microseconds=1)
+BEFORE_ALL_ELSE = timedelta(seconds=1)
 
 
 def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
-    """Sets each row's outcome and reason. The sweep finds the turns, which spares the broker."""
+    """Sets each row's outcome and reason. The turns are read once the import has queued all."""
+    apart = set(job.namespace.scopes.filter(apart=True).values_list("name", flat=True))
     for row in rows:
         chat = Chat(**row.data)
-        turns = {turn.external_id: turn for turn in _turns(job, chat)}
-        known = job.namespace.sources.filter(external_id__in=turns)
-        job.repeated_turns.add(*known.exclude(imported_by=None).exclude(imported_by=job))
-        known_ids = set(known.values_list("external_id", flat=True))
-        new = [turn for turn in turns.values() if turn.external_id not in known_ids]
-        for tombstone in ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id):
-            # A turn with no date, or one after the file was sent, may be from any time.
-            new = [turn for turn in new if tombstone.at < turn.at < job.created_at]
-        Source.objects.bulk_create(new, batch_size=500, ignore_conflicts=True)
-        if new:
+        turns = {turn.external_id: turn for turn in _turns(job, chat, apart)}
+        if not turns:
+            row.outcome = Outcome.SKIPPED
+            row.reason = OUTSIDE
+        elif new := _unread(job, chat, turns):
+            Source.objects.bulk_create(new, batch_size=500, ignore_conflicts=True)
             row.outcome = Outcome.STORED
             row.reason = f"{len(new)} of its {len(turns)} turns are new."
         else:
@@ -31,15 +33,35 @@ def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
             row.reason = "Its turns have been read before, or forgotten."
 
 
-def _turns(job: Import, chat: Chat) -> Iterator[Source]:
-    apart = set(job.namespace.scopes.filter(apart=True).values_list("name", flat=True))
-    for number, said in enumerate(chat.messages):
+def _unread(job: Import, chat: Chat, turns: dict[str, Source]) -> list[Source]:
+    known = job.namespace.sources.filter(external_id__in=turns)
+    bringers = dict(known.values_list("external_id", "imported_by"))
+    if set(bringers.values()) - {None, job.pk}:
+        job.repeated_turns.add(*known.exclude(imported_by=None).exclude(imported_by=job).only("pk"))
+    new = [turn for turn in turns.values() if turn.external_id not in bringers]
+    for tombstone in ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id):
+        # A turn with no date, or one after the file was sent, may be from any time.
+        new = [turn for turn in new if tombstone.at < turn.at < job.created_at]
+    return new
+
+
+def _turns(job: Import, chat: Chat, apart: Collection[str]) -> Iterator[Source]:
+    days = Days.of(job)
+    # What is outside the range doesn't reach the LLM as context either.
+    chosen = [said for said in chat.messages if days.hold(said.at)]
+    previous = None
+    ties = 0
+    for number, said in enumerate(chosen):
         if said.role != "user":
             continue
-        start = max(number - job.namespace.context_messages, 0)
-        window = chat.messages[start : number + 1]
-        places = (f"folder:{chat.folder_id}", f"model:{said.model}")
         at = said.at or job.created_at
+        # Some exports give a whole chat one time, and "forget that" needs the turn before it.
+        ties += 1
+        if at != previous:
+            ties = 0
+        previous = at
+        window = chosen[max(number - job.namespace.context_messages, 0) : number + 1]
+        places = (f"folder:{chat.folder_id}", f"model:{said.model}")
         yield Source(
             namespace=job.namespace,
             imported_by=job,
@@ -48,8 +70,22 @@ def _turns(job: Import, chat: Chat) -> Iterator[Source]:
             chat_id=chat.id,
             scope=next((place for place in places if place in apart), ""),
             model=said.model,
-            at=at,
-            # An export doesn't say where the person was, and the site's zone is the best guess.
-            utc_offset=timezone.localtime(at).utcoffset() or timedelta(),
+            at=at + ties * TICK,
+            # An export doesn't say where the person was, and where they are is the best guess.
+            utc_offset=at.astimezone(days.clock).utcoffset() or timedelta(),
             messages=[messages.Message(role=one.role, content=one.content) for one in window],
         )
+
+
+def place_undated(job: Import) -> None:
+    """Once all are queued. A turn with no date goes before all else, so it overrules nothing."""
+    unread = job.namespace.sources.filter(status__in=UNFINISHED)
+    undated = unread.filter(imported_by=job, at__gte=job.created_at)
+    if not undated.exists():
+        return
+    earliest = min(
+        job.created_at,
+        unread.aggregate(at=Min("at", default=job.created_at))["at"],
+        job.namespace.memories.aggregate(at=Min("last_said_at", default=job.created_at))["at"],
+    )
+    undated.update(at=F("at") - (job.created_at - earliest + BEFORE_ALL_ELSE))

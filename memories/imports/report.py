@@ -7,6 +7,10 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from memories.extraction import outlook
+from memories.imports import forecast
+from memories.imports.days import Days
+from memories.imports.forecast import Forecast
 from memories.models import Evidence, Import, ImportFile, ImportRow, Outcome, Progress
 from policies.models import INSTRUCTION
 
@@ -16,6 +20,7 @@ LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
 @dataclass
 class Report:
     job: Import
+    days: Days | None = None  # For a preview, in place of those chosen when the file was sent.
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -25,7 +30,18 @@ class Report:
     def _turns(self) -> dict[str, int]:
         if not self.is_chats:
             return {}
-        return dict(self.job.sources.values_list("status").annotate(Count("pk")))
+        turns = self.job.sources.exclude(external_id=f"import:{self.job.pk}")
+        return dict(turns.values_list("status").annotate(Count("pk")))
+
+    @cached_property
+    def _to_come(self) -> Forecast:
+        return forecast.of(self.job, self.days or Days.of(self.job))
+
+    @property
+    def forecast(self) -> Forecast | None:
+        if self.is_chats and self.job.status == Import.Stage.PREVIEW:
+            return self._to_come
+        return None
 
     @property
     def is_chats(self) -> bool:
@@ -82,8 +98,42 @@ class Report:
 
     @property
     def done(self) -> int:
-        unread = self._turns.get(Progress.QUEUED, 0) + self._turns.get(Progress.RUNNING, 0)
-        return self.total - self.waiting - unread
+        return self.total - self.waiting - self._unread_turns
+
+    @property
+    def _unread_turns(self) -> int:
+        return self._turns.get(Progress.QUEUED, 0) + self._turns.get(Progress.RUNNING, 0)
+
+    @property
+    def messages(self) -> int:
+        """The person's own that it reads, with those of the chats that are not yet queued."""
+        queued = sum(self._turns.values())
+        if self.is_chats and self.waiting:
+            return queued + self._to_come.to_read
+        return queued
+
+    @property
+    def messages_read(self) -> int:
+        return sum(self._turns.values()) - self._unread_turns
+
+    @cached_property
+    def seconds_left(self) -> int | None:
+        """At its own pace or, for chats until it has one, at that of their LLM."""
+        if not (self.is_active or self.status == Import.Stage.PAUSED):
+            return None
+        if self.is_chats:
+            return round((self.messages - self.messages_read) * self._pace_of_messages())
+        if self.job.pace:
+            return round(self.waiting * self.job.pace)
+        return None
+
+    def _pace_of_messages(self) -> float:
+        if self.job.pace:
+            return self.job.pace
+        model = self.job.sources.exclude(chat_id="").values_list("model", flat=True).first()
+        if model is None and self._to_come.llms:
+            return self._to_come.llms[0].pace
+        return outlook.for_chat(self.job.namespace, model or "").pace
 
     @cached_property
     def stored(self) -> int:

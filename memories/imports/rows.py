@@ -1,5 +1,7 @@
 """Turns what a reader found into the rows that wait in Postgres."""
 
+from datetime import datetime
+
 from memories.errors import RefusedError
 from memories.imports.archive import Archived, Item
 from memories.imports.chats import Chat
@@ -21,6 +23,7 @@ def row_of(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
     if isinstance(value, Item) and value.document and job.layer == Layer.PERSONAL:
         value = value.model_copy(update={"document": None, "section": ""})
     if isinstance(value, Chat):
+        value = _dated(value, job.created_at)
         typed = [message for message in value.messages if message.role == "user"]
         row.is_chat = True
         row.key = value.id
@@ -36,6 +39,18 @@ def row_of(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
         row.outcome = Outcome.REJECTED
         row.reason = entry.problem
     return row
+
+
+def _dated(chat: Chat, sent_at: datetime) -> Chat:
+    """A message with no date, or one in the future, takes that of its neighbour."""
+    times = [said.at for said in chat.messages if said.at and said.at < sent_at]
+    latest = next(iter(times), None)
+    dated = []
+    for said in chat.messages:
+        if said.at and said.at < sent_at:
+            latest = said.at
+        dated.append(said.model_copy(update={"at": latest}))
+    return chat.model_copy(update={"messages": dated})
 
 
 def _fitted(item: Item, layer: str) -> Item:

@@ -8,13 +8,14 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from memories import locks
+from memories import jobs, locks
 from memories.access import Caller, Right
 from memories.errors import RefusedError
 from memories.imports import admitting, intake, mining, restoring
 from memories.imports.documents import updating
 from memories.language.embeddings_endpoint import OutageError
-from memories.models import Import
+from memories.models import Import, Namespace
+from memories.models.paces import pace_after
 
 logger = logging.getLogger(__name__)
 
@@ -95,9 +96,9 @@ def _run_batch(job: Import) -> None:
         caller.require(Right.CHANGE, target)
     rows = list(job.rows.filter(outcome="")[:BATCH])
     if not rows:
-        restoring.tie_together(job, target)
-        _update(job, status=Import.Stage.DONE)
+        _finish(job, target)
         return
+    started = time.monotonic()
     if memories := [row for row in rows if not row.is_chat]:
         admitting.admit(caller, job, memories)
     mining.queue_turns(job, [row for row in rows if row.is_chat])
@@ -107,6 +108,17 @@ def _run_batch(job: Import) -> None:
         if not row.memory_id:
             row.key = ""
     job.rows.bulk_update(rows, ["outcome", "reason", "memory", "key", "data", *TURN_FIELDS])
+    if job.format != Import.Format.CHATS:  # Whose pace is that of reading their messages.
+        _update(job, pace=pace_after((time.monotonic() - started) / len(rows)))
+
+
+def _finish(job: Import, target: Namespace) -> None:
+    if job.format == Import.Format.CHATS:
+        mining.place_undated(job)
+        jobs.wake(jobs.PROCESS, job.namespace_id)
+    else:
+        restoring.tie_together(job, target)
+    _update(job, status=Import.Stage.DONE)
 
 
 def _fail(job: Import, error: str) -> None:
@@ -114,5 +126,5 @@ def _fail(job: Import, error: str) -> None:
 
 
 def _update(job: Import, **changes: object) -> bool:
-    """Does nothing to an import that has been undone or wiped meanwhile."""
+    """Does nothing to an import that has been paused, undone or wiped meanwhile."""
     return bool(due().filter(pk=job.pk).update(**changes))

@@ -2,7 +2,7 @@ import uuid
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories import limits
@@ -112,6 +112,14 @@ class Import(models.Model):
         if self.team:
             return self.team.key
         return self.layer
+
+
+def without_held(turns: QuerySet[Source]) -> QuerySet[Source]:
+    """An import's turns wait while it is paused, and until all of them are queued.
+
+    A file may list its chats in any order, and they have to be read from the oldest on.
+    """
+    return turns.exclude(imported_by__in=Import.objects.exclude(status=Import.Stage.DONE))
 
 
 class ImportFile(models.Model):

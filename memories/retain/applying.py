@@ -15,9 +15,19 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.retain import overruling, team_questions
+from memories.retain import hindsight, overruling, quieting, team_questions
 from memories.search import finding
-from memories.store import changes, compare, gate, lifecycle, moves, sharing, undoing, wording
+from memories.store import (
+    changes,
+    compare,
+    gate,
+    history,
+    lifecycle,
+    moves,
+    sharing,
+    undoing,
+    wording,
+)
 from memories.store.candidate import Result
 
 
@@ -38,6 +48,9 @@ def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
     results += admitted
     if namespace.always_share:
         results = [_share(caller, result) for result in results]
+    if source.imported_by_id and results:
+        hindsight.settle_conflicts(source, admitted)
+        quieting.thin_out(source)
     results += [Result(Outcome.REJECTED, reason) for reason in findings.refusals]
     Decision.objects.bulk_create(
         Decision(namespace=namespace, source=source, outcome=Outcome.REJECTED, reason=reason)
@@ -52,7 +65,9 @@ def apply(source: Source, findings: Findings) -> list[dict[str, Any]]:
 
 def _retire(source: Source, retirement: Retirement) -> Result:
     memory = source.namespace.memories.get(pk=retirement.memory_id)
-    # An imported chat may be older than the memory that it seems to end.
+    if source.imported_by_id and history.settled_at(memory) > source.said_at:
+        return Result(Outcome.SKIPPED, "The memory is newer than this chat.")
+    # A turn that is read late may be older than the memory that it seems to end.
     is_later = memory.last_said_at <= source.said_at
     is_past = memory.status in (Status.REPLACED, Status.EXPIRED)
     if memory.status not in LIVE and not (is_past and is_later and retirement.asked):

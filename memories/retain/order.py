@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone
 
@@ -15,6 +15,7 @@ from memories.models import (
 )
 
 SAID_AT = Least("at", "created_at")  # As `Source.said_at`.
+LIVE_CHANNELS = [channel for channel in Channel if channel != Channel.IMPORT]
 
 
 def is_forgotten(turn: Source) -> bool:
@@ -30,7 +31,8 @@ def unfinished_before(turn: Source) -> QuerySet[Source]:
 def clear_at(turn: Source) -> datetime | None:
     """When the earlier turns that back off are tried again, if there are any."""
     waiting = _queued_with(turn).filter(due_at__gt=timezone.now(), attempts__gt=0)
-    return waiting.filter(pk__in=unfinished_before(turn)).aggregate(last=Max("due_at"))["last"]
+    earlier = waiting.alias(said=SAID_AT).filter(said__lte=turn.said_at).exclude(pk=turn.pk)
+    return earlier.aggregate(last=Max("due_at"))["last"]
 
 
 def hold_imported_turns(failed: Source) -> None:
@@ -40,14 +42,16 @@ def hold_imported_turns(failed: Source) -> None:
 
 
 def release_held_turns(finished: Source) -> None:
+    # Only a turn that failed has held any, and an import has too many to look through each time.
+    if finished.channel == Channel.IMPORT and finished.attempts == 1:
+        return
     now = timezone.now()
     _queued_with(finished).filter(attempts=0, due_at__gt=now).update(due_at=now)
 
 
 def _queued_with(turn: Source) -> QuerySet[Source]:
     """Live turns and imported ones queue apart, so that an import holds up no chat."""
-    imported = Q(channel=Channel.IMPORT)
     queued = turn.namespace.sources.filter(status=Progress.QUEUED)
     if turn.channel == Channel.IMPORT:
-        return queued.filter(imported)
-    return queued.exclude(imported)
+        return queued.filter(channel=Channel.IMPORT)
+    return queued.filter(channel__in=LIVE_CHANNELS)

@@ -1,8 +1,9 @@
 """What a person has done since overrules a turn that is read late, or read again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
 
 from memories.extraction import explicit
 from memories.extraction.findings import Findings, Retirement
@@ -10,13 +11,20 @@ from memories.language import speaker, words
 from memories.models import (
     LIVE,
     UNFINISHED,
+    Channel,
+    Memory,
     Namespace,
     Progress,
+    Revision,
     Source,
     Status,
 )
+from memories.retain import order
 from memories.search import indexing
 from memories.store.candidate import Candidate
+
+CLUE_CHARS = 5
+LATEST_MESSAGE = KT("messages__-1__content")
 
 
 def drop_overruled(turn: Source, findings: Findings) -> None:
@@ -46,8 +54,18 @@ def _is_dealt_with(turn: Source, retirement: Retirement) -> bool:
     return known_then.filter(pk=retirement.memory_id).exists()
 
 
+def put_away_since(turn: Source) -> QuerySet[Memory]:
+    """What another turn put away counts from when that was said, however late it was read."""
+    by_hand = Revision.objects.filter(
+        memory=OuterRef("pk"), version=OuterRef("version"), actor__isnull=False
+    )
+    ended_before = Q(held_until__lte=turn.said_at) & ~Exists(by_hand)
+    gone = turn.namespace.memories.exclude(status__in=LIVE)
+    return gone.filter(updated_at__gt=turn.said_at).exclude(ended_before)
+
+
 def _not_deleted_since(turn: Source, candidates: list[Candidate]) -> list[Candidate]:
-    trash = turn.namespace.memories.filter(status=Status.TRASHED, updated_at__gt=turn.said_at)
+    trash = put_away_since(turn).filter(status=Status.TRASHED)
     kept = []
     for candidate in candidates:
         wordings = [indexing.fingerprint(text) for text in (candidate.content, candidate.quote)]
@@ -58,23 +76,56 @@ def _not_deleted_since(turn: Source, candidates: list[Candidate]) -> list[Candid
 
 def unsay_words(namespace: Namespace, texts: Iterable[str]) -> None:
     """For an erasure: a turn that still waits may say the same again."""
-    erased = set(map(_gist, texts))
-    if not erased:
+    texts = set(filter(None, texts))
+    if not texts:
         return
-    unfinished = namespace.sources.filter(status__in=UNFINISHED)
-    said = explicit.sentences_of(unfinished)
-    unsay(unfinished, {sentence for sentence in said if _gist(sentence) in erased})
+    erased = set(map(gist, texts))
+    clues = {_clue(max(words.stems(text), key=len, default="")) for text in texts}
+    unfinished = _narrowed(namespace.sources.filter(status__in=UNFINISHED), clues)
+    said = explicit.sentences_of(unfinished.iterator())
+    unsay(unfinished, {sentence for sentence in said if gist(sentence) in erased})
 
 
-def _gist(text: str) -> str:
+def gist(text: str) -> str:
+    """The same for "I ski" and "User skis"."""
     return indexing.fingerprint(speaker.as_i(text))
+
+
+def unread_to_forget(turn: Source) -> QuerySet[Source]:
+    """The earlier turns, still unread, of which this one may ask to have something forgotten."""
+    earlier = order.unfinished_before(turn)
+    statements = explicit.to_be_forgotten(turn)
+    if not statements:
+        return earlier.none()
+    # Whatever a request names has its last word.
+    clues = {_clue(stem) for text in statements for stem in words.stems(text)[-1:]}
+    return _narrowed(earlier, clues, turn.chat_id)
+
+
+def _clue(stem: str) -> str:
+    """Letters that every form of the word has. "Fly" and "flies" have the stem "fli"."""
+    return stem.removesuffix("i")[:CLUE_CHARS]
+
+
+def _narrowed(
+    turns: QuerySet[Source], clues: Collection[str], chat_id: str = ""
+) -> QuerySet[Source]:
+    """An import has too many turns to parse, so only its chats that hold a clue are taken."""
+    chats = {chat_id}
+    imported = turns.filter(channel=Channel.IMPORT).values_list("chat_id", LATEST_MESSAGE)
+    if clues:
+        for chat, text in imported.iterator():
+            folded = words.fold(text or "")
+            if any(clue in folded for clue in clues):
+                chats.add(chat)
+    return turns.filter(~Q(channel=Channel.IMPORT) | Q(chat_id__in=chats))
 
 
 def unsay(turns: QuerySet[Source], unsaid: set[str]) -> None:
     """Takes sentences out of turns that have yet to be read, or may be tried again."""
     if not unsaid:
         return
-    for earlier in turns.all():
+    for earlier in turns.iterator():
         messages = [dict(message) for message in earlier.messages]
         for message in messages:
             for sentence in unsaid:

@@ -1,12 +1,13 @@
 """Works through a person's retained turns. Every step is safe to repeat."""
 
 import logging
+import time
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories import extraction, locks
@@ -14,33 +15,56 @@ from memories.errors import UnavailableError
 from memories.extraction import explicit
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
-from memories.retain import applying, order, overruling, screening
+from memories.models.imports import without_held
+from memories.retain import applying, hindsight, imported, order, overruling, screening
 
 logger = logging.getLogger(__name__)
 
 # A turn that keeps killing its worker is given up on, beyond the retries for an LLM.
 SPARE_ATTEMPTS = 3
+SLICE_SECONDS = 5
 UNDER_WAY = (Progress.QUEUED, Progress.RUNNING)
 UNCHECKED = "Its words were dropped, since they could not be checked against “Never remember”."
 
 
 def due() -> QuerySet[Source]:
     """With those that are running, since their worker may have died."""
-    return Source.objects.filter(status__in=UNDER_WAY, due_at__lte=timezone.now())
+    waiting = Source.objects.filter(status__in=UNDER_WAY, due_at__lte=timezone.now())
+    return without_held(waiting)
 
 
 def process_namespace(namespace_id: int) -> None:
-    """One worker thread a person: their turns keep their order, and crowd out nobody else's."""
+    while process_slice(namespace_id):
+        pass
+
+
+def process_slice(namespace_id: int) -> bool:
+    """One worker thread a person: their turns keep their order, and crowd out nobody else's.
+
+    An import takes hours, so it gives up the thread after some seconds, and this returns True.
+    """
+    deadline = time.monotonic() + SLICE_SECONDS
     with locks.if_free(f"process {namespace_id}") as taken:
         while taken and (source := _next_turn(namespace_id)):
+            started = time.monotonic()
             _process(source)
+            if not source.imported_by_id:
+                continue
+            imported.note(source, time.monotonic() - started)
+            if time.monotonic() >= deadline:
+                return True
+    return False
 
 
 def _next_turn(namespace_id: int) -> Source | None:
-    """A live turn comes before an import, even one that is under way."""
-    waiting = due().filter(namespace=namespace_id).alias(imported=Q(channel=Channel.IMPORT))
-    in_order = waiting.order_by("imported", order.SAID_AT, "created_at")
-    return in_order.select_related("namespace__owner", "namespace__policy").first()
+    """A live turn comes before an import, even one that is under way.
+
+    Asked apart, each is the first of an index, and an import's thousands are not sorted.
+    """
+    waiting = due().filter(namespace=namespace_id).order_by(order.SAID_AT, "created_at")
+    waiting = waiting.select_related("namespace__owner", "namespace__policy")
+    live = waiting.filter(channel__in=order.LIVE_CHANNELS).first()
+    return live or waiting.filter(channel=Channel.IMPORT).first()
 
 
 def _process(source: Source) -> None:
@@ -74,11 +98,14 @@ def _read(source: Source) -> None:
         findings = extraction.requests_of(source)
     else:
         findings = extraction.extract(source)
-    unsaid = explicit.unsaid_by(source, order.unfinished_before(source))
+    unread = overruling.unread_to_forget(source)
+    unsaid = explicit.unsaid_by(source, unread)
     with transaction.atomic():
         if not _still_stands(source):
             return
-        overruling.unsay(order.unfinished_before(source), unsaid)
+        overruling.unsay(unread, unsaid)
+        if source.imported_by_id:
+            hindsight.revise(source, findings)
         screening.screen(source, findings)
         _update(source, results=applying.apply(source, findings))
         if must_wait or findings.error:

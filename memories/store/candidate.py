@@ -39,6 +39,8 @@ class Candidate:
     vouched: bool = False
     # The teams that its owner wants it shared with, once they have confirmed that.
     for_teams: list[int] = field(default_factory=list, kw_only=True)
+    # It comes from an imported chat, so it changes nothing that was said or done after it.
+    bygone: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.

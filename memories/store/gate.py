@@ -344,6 +344,11 @@ class Gate:
             seconding.second(existing, draft, self.channel, self.source)
             return result
         quotes = self._quotes_from_this_source(existing)
+        if self.job_id and lifecycle.is_too_old(candidate, existing):
+            arrivals.record(self.job_id, [existing.pk], made=False)
+            if not quotes:
+                self._add_evidence(existing, draft, candidate.quote)
+            return result
         is_read_again = any(quote and words.overlap(quote, candidate.quote) for quote in quotes)
         rewords = rewording.is_due(existing, draft) and not (candidate.quote and is_read_again)
         by_owner = self._by_hand(candidate) or draft.is_instruction

@@ -1,9 +1,10 @@
 """Saves a memory together with its revision. The caller holds the namespace's lock."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 WORDING = ("content", "title", "kind", "tags")
 INDEXED = {"content", "section", "title", "tags", "at"}
+# By these, a person stands by a memory without saying it again.
+AFFIRMING = ("pinned", "resumed", "restored", "undone")
 HAS_TWIN = "Another memory already says exactly this."
 
 
@@ -43,6 +46,13 @@ def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> M
 
 def differences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if getattr(memory, name) != value}
+
+
+def settled_at(memory: Memory) -> datetime:
+    """When its owner last said it, or stood by it."""
+    affirmed = memory.revisions.filter(action__in=AFFIRMING).exclude(actor=None)
+    latest = affirmed.aggregate(at=Max("created_at", default=memory.last_said_at))["at"]
+    return max(memory.last_said_at, latest)
 
 
 def wording_of(worded: object) -> dict[str, Any]:

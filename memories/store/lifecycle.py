@@ -137,8 +137,33 @@ def supersede(memory: Memory, candidate: Candidate, actor: "User | None") -> boo
         descent = Descent.SUPERSEDED
         if old.pk in candidate.merges:
             descent = Descent.MERGED
-        changed |= _take_place(memory, old, descent, actor)
+        if is_too_old(candidate, old):
+            changed |= _give_way(memory, candidate, old)
+        else:
+            changed |= _take_place(memory, old, descent, actor)
     return changed
+
+
+def is_too_old(candidate: Candidate, memory: Memory) -> bool:
+    """Whether it comes from an imported chat that is older than the last word on this memory."""
+    if not (candidate.bygone and candidate.last_said_at):
+        return False
+    return candidate.last_said_at < history.settled_at(memory)
+
+
+def _give_way(memory: Memory, candidate: Candidate, later: Memory) -> bool:
+    """`memory` holds the candidate's words, and may have been here before it."""
+    stands_by_itself = memory.is_protected or is_too_old(candidate, memory)
+    if stands_by_itself or memory.status not in LIVE or later.scope not in ("", memory.scope):
+        return False
+    outdate(memory, later)
+    return True
+
+
+def outdate(old: Memory, later: Memory) -> None:
+    """Unlike `replace`, it leaves the later one exactly as it is."""
+    ancestry.record(later, old, Descent.SUPERSEDED, automatic=True)
+    move([old], moves.REPLACE, None, held_until=history.settled_at(later))
 
 
 def keep_the_latest(memory: Memory, rivals: Collection[Memory], actor: "User | None") -> None:

@@ -126,6 +126,15 @@ def only_asks_to_remember(source: Source) -> bool:
     return is_all_of_it and all(ask.remember for ask in requests)
 
 
+def to_be_forgotten(source: Source) -> list[str]:
+    """What each of its requests to forget names. That is blank for a bare "forget that"."""
+    if not source.messages:
+        return []
+    return [
+        ask.statement for ask in find(Turn(source)) if ask.kind in (Kind.FORGET, Kind.TAKE_BACK)
+    ]
+
+
 def unsaid_by(source: Source, unread: Iterable[Source]) -> set[str]:
     """The sentences of turns still `unread` that this one clearly asks to have forgotten."""
     unread = list(unread)
