@@ -15,10 +15,10 @@ from memories.imports.jsonstream.mending import Mender
 Event = tuple[str, Any]
 Opener = Callable[[], IO[bytes]]
 
-TOKEN = re.compile(r"\w+|\s+|.")
-ENDLESS_NUMBER = re.compile(r"[0-9]{4000}")
+TOKEN = re.compile(r"[\w.+-]+|\s+|.")
 CAUSE = re.compile(r"(?:parse|lexical) error: ([^\n\\]*?)\.?(?:\n|\\n|$)")
-FAULTS = (ijson.JSONError, ValueError, ArithmeticError)
+# An absurd exponent ends in either of the last two.
+FAULTS = (ijson.JSONError, ValueError, ArithmeticError, SystemError)
 
 
 class Parser:
@@ -29,22 +29,20 @@ class Parser:
 
     def feed(self, text: str) -> list[Event]:
         mended = self._mender.mend(text)
-        if ENDLESS_NUMBER.match(mended) and not self._mender.in_string and '"' not in mended:
-            raise ValueError
         if mended:  # An empty piece would mean the end.
             self._parser.send(mended.encode(errors="replace"))
-        return self._taken()
+        return self.taken()
 
     def finish(self) -> list[Event]:
         self._parser.send(f"{self._mender.rest()} ".encode(errors="replace"))
         self._parser.close()
-        return self._taken()
+        return self.taken()
 
     def abandon(self) -> None:
         with suppress(*FAULTS):
             self._parser.close()
 
-    def _taken(self) -> list[Event]:
+    def taken(self) -> list[Event]:
         events = list(self._events)
         self._events.clear()
         return events
@@ -64,6 +62,7 @@ def _batches(open_file: Opener) -> Iterator[list[Event]]:
                 sound += 1
         yield parser.finish()
     except FAULTS as error:
+        yield parser.taken()  # What came before the fault may be all that is wanted.
         line, column = _place(open_file, sound)
         raise RefusedError(
             f"Line {line}, column {column}: this is not valid JSON ({_cause(error)})."
@@ -78,9 +77,12 @@ def _place(open_file: Opener, sound: int) -> tuple[int, int]:
     line = column = 1
     with open_file() as stream, suppress(*FAULTS):
         pieces = encoding.chunks(stream)
-        words = (word for text in islice(pieces, 1) for word in TOKEN.findall(text))
-        for text in chain(islice(pieces, sound), words):
+        whole = ((text, False) for text in islice(pieces, sound))
+        tokens = (token for text in islice(pieces, 1) for token in TOKEN.findall(text))
+        for text, is_word in chain(whole, ((token, token[-1].isalnum()) for token in tokens)):
             parser.feed(text)
+            if is_word:
+                parser.feed(" ")  # Or the fault would show only at whatever comes next.
             if "\n" in text:
                 line += text.count("\n")
                 column = 1

@@ -14,7 +14,7 @@ from memories.imports.jsonstream.events import Event, Opener
 
 LISTS = ("results", "memories", "items", "data", "chats", "conversations")
 SAMPLE_ITEMS = 20
-SAMPLE_EVENTS = 100_000
+SAMPLE_BYTES = 4 * limits.MIB
 VALUE_BYTES = 100  # About what a value takes in memory, with its key but without its text.
 ENDS = ("end_map", "end_array")
 
@@ -51,15 +51,29 @@ def slimmed(
     return Builder(events.of(open_file), slimmers).items(lists, around)
 
 
+def of_first_list(open_file: Opener, slimmers: Slimmers) -> Iterator[Any]:
+    """As `slimmed`, for a list that something other than JSON follows."""
+    return Builder(islice(events.of(open_file), 1, None), slimmers).members()
+
+
 def sample(open_file: Opener) -> tuple[list[Any], dict[str, Any]]:
     """The first items and the fields around them, to tell a shape by. The last may be cut short."""
     found: list[Any] = []
     around: dict[str, Any] = {}
-    builder = Builder(islice(events.of(open_file), SAMPLE_EVENTS), {})
+    builder = Builder(_first(events.of(open_file)), {})
     with suppress(RefusedError):  # Whoever reads the file will say what is wrong with it.
         for item in islice(builder.items(LISTS, around), SAMPLE_ITEMS):
             found.append(item)
     return found, around
+
+
+def _first(stream: Iterator[Event]) -> Iterator[Event]:
+    size = 0
+    for kind, value in stream:
+        yield kind, value
+        size += getsizeof(value) + VALUE_BYTES
+        if size > SAMPLE_BYTES:
+            return
 
 
 class Builder:
@@ -73,13 +87,13 @@ class Builder:
             around = {}
         for kind, value in self.events:
             if kind == "start_array":
-                yield from self._members()
+                yield from self.members()
             elif kind == "start_map":
                 yield from self._unwrapped(lists, around)
             else:
                 yield self._item(kind, value)
 
-    def _members(self) -> Iterator[Any]:
+    def members(self) -> Iterator[Any]:
         for kind, value in self.events:
             if kind == "end_array":
                 return
@@ -103,7 +117,7 @@ class Builder:
                 wraps = True
                 around.update(fields)
                 fields = around
-                yield from self._members()
+                yield from self.members()
                 self.size = 0
             elif self.size <= limits.IMPORT_ITEM_BYTES:
                 fields[key] = self._value(kind, value, depth=1, name=key)

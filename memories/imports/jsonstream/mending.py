@@ -13,6 +13,7 @@ OPEN_ESCAPE = re.compile(rf"(?:{HIGH})?(?:\\(?:u\w{{0,3}})?)?\Z")
 OPEN_WORD = re.compile(r"[-`A-Za-z]*\Z")
 LONGEST_OPEN = 16
 NO_NUMBER = re.compile(r"NaN|-?Infinity")
+ENDLESS_NUMBER = re.compile(r"(?<![0-9])[0-9]{1000}")
 FENCE = re.compile(r"```\w*")
 
 
@@ -79,6 +80,8 @@ def _mend_strings(text: str) -> str:
 
 
 def _mend_between(text: str) -> str:
+    if ENDLESS_NUMBER.search(text):
+        raise ValueError
     if "NaN" in text or "Infinity" in text:
         text = NO_NUMBER.sub("null", text)
     return FENCE.sub("", text).replace("\ufeff", "")

@@ -1,8 +1,11 @@
 """The formats that can be imported, in the order in which they are tried."""
 
 from memories.imports.readers import (
+    chatgpt_chats,
     chatgpt_memories,
+    claude_chats,
     claude_memories,
+    gemini_chats,
     json_list,
     mcp_graph,
     mem0,
@@ -17,6 +20,9 @@ from memories.imports.readers import (
 READERS = (
     openmemory.READER,  # First, since one of its files is packed, and no text.
     memoryhub.READER,
+    chatgpt_chats.READER,
+    claude_chats.READER,
+    gemini_chats.READER,
     openwebui_chats.READER,
     claude_memories.READER,
     mcp_graph.READER,

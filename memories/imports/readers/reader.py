@@ -1,5 +1,6 @@
 """What a format's reader is. Each is a module beside this one, listed in `known.py`."""
 
+import io
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from memories.models import Import
 
 # Pasted text may open with a bracket too, but before a date.
 JSON_START = regex.compile(r'\s*(?:```\w*+\s*)?(?:\{\s*["}]|\[\s*(?:[{"]|\]\s*$))')
+HTML_START = regex.compile(r"\s*<(?:!doctype html|html[\s>])", regex.IGNORECASE)
 
 
 class UnknownShapeError(RefusedError):
@@ -30,6 +32,10 @@ class File:
     size: int
     open: Callable[[], IO[bytes]]  # At its start, each time. Whoever opens it closes it.
 
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "File":
+        return cls(PurePosixPath(name), len(data), lambda: io.BytesIO(data))
+
     @cached_property
     def head(self) -> str:
         """Enough of its text to tell its shape by."""
@@ -43,6 +49,14 @@ class File:
     @property
     def is_json(self) -> bool:
         return self.suffix in (".json", ".jsonl") or bool(JSON_START.match(self.head))
+
+    @property
+    def is_html(self) -> bool:
+        return self.suffix == ".html" or bool(HTML_START.match(self.head))
+
+    def check_start(self) -> None:
+        """Refuses it if it is not JSON as far as the end of its first item."""
+        next(items.read(self.open), None)
 
     @property
     def first_items(self) -> list[dict[str, Any]]:
