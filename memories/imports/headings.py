@@ -31,6 +31,11 @@ DATING = FRAMING | _listed(
     "daily log session journal monday tuesday wednesday thursday friday saturday sunday"
 )
 DIRECTING = _listed("instructions instruction rules guidelines")
+MANNERS = _listed("communication response responses tone")
+# In the title of an agent's file, such as "Global Claude Code configuration".
+CONFIGURING = FRAMING | _listed(
+    "code global local defaults configuration config preferences instructions guidelines for"
+)
 # A whole sentence needs none of these, but "Dark mode" does need "Preferences".
 SORTING = (FRAMING | DIRECTING) | _listed(
     "custom from preferences identity career work projects interests hobbies health background"
@@ -54,6 +59,8 @@ WORD = regex.compile(r"[\p{L}\p{N}]+|[❌❎⛔🚫✗✘✖🛑👎🙅⚠]")
 def only_frames(heading: str) -> bool:
     if ASSISTANTS.fullmatch(heading.strip(" *_#:")):
         return True
+    if "claude" in _words(heading) and CONFIGURING.issuperset(_words(heading)):
+        return True
     if OFFER.search(heading.casefold()):
         return OFFERING.issuperset(_words(heading))
     return FRAMING.issuperset(_words(heading))
@@ -68,7 +75,8 @@ def only_dates(heading: str) -> bool:
 
 
 def announces_instructions(heading: str) -> bool:
-    return only_sorts(heading) and not DIRECTING.isdisjoint(_words(heading))
+    telling = set(_words(heading)) - (SORTING - DIRECTING) - {"style"}
+    return bool(telling) and telling <= DIRECTING | MANNERS
 
 
 def _words(heading: str) -> list[str]:

@@ -1,8 +1,11 @@
 """How a passage's section is written, and the line of headings that starts its content."""
 
+from os.path import commonprefix
+
 from memories import limits
 
 SEPARATOR = " › "
+LONG_HEADINGS_CHARS = 25  # A shorter label, such as "Blood type:", is part of the statement.
 
 
 def name(headings: list[str]) -> str:
@@ -28,6 +31,15 @@ def headed(headings: list[str], body: str) -> str:
     if line.endswith(("?", "？", ".", "!")):
         return f"{line}\n{body}"
     return f"{line}:\n{body}"
+
+
+def without_shared_headings(first: str, second: str) -> tuple[str, str]:
+    """Long headings in front make two imported notes look alike, whatever they say."""
+    shared = commonprefix([first, second])
+    end = max(shared.rfind(mark) + len(mark) for mark in (": ", SEPARATOR))
+    if end < LONG_HEADINGS_CHARS:
+        return first, second
+    return first[end:], second[end:]
 
 
 def body(content: str, section: str) -> str:

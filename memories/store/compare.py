@@ -16,6 +16,7 @@ from memories.language import (
     words,
 )
 from memories.models import Memory, Status
+from memories.search import sections
 from memories.store import instructions
 from policies import rules
 from policies.rules import LIKELY, Scores
@@ -85,14 +86,11 @@ def likely_conflict(memory: Memory, neighbours: Neighbours) -> Memory | None:
             if instructions.are_at_odds(other, memory):
                 return other
             continue
+        old, new = sections.without_shared_headings(other.content, memory.content)
         floor = CONFLICT_SIMILARITY
-        if _have_one_subject(other.content, memory.content):
+        if _have_one_subject(old, new):
             floor = SAME_SUBJECT_SIMILARITY
-        if (
-            similarity >= floor
-            and _signals_change(other.content, memory.content)
-            and _contradicts(other.content, memory.content)
-        ):
+        if similarity >= floor and _signals_change(old, new) and _contradicts(old, new):
             return other
     return None
 

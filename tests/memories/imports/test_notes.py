@@ -8,6 +8,7 @@ from memories import limits
 from memories.errors import RefusedError, TooLargeError
 from memories.imports import files, lines, notes
 from memories.imports.entry import Hints
+from memories.models import Link
 from tests.memories.imports.test_files import contents, problems, read, understood
 from tests.support.importing import bring, send
 
@@ -227,3 +228,13 @@ def test_any_notes_are_read_or_refused(text):
     except RefusedError:
         return
     assert all(bool(entry.value) != bool(entry.problem) for entry in entries)
+
+
+def test_items_under_one_long_heading_raise_no_question(owner):
+    text = (
+        "# How the allotment is run\n## Watering the beds\n- No hose before six\n"
+        "- Rainwater first\n- Two cans to a bed\n\nMy tools are in the shed. It holds:\n"
+        "- a spade\n- a hoe\n- a rake"
+    )
+    assert bring(owner, text, "MEMORY.md")["stored"] == 6
+    assert not Link.objects.filter(kind=Link.Kind.CONFLICTS).exists()
