@@ -55,7 +55,7 @@ class Note:
 
 def read(text: str, about: Sequence[str] = ()) -> list[Note]:
     """`about` is what the whole text stands under, such as a project's name or a day."""
-    fields, text = markdown.front_matter(text)
+    fields, text = markdown.front_matter(records.STRAY.sub("", text))
     if loose := LOOSE_FIELDS.match(text):
         text = "\n" * loose[0].count("\n") + text[loose.end() :]
     stated = {name: str(value) for name, value in fields.items()}

@@ -1,5 +1,6 @@
 """The knowledge graph of MCP's reference memory server: its file, or what `read_graph` returns."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -114,7 +115,8 @@ def _name(value: Any) -> str:
 
 
 def _words(value: Any) -> str:
-    return WORD_BREAK.sub(" ", _text(value)).casefold().strip()
+    text = unicodedata.normalize("NFKC", _text(value))
+    return WORD_BREAK.sub(" ", text).casefold().strip(" .")
 
 
 def _text(value: Any) -> str:

@@ -243,3 +243,8 @@ def test_the_preview_says_that_a_page_is_not_all(owner):
 def test_a_faq_is_one_memory_a_row(owner):
     bring(owner, "question,answer\nWhere is the spare key?,Under the blue pot\n", "faq.csv")
     assert owner.contents() == ["Q: Where is the spare key?\nA: Under the blue pot"]
+
+
+def test_colour_codes_inside_a_files_text_hide_no_heading():
+    summary = "\x1b[1m**Work context**\x1b[0m\n\nInes is a nurse.\0"
+    assert contents({"conversations_memory": summary}, "memories.json") == ["Ines is a nurse."]
