@@ -17,7 +17,7 @@ def _listed(text: str) -> frozenset[str]:
 FRAMING = _listed(
     """memory memories note notes fact facts context profile info information user s human me my
     you your the about and personal general misc miscellaneous other key basic core important saved
-    stored long term index summary overview md ai claude chatgpt gemini agents"""
+    stored long term index summary overview md ai claude chatgpt gemini agents readme"""
 )
 # As in "Here is everything that I remember about you".
 OFFERING = FRAMING | _listed(

@@ -12,6 +12,7 @@ from memories.errors import RefusedError, TooLargeError
 from memories.imports import unknown, unpacking, zips
 from memories.imports.encoding import NotTextError
 from memories.imports.entry import Entry, Hints
+from memories.imports.readers import personal_notes
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, Reader, UnknownShapeError
 from memories.imports.stretch import Stretch
@@ -58,7 +59,10 @@ def read(name: str, stream: IO[bytes], hints: Hints) -> Reading:
     file_format = first.format
     if any(reader.format == Import.Format.CHATS for _, reader in found):
         file_format = Import.Format.CHATS
-    return Reading(file_format, _counted(_entries(found, hints, in_zip)), layer, team, origin)
+    entries: Iterable[Entry] = _entries(found, hints, in_zip)
+    for settle in {reader.settle for _, reader in found if reader.settle}:
+        entries = settle(entries)
+    return Reading(file_format, _counted(entries), layer, team, origin)
 
 
 def _is_zip(file: File) -> bool:
@@ -129,7 +133,11 @@ def _of_a_folder(download: unpacking.Download) -> list[Found]:
     is_all_read = len(found) == len(download.files) and not download.has_others
     if is_all_read and len({reader for _, reader in found}) == 1:
         return found
-    return [one for one in found if one.file.path.stem.casefold() in MEMORY_STEMS]
+    return [one for one in found if _is_named_as_memories(one.file)]
+
+
+def _is_named_as_memories(file: File) -> bool:
+    return file.path.stem.casefold() in MEMORY_STEMS or personal_notes.is_an_agents(file.path)
 
 
 def _entries(found: Sequence[Found], hints: Hints, in_zip: bool) -> Iterator[Entry]:

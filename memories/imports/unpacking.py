@@ -66,6 +66,6 @@ class Download:
             if member.path.suffix.casefold() == ".zip":
                 self._inner.append(member)
             else:
-                self.files.append(File(member.path, member.size, member.open))
+                self.files.append(File(member.path, member.size, member.open, self.files))
         if self._unpacked > self._most_bytes:
             raise zips.too_large(self._most_bytes)

@@ -35,7 +35,7 @@ def headed(headings: list[str], body: str) -> str:
 
 def without_shared_headings(first: str, second: str) -> tuple[str, str]:
     """Long headings in front make two imported notes look alike, whatever they say."""
-    shared = commonprefix([first, second])
+    shared = commonprefix([first, second])  # noqa: RUF071
     end = max(shared.rfind(mark) + len(mark) for mark in (": ", SEPARATOR))
     if end < LONG_HEADINGS_CHARS:
         return first, second

@@ -177,4 +177,10 @@ def _flat_size(value: Any) -> int:
         parts = value.values()
     elif not isinstance(value, tuple):
         parts = ()
-    return VALUE_BYTES + getsizeof(value) + sum(getsizeof(part) for part in parts if part)
+    return VALUE_BYTES + getsizeof(value) + sum(_part_size(part) for part in parts if part)
+
+
+def _part_size(part: Any) -> int:
+    if isinstance(part, tuple):
+        return _flat_size(part)
+    return getsizeof(part)

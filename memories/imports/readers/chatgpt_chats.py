@@ -9,7 +9,7 @@ from memories.errors import RefusedError
 from memories.imports import encoding
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
-from memories.imports.readers import conversation
+from memories.imports.readers import chatgpt_traces, conversation
 from memories.imports.readers.conversation import Conversation, Message, as_id, as_object, as_time
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
@@ -40,6 +40,7 @@ def read(file: File, hints: Hints) -> Iterator[Entry]:
         found = items.slimmed(file.open, slimmers)
     for number, item in enumerate(found, 1):
         yield from conversation.entries(f"Chat {number}", _chat, item)
+        yield from chatgpt_traces.in_chat(item)
 
 
 def _is_chat(item: Any) -> bool:
@@ -76,6 +77,7 @@ def _message(value: Any) -> Message:
         role=role,
         text=text,
         time=as_time(message.get("create_time")),
+        traces=chatgpt_traces.in_message(message),
     )
 
 
@@ -122,4 +124,5 @@ READER = Reader(
     read,
     found_at="Settings › Data controls › Export data. Send the zip from the email as it is.",
     names=("conversations*.json", "chat.html"),
+    settle=chatgpt_traces.settled,
 )

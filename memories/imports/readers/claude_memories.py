@@ -1,6 +1,7 @@
 """The memories in Claude's export: a summary, one for each project, and files by subject."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -9,10 +10,13 @@ from memories.imports import headings, markdown, notes, paragraphs, standing
 from memories.imports.dates import is_past
 from memories.imports.entry import Entry, Hints, Owners
 from memories.imports.jsonstream import items
+from memories.imports.readers.conversation import as_id, as_object
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
+from memories.search import sections
 
 PARTS = frozenset({"conversations_memory", "project_memories", "memory_files"})
+NAME_CHARS = 80
 
 
 def recognises(file: File) -> bool:
@@ -47,7 +51,7 @@ def _file(place: str, kept: Any, names: dict[str, str], hints: Hints) -> list[En
     path = PurePosixPath("/", str(kept.get("path") or ""))
     about = []
     if path.is_relative_to("/projects") and len(path.parts) > 3:
-        about.append(_project(names.get(path.parts[2], path.parts[2][:8])))
+        about.append(_project(names.get(path.parts[2]) or path.parts[2][:8]))
     if path.stem:
         about.append(markdown.title_from(path.name))
     at = kept.get("updated_at")
@@ -67,7 +71,7 @@ def _entries(place: str, text: Any, about: list[str], hints: Hints, at: Any = No
 
 
 def _project(name: str) -> str:
-    return f"Project “{name}”"
+    return f"Project “{sections.shortened(name, NAME_CHARS)}”"
 
 
 def _described(text: Any) -> str:
@@ -78,7 +82,14 @@ def _described(text: Any) -> str:
 
 
 def _project_names(file: File) -> dict[str, str]:
-    return {}
+    """By their ids, from the other files of the export. Those also hold projects' documents."""
+    names = {}
+    for other in file.beside:
+        if other.path.match("projects.json") or other.path.match("projects/*.json"):
+            with suppress(RefusedError):
+                projects = map(as_object, items.slimmed(other.open, {"docs": lambda _: ()}))
+                names |= {as_id(one.get("uuid")): as_id(one.get("name")) for one in projects}
+    return names
 
 
 READER = Reader(

@@ -35,6 +35,7 @@ class Message(NamedTuple):
     time: Any = None  # As the file has it.
     model: str = ""
     author: str = ""
+    traces: tuple[Any, ...] = ()  # Of what the assistant has saved about the person.
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from memories.imports.readers import (
     chatgpt_chats,
     chatgpt_memories,
+    chatgpt_memory_file,
     claude_chats,
     claude_memories,
     gemini_chats,
@@ -27,6 +28,7 @@ READERS = (
     claude_memories.READER,
     mcp_graph.READER,
     mem0.READER,
+    chatgpt_memory_file.READER,
     chatgpt_memories.READER,
     # These take nearly any file, so they come last.
     json_list.READER,

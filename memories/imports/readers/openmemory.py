@@ -11,6 +11,7 @@ from memories.errors import RefusedError
 from memories.imports import records
 from memories.imports.entry import Entry, Hints
 from memories.imports.readers import json_list, whole
+from memories.imports.readers.conversation import as_list, as_object
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
@@ -30,20 +31,14 @@ def read(file: File, hints: Hints) -> list[Entry]:
         file = _unpacked(file)
     around: dict[str, Any] = {}
     found = list(json_list.rows(file, around, also="category_ids"))
-    categories = [one for one in _list(around.get("categories")) if isinstance(one, dict)]
+    categories = map(as_object, as_list(around.get("categories")))
     names = {str(category.get("id")): category.get("name") for category in categories}
     tagged = [(place, {"categories": _named(row, names), **row}) for place, row in found]
     return [*json_list.warnings(around, len(found)), *records.read(tagged, hints)]
 
 
 def _named(row: Any, names: dict[str, Any]) -> list[Any]:
-    return [names.get(str(category_id)) for category_id in _list(row.get("category_ids"))]
-
-
-def _list(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    return []
+    return [names.get(str(category_id)) for category_id in as_list(row.get("category_ids"))]
 
 
 def _is_packed(file: File) -> bool:

@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+import regex
+
 from memories import limits
 from memories.imports import headings, lines, markdown, notes, standing, structure
 from memories.imports.entry import Entry, Hints
@@ -9,7 +11,10 @@ from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
-SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".mdc")
+SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
+AGENTS_FILES = ("user", "claude", "claude.local", "agents", "gemini")
+AGENTS_FOLDERS = frozenset({"memory", "memories"})
+NO_NAME = regex.compile(r"[a-zA-Z]?[\d_-]*")
 LIST_BYTES = 200_000  # A longer list may be too much for the parser, so it needs a reason.
 
 
@@ -27,18 +32,25 @@ def read(file: File, hints: Hints) -> list[Entry]:
     if file.suffix not in SUFFIXES and (listed := structure.listed_in(text)):
         remarks = [one for one in lines.read(text, hints) if one.problem == lines.OUTSIDE]
         text = listed
-    about = _about(file.path, text)
+    about = _about(file, text)
     found = standing.marked(notes.read(text, about), about)
     return notes.entries(found, hints) + remarks
 
 
-def _about(path: PurePosixPath, text: str) -> list[str]:
-    """The day of a daily note, or the subject of a folder's file such as people/mia.md."""
-    if day := headings.DAY.search(path.stem):
+def is_an_agents(path: PurePosixPath) -> bool:
+    """Whether it holds memories, in a zip of a folder that has other things too."""
+    path = PurePosixPath(str(path).casefold())
+    is_named = path.stem in AGENTS_FILES or not AGENTS_FOLDERS.isdisjoint(path.parts)
+    return is_named and path.suffix in SUFFIXES and "node_modules" not in path.parts
+
+
+def _about(file: File, text: str) -> list[str]:
+    """The day of a daily note, or the subject of a zip's file such as people/mia.md."""
+    if day := headings.DAY.search(file.path.stem):
         return [day[0]]
     has_a_title = text.lstrip().startswith("# ")
-    if len(path.parts) > 1 and not has_a_title:
-        return [markdown.title_from(path.name)]
+    if len(file.beside) > 1 and not has_a_title and not NO_NAME.fullmatch(file.path.stem):
+        return [markdown.title_from(file.path.name)]
     return []
 
 

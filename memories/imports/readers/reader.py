@@ -1,8 +1,8 @@
 """What a format's reader is. Each is a module beside this one, listed in `known.py`."""
 
 import io
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -31,6 +31,7 @@ class File:
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]  # At its start, each time. Whoever opens it closes it.
+    beside: Sequence["File"] = field(default=(), repr=False, compare=False)  # All of its zip's.
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "File":
@@ -86,3 +87,5 @@ class Reader:
     # the others in it are left alone. A reader with none is tried on zips that are no export.
     names: tuple[str, ...] = ()
     home: Callable[[File], tuple[str, str]] | None = None  # The layer and team it was made of.
+    # Is given the entries of all of a zip's files, for what no one of them can tell.
+    settle: Callable[[Iterable[Entry]], Iterable[Entry]] | None = None

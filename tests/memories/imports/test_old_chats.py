@@ -164,9 +164,7 @@ def test_an_old_instruction_does_not_promote_a_newer_memory(owner):
     assert state(newer)["kind"] == "preference"
 
 
-@pytest.mark.parametrize(
-    "said", ["I have two cats.", "I own two cats.", "I've 2 cats."]
-)
+@pytest.mark.parametrize("said", ["I have two cats.", "I own two cats.", "I've 2 cats."])
 @pytest.mark.parametrize("act", ["edit", "trash"])
 def test_what_was_corrected_or_deleted_since_does_not_come_back(owner, act, said):
     memory = owner.add("User has two cats.", at="2022-01-01T12:00:00Z")["id"]

@@ -7,9 +7,11 @@ import pytest
 
 from memories.errors import RefusedError
 from memories.imports import files
+from memories.imports.archive import Item
 from memories.imports.entry import Hints
 from tests.memories.imports.test_files import contents, problems, read, understood
-from tests.support.importing import as_bytes, bring, send
+from tests.support.exports import START, chatgpt_chat, chatgpt_message
+from tests.support.importing import as_bytes, bring, send, zipped
 
 SUMMARY = """**Work context**
 
@@ -248,3 +250,101 @@ def test_a_faq_is_one_memory_a_row(owner):
 def test_colour_codes_inside_a_files_text_hide_no_heading():
     summary = "\x1b[1m**Work context**\x1b[0m\n\nInes is a nurse.\0"
     assert contents({"conversations_memory": summary}, "memories.json") == ["Ines is a nurse."]
+
+
+def remembered(members):
+    entries = read(zipped({name: as_bytes(one) for name, one in members.items()}), "export.zip")
+    found = [entry.value for entry in entries if isinstance(entry.value, Item)]
+    return [(item.content, item.kind, item.at and f"{item.at:%F}") for item in found]
+
+
+@pytest.mark.parametrize("name", ["projects.json", "projects/p1.json"])
+def test_claudes_zip_names_its_projects(name):
+    project = {"uuid": "p1", "name": "Attic", "docs": [{"content": "A plan"}]}
+    found = remembered({"memories.json": [CLAUDE], name: [project]})
+    assert ("Project “Attic”: The budget is 9,000 euros", "", None) in found
+
+
+def test_openmemorys_zip_is_read_once():
+    assert [row[0] for row in remembered(OPENMEMORY)] == ["Keeps bees", "Plays the oboe"]
+
+
+@pytest.mark.parametrize("others", [{}, {"home/run.py": "x = 1", "home/skills/a.md": "- Fetch"}])
+def test_a_zip_of_an_agents_notes_keeps_each_files_subject(others):
+    members = {
+        "home/MEMORY.md": "- Keeps bees",
+        "home/USER.md": "- **Name:** Ines",
+        "home/memory/2024-03-10.md": "- Ran 10 km",
+        "home/memory/marta.md": "- Prefers short answers",
+    }
+    assert remembered(members | others) == [
+        ("Keeps bees", "", None),
+        ("Name: Ines", "", None),
+        ("Ran 10 km", "", "2024-03-10"),
+        ("Marta: Prefers short answers", "", None),
+    ]
+
+
+def on_day(day, *hidden, **fields):
+    start = START + day * 24 * 3600
+    return chatgpt_chat(*hidden, "Hello", name=str(day), start=start, **fields)
+
+
+def with_content(**content):
+    return chatgpt_message("assistant") | {"content": content}
+
+
+def copy_of_list(*texts):
+    listed = "\n\n".join(f"{n}. [2024-01-0{n}]. {text}" for n, text in enumerate(texts, 1))
+    return with_content(content_type="model_editable_context", model_set_context=listed)
+
+
+def to_bio(text):
+    return chatgpt_message("assistant", text, recipient="bio")
+
+
+CUSTOM = with_content(
+    content_type="user_editable_context",
+    user_profile="The user provided the following information about themselves. Be discreet.\n"
+    "User profile:\n```Role: nurse\nOther Information: I keep bees.\n```",
+    user_instructions="The user provided the additional info about how they would like you to "
+    "respond:\n```Follow the instructions below naturally, without repeating them!\n\nBe blunt.```",
+)
+
+
+def test_chatgpts_newest_list_counts_with_what_was_saved_and_forgotten_since():
+    later = [
+        on_day(4, to_bio("Forget that the user owns a kayak.")),
+        on_day(3, to_bio("User plays the oboe."), copy_of_list()),
+        on_day(5, to_bio("User is in debt."), is_do_not_remember=True),
+    ]
+    earlier = [
+        on_day(2, copy_of_list("User rows.", "User owns a red kayak.")),
+        on_day(0, copy_of_list("User rows.", "User smokes.")),
+        on_day(1, to_bio("User is divorced.")),
+    ]
+    assert remembered({"conversations-000.json": later, "conversations-001.json": earlier}) == [
+        ("User rows.", "", "2024-01-01"),
+        ("User plays the oboe.", "", "2024-03-13"),
+    ]
+
+
+def test_a_file_of_chatgpts_memories_counts_for_more_than_its_chats():
+    listed = [{"content": "User rows."}, {"content": "User skis.", "enabled": False}]
+    chats = [on_day(0, to_bio("User smokes."))]
+    found = remembered({"memories.json": listed, "conversations.json": chats})
+    assert found == [("User rows.", "", None)]
+
+
+def test_chatgpts_custom_instructions_come_unless_they_were_turned_off(owner):
+    chats = [on_day(0, CUSTOM), on_day(1)]
+    assert remembered({"conversations.json": chats}) == [
+        ("Role: nurse", "", "2024-03-10"),
+        ("I keep bees.", "", "2024-03-10"),
+        ("Be blunt.", "instruction", "2024-03-10"),
+    ]
+    job = send(owner, chats, "conversations.json", preview=True)
+    assert [row["waiting"]["content"] for row in job["instructions"]] == ["Be blunt."]
+    chats += [on_day(day) for day in range(2, 11)]
+    assert remembered({"conversations.json": chats}) == []
+    assert "turned off" in problems(chats, "conversations.json")["Custom instructions"]
