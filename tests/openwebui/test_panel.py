@@ -212,6 +212,8 @@ def test_a_question_is_answered_and_a_memory_edited_by_keyboard_alone(hub, open_
     app = open_app(ada)
     app.open_chat(ada.chat(OBOE))
     panel, keys = Panel(app), app.page.keyboard
+    # Open WebUI moves the focus there once it has loaded the chat.
+    expect(app.page.locator("#chat-input")).to_be_focused()
     panel.opener.press("Enter")
     expect(panel.dialog.get_by_role("heading", name="Memories")).to_be_focused()
 
