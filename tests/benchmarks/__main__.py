@@ -11,7 +11,7 @@ import django
 from memoryhub.postgres.cluster import Cluster
 from tests.support.server import Server
 
-PARTS = ("accuracy", "capture", "speed", "scale")
+PARTS = ("accuracy", "capture", "speed", "imports", "scale")
 
 
 def main():
@@ -55,6 +55,8 @@ def main():
         if "speed" in options.parts:
             with clients.Mem0(database, server.folder) as mem0:
                 report.speed_of(server, mem0, conversations)
+        if "imports" in options.parts:
+            report.imports_of(server, conversations)
         if "scale" in options.parts:
             report.scale_of(server, conversations, options.people)
 

@@ -1,9 +1,12 @@
+from functools import partial
+
 from memories.extraction import trial
 from memories.models import Endpoint
 from tests.benchmarks import (
     accuracy,
     capture,
     handbook,
+    imports,
     instructions,
     periods,
     profile,
@@ -139,6 +142,29 @@ def speed_of(server, mem0, conversations):
     show("Memory of all of serve", f"{speed.memory_in_use(server) / 1e9:.2f} GB")
     for name, *times in teams.latencies(server, stores[0], queries):
         compare(f"Recall p50, {name}", *times, "ms", "in no team", 1000)
+
+
+def imports_of(server, conversations):
+    stores, queries = workload(conversations)
+    sentences = [item["content"] for store in stores for item in store]
+    asker = HttpPerson(server)
+    asker.add_all(stores[0])
+    recall = partial(speed.seconds, speed.as_the_filter, asker)
+    export, chats = server.folder / "export.zip", server.folder / "chats.json"
+    imports.make_export(export, sentences)
+    imports.make_chats(chats, sentences)
+    for label, path, background in (
+        ("A 1 GB export", export, True),
+        ("100 MiB of chats, by the worker", chats, True),
+        ("100 MiB of chats, in the request", chats, False),
+    ):
+        found = imports.measure(server, recall, queries, path, background=background)
+        show(label, f"answer {found['answered']:.1f} s, preview {found['previewed']:.1f} s")
+        show("  Peak growth in MB", listed(found["growth"]))
+        busy, idle = speed.p95(found["busy"]), speed.p95(found["idle"])
+        compare("  Recall p95", busy, idle, "ms", "idle", 1000)
+    export.unlink()
+    chats.unlink()
 
 
 def scale_of(server, conversations, people):

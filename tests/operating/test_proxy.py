@@ -2,6 +2,7 @@
 
 import ssl
 import subprocess
+from zipfile import ZipFile
 
 import httpx2
 import pytest
@@ -82,6 +83,18 @@ def test_a_large_turn_gets_through_and_its_status_url_is_the_public_one(hub, out
     ]
     assert status_url.startswith(hub.variables["URL"])
     assert outside.get(status_url).json()["status"] == "queued"
+
+
+def test_an_export_past_the_limit_of_other_requests_gets_through(hub, outside, tmp_path):
+    with ZipFile(tmp_path / "export.zip", "w") as export:
+        export.writestr("memories.txt", "I keep bees")
+        export.writestr("film.mp4", bytes(130 * limits.MIB))
+    outside.headers = {"Authorization": f"Bearer {hub.service_key}", "X-MemoryHub-User": "ann"}
+    with (tmp_path / "export.zip").open("rb") as file:
+        job = outside.post("/api/v1/imports", files={"file": file}).json()
+    (tmp_path / "export.zip").unlink()
+    assert job["status"] == "reading"
+    assert job["status_url"].startswith(hub.variables["URL"])
 
 
 def test_past_the_proxy_pages_redirect_to_it_and_programs_are_served(hub):

@@ -43,9 +43,6 @@ class Upload:
         self.stream.seek(0)
         return self.stream.read(most)
 
-    def members(self) -> list[zips.Member]:
-        return zips.members(self.read(self.size))
-
 
 @dataclass(frozen=True)
 class File:
@@ -108,7 +105,7 @@ def from_uploads(uploads: Sequence[Upload]) -> Bundle:
     bundle = Bundle(name_of(uploads))
     for upload in uploads:
         if upload.is_zip:
-            _add_zip(bundle, upload.members())
+            _add_zip(bundle, zips.members(upload.stream))
         else:
             bundle.offer(PurePosixPath(upload.name), upload.size, upload.read)
     return bundle

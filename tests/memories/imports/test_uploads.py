@@ -5,6 +5,7 @@ import json
 import os
 import random
 import threading
+import tracemalloc
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
@@ -18,7 +19,10 @@ from django.utils import timezone
 
 from memories import limits, tasks
 from memories.curate import forget, uniting
-from memories.imports import recognising
+from memories.imports import intake, recognising
+from memories.imports.documents.gathering import Upload
+from memories.imports.documents.receiving import Choices
+from memories.imports.entry import Hints
 from memories.imports.uploads import filling, gaps, spool, waiting, worker
 from memories.imports.uploads.pieces import PIECE_BYTES
 from memories.models import Import, ImportRow, Namespace, Piece, WaitingFile, Withdrawal
@@ -26,7 +30,7 @@ from memoryhub.accounts import removal
 from memoryhub.postgres import archive
 from tests.support import documents, dump
 from tests.support.backups import restore
-from tests.support.importing import read_files, send, undo, work, zipped
+from tests.support.importing import chat, read_files, send, undo, work, zipped
 
 HOBBIES = "I play the oboe\nI keep bees\nI row on Sundays\nI grow chillies"
 AMBIGUOUS = "content,date\nI keep bees,01/02/2024"
@@ -197,6 +201,24 @@ def test_an_arriving_file_is_on_disk_only_encrypted_and_without_a_name(owner, mo
     assert (names, len(on_disk) > PIECE_BYTES, b"I keep bees" in on_disk) == (0, True, False)
 
 
+def test_a_large_file_is_never_whole_in_memory(owner, tmp_path):
+    path = tmp_path / "chats.json"
+    chats = (chat("Hello", chat_id=str(number), unread="x" * 100_000) for number in range(400))
+    path.write_text(json.dumps(list(chats)))
+    send(owner, [chat("Hello")], preview=True)  # What is loaded on first use is not counted.
+    tracemalloc.start()
+    try:
+        with path.open("rb") as file:
+            uploads = [Upload(path.name, file)]
+            job = intake.accept(owner.caller, uploads, "personal", Choices(), Hints(), preview=True)
+        read_files()
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert job.rows.filter(outcome="").count() == 400
+    assert peak < path.stat().st_size / 2
+
+
 @pytest.fixture
 def pictures(monkeypatch):
     monkeypatch.setattr(gaps, "LARGE_BYTES", limits.MIB)
@@ -210,6 +232,19 @@ def test_the_pictures_of_a_zip_never_enter_the_database(moderator, pictures):
     work()
     assert moderator.contents(layer="public") == ["Leave is 28 days."]
     assert [file["path"] for file in moderator.status(job)["skipped"]] == ["a.png", "b.png"]
+
+
+@pytest.mark.parametrize("before", [0, PIECE_BYTES - 100, 2 * PIECE_BYTES - 70, limits.MIB])
+def test_an_export_is_read_wherever_its_chats_lie_among_the_pictures(
+    owner, pictures, monkeypatch, before
+):
+    monkeypatch.setattr(limits, "ZIP_BYTES", limits.MIB)  # The handbook's, which is not for these.
+    chats = [chat("I keep bees", unread=noise(PIECE_BYTES).hex())]
+    files = {"0.png": noise(before), "conversations.json": json.dumps(chats), **pictures}
+    job = leave(owner, zipped(files, zipfile.ZIP_STORED), "export.zip", preview=True)
+    assert Piece.objects.count() <= 7
+    read_files()
+    assert [owner.status(job)[name] for name in ("status", "total")] == ["preview", 1]
 
 
 def test_the_limits_of_a_zip_count_what_is_not_stored(moderator, pictures, monkeypatch):
