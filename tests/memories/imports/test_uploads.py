@@ -240,7 +240,7 @@ def test_an_export_is_read_wherever_its_chats_lie_among_the_pictures(
 ):
     monkeypatch.setattr(limits, "ZIP_BYTES", limits.MIB)  # The handbook's, which is not for these.
     chats = [chat("I keep bees", unread=noise(PIECE_BYTES).hex())]
-    files = {"0.png": noise(before), "conversations.json": json.dumps(chats), **pictures}
+    files = {"0.png": noise(before), "chat-export-1.json": json.dumps(chats), **pictures}
     job = leave(owner, zipped(files, zipfile.ZIP_STORED), "export.zip", preview=True)
     assert Piece.objects.count() <= 7
     read_files()
