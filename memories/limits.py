@@ -14,6 +14,7 @@ WHOLE_FILE_BYTES = 100 * MIB  # Of a spreadsheet or text, which is read in one p
 IMPORT_ROWS = 200_000
 IMPORT_VALUES = 10_000_000
 IMPORT_ITEM_BYTES = 100 * MIB  # In memory: one chat or memory, less what is never read of it.
+ACTIVITY_CHARS = 20_000_000  # Of one prompt and its answer, in Google Takeout's HTML.
 IMPORT_STRING_CHARS = 1_000_000  # Of a longer string in JSON, the start and the end are read.
 ZIP_FILES = 20_000
 ZIP_BYTES = 500 * MIB  # Unpacked.

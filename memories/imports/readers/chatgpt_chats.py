@@ -68,14 +68,14 @@ def _message(value: Any) -> Message:
     node = as_object(value)
     message = as_object(node.get("message"))
     role = _role(message)
-    text = ""
+    utf8 = b""
     if role:
-        text = conversation.text_of(role, _parts(message))
+        utf8 = conversation.utf8_of(role, _parts(message))
     return Message(
         id=as_id(message.get("id") or node.get("id")),
         parent=as_id(node.get("parent")),
         role=role,
-        text=text,
+        utf8=utf8,
         time=as_time(message.get("create_time")),
         traces=chatgpt_traces.in_message(message),
     )

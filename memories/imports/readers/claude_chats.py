@@ -51,7 +51,7 @@ def _message(value: Any) -> Message:
         id=as_id(message.get("uuid")),
         parent=as_id(message.get("parent_message_uuid")),
         role=role,
-        text=conversation.text_of(role, _content(message)),
+        utf8=conversation.utf8_of(role, _content(message)),
         time=as_time(message.get("created_at")),
     )
 

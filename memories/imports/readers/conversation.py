@@ -12,6 +12,8 @@ from django.conf import settings
 
 from memories import limits
 from memories.errors import RefusedError
+from memories.extraction.calling.options import MAX_TOKENS
+from memories.extraction.prompt import FIXED_TOKENS
 from memories.imports.chats import Chat, Said
 from memories.imports.dates import Dates
 from memories.imports.entry import Entry, Owners
@@ -20,7 +22,7 @@ from memories.language import messages
 UUID = regex.compile(r"[\da-f-]{36}")
 # Half of a key would no longer be known for one, and stay unmasked.
 CUT_WORD = regex.compile(r"[!-~]*+\n…\n[!-~]*")
-PART_CHARS = 500_000  # A longer chat becomes several entries, so that no row is huge.
+PART_BYTES = 500_000  # A longer chat becomes several entries, so that no row is huge.
 PART_MESSAGES = 1000
 NOTHING_SAID = "You said nothing in it."
 
@@ -31,10 +33,15 @@ class Message(NamedTuple):
     id: str = ""
     parent: str = ""
     role: str = ""  # "user" or "assistant". Blank for what neither of them said.
-    text: str = ""
+    utf8: bytes = b""  # As a string, one emoji would make it take four times the room.
     time: Any = None  # As the file has it.
     model: str = ""
     author: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.utf8.decode()
+
     traces: tuple[Any, ...] = ()  # Of what the assistant has saved about the person.
 
 
@@ -64,13 +71,14 @@ class People:
         Owners(self.found, self.wanted)
 
 
-def text_of(role: str, content: Any) -> str:
-    """Of an answer, only the ends: the LLM is shown no more of it as a turn's context."""
+def utf8_of(role: str, content: Any) -> bytes:
+    """Of an answer, only the ends: about as much as the LLM is shown of it before a turn."""
     text = messages.text_of(content)
-    half = settings.LLM_CONTEXT // 4
+    # It gets at most half of these tokens, and a token is two or three characters.
+    half = (settings.LLM_CONTEXT - MAX_TOKENS - FIXED_TOKENS) // 2
     if role == "user" or len(text) <= 2 * half:
-        return text
-    return CUT_WORD.sub("\n…\n", f"{text[:half]}\n…\n{text[-half:]}")
+        return text.encode()
+    return CUT_WORD.sub("\n…\n", f"{text[:half]}\n…\n{text[-half:]}").encode()
 
 
 def branch(by_id: Mapping[str, Message], last: str) -> list[Message]:
@@ -100,16 +108,16 @@ def from_elsewhere(
     kept: list[Message] = []
     time = moment(started)
     for message in said:
-        if not (message.role and message.text):
+        if not (message.role and message.utf8):
             continue
         time = moment(message.time) or time
-        text = message.text
+        utf8 = message.utf8
         if message.role == "assistant" and kept and kept[-1].role == "assistant":
-            text = text_of("assistant", [kept.pop().text, text])
+            utf8 = utf8_of("assistant", [kept.pop().text, message.text])
         lasting = message.id
         if not UUID.fullmatch(lasting):
             lasting = digest(chat_id, message.id, message.text)
-        kept.append(Message(f"{assistant}:{lasting}", role=message.role, text=text, time=time))
+        kept.append(Message(f"{assistant}:{lasting}", role=message.role, utf8=utf8, time=time))
     if kept and kept[-1].role == "assistant":
         kept.pop()  # It is the context of no turn.
     if not kept:
@@ -140,15 +148,15 @@ def _parts(said: Sequence[Message]) -> Iterator[list[Message]]:
     """Each ends with a turn, so that the next keeps the answer that its first turn follows."""
     last_turn = max((n for n, message in enumerate(said) if message.role == "user"), default=0)
     part = []
-    chars = 0
+    size = 0
     for number, message in enumerate(said):
         part.append(message)
-        chars += len(message.text)
-        is_full = chars >= PART_CHARS or len(part) >= PART_MESSAGES
+        size += len(message.utf8)
+        is_full = size >= PART_BYTES or len(part) >= PART_MESSAGES
         if is_full and message.role == "user" and number < last_turn:
             yield part
             part = []
-            chars = 0
+            size = 0
     yield part
 
 

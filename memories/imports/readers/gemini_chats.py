@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, timedelta
 from itertools import islice
-from sys import getsizeof
 from typing import Any
 
 from memories import limits
@@ -36,7 +35,7 @@ HEAD_PIECES = 4  # The page's style sheet alone is longer than the first.
 PAUSE = timedelta(minutes=30)  # After a longer one, a prompt with no link is taken to start anew.
 HELD_BYTES = 16 * limits.MIB  # Past this, a chat's earlier prompts come as another entry.
 
-Exchange = tuple[Message, str]  # A prompt, and its answer.
+Exchange = tuple[Message, bytes]  # A prompt, and its answer.
 
 
 def recognises(file: File) -> bool:
@@ -61,10 +60,10 @@ def read(file: File, hints: Hints) -> Iterator[Entry]:
         except RefusedError as error:
             yield Entry(place, problem=str(error))
             continue
-        answer = conversation.text_of("assistant", activity.answer)
+        answer = conversation.utf8_of("assistant", activity.answer)
         chats[prompt.parent].append((prompt, answer))
         places.setdefault(prompt.parent, place)
-        held += getsizeof(prompt.text) + getsizeof(answer) + 5 * items.VALUE_BYTES
+        held += len(prompt.utf8) + len(answer) + 5 * items.VALUE_BYTES
         if held > HELD_BYTES:
             yield from _emptied(chats, places)
             held = 0
@@ -94,18 +93,18 @@ def _activity(item: Any) -> Activity:
 
 def _prompt(activity: Activity) -> Message:
     """Its `parent` is its chat: the one that it links to, or else its day."""
-    text = conversation.text_of("user", _typed(activity).replace("\xa0", " "))
-    if not text:
+    utf8 = conversation.utf8_of("user", _typed(activity).replace("\xa0", " "))
+    if not utf8:
         raise RefusedError("It is no prompt of yours.")
     at = conversation.moment(activity.time)
     if not at:
         raise RefusedError("Its date can't be read. Export My Activity as JSON instead.")
     # To the second and word by word, as both the JSON and the HTML have it.
-    lasting = conversation.digest(int(at.timestamp()), text.split())
+    lasting = conversation.digest(int(at.timestamp()), utf8.split())
     chat_id = f"{at.astimezone(UTC):%F}"
     if link := CHAT_LINK.search(activity.details):
         chat_id = link[1]
-    return Message(f"gemini:{lasting}", chat_id, "user", text, at)
+    return Message(f"gemini:{lasting}", chat_id, "user", utf8, at)
 
 
 def _typed(activity: Activity) -> str:
@@ -126,7 +125,7 @@ def _emptied(chats: dict[str, list[Exchange]], places: dict[str, str]) -> Iterat
 def _chat(exchanges: list[Exchange], chat_id: str) -> Conversation:
     is_a_day = "-" in chat_id
     said: list[Message] = []
-    answer = ""
+    answer = b""
     exchanges.reverse()  # For those of the same second.
     for prompt, next_answer in sorted(exchanges, key=lambda pair: pair[0].time):
         if answer and not (is_a_day and prompt.time - said[-1].time > PAUSE):

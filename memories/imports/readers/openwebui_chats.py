@@ -55,7 +55,7 @@ def _message(value: Any) -> Message:
         id=str(message.get("id")),
         parent=str(message.get("parentId")),
         role=role,
-        text=conversation.text_of(role, message.get("content")),
+        utf8=conversation.utf8_of(role, message.get("content")),
         time=as_time(message.get("timestamp")),
         model=str(message.get("model") or _first_model(message)),
         author=as_id(message.get("user_id") or as_object(message.get("user")).get("id")),
@@ -72,13 +72,13 @@ def _chat(item: Any, people: People) -> Conversation:
         raise RefusedError("It is a sub-agent's or a timer's chat, so you said nothing in it.")
     own_part = _own_part(_branch(chat), item, people.wanted)
     said = [_completed(message, chat, item) for message in own_part]
-    if not any(message.role == "user" and message.text for message in said):
+    if not any(message.role == "user" and message.utf8 for message in said):
         raise RefusedError(conversation.NOTHING_SAID)
     return Conversation(
         id=str(item.get("id") or chat.get("id") or said[0].id),
         title=str(chat.get("title") or item.get("title") or ""),
         folder_id=str(item.get("folder_id") or ""),
-        messages=[message for message in said if message.text],
+        messages=[message for message in said if message.utf8],
     )
 
 

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from memories import limits
+from memories.errors import TooLargeError
 from memories.imports.takeout import times
 
+CARD_START = '<div class="outer-cell'
 BLOCKS = {"p", "ul", "ol", "li", "pre", "blockquote", "table", "tr", "hr", "h1", "h2", "h3", "h4"}
 CELLS = {"td", "th"}
 UNSEEN = {"script", "style"}
@@ -102,8 +104,18 @@ class Cards:
 def activities(pieces: Iterable[str]) -> Iterator[Activity]:
     cards = Cards()
     parser = _parser(cards)
+    fed = 0
     for text in pieces:
-        parser.feed(text.encode(errors="replace"))
+        before, start, after = text.rpartition(CARD_START)
+        if start:  # A parser keeps all that it was fed, so each piece gets a new one.
+            parser.feed(before.encode(errors="replace"))
+            parser.close()
+            parser = _parser(cards)
+            fed = 0
+        fed += len(after)
+        if fed > limits.ACTIVITY_CHARS:
+            raise TooLargeError("One activity in this page is too large. Export it as JSON.")
+        parser.feed((start + after).encode(errors="replace"))
         yield from cards.finished
         cards.finished.clear()
     parser.close()

@@ -104,7 +104,7 @@ def test_of_a_long_answer_the_ends_are_kept_and_no_half_of_a_word(settings):
     settings.LLM_CONTEXT = 4096
     answer = said_in([chatgpt_chat("I row", "Start " + "rowing " * 2000 + "Where?", "Here")])[1]
     assert set(answer.content.split()) == {"Start", "rowing", "…", "Where?"}
-    assert 2000 < len(answer.content) <= 2051
+    assert 1200 < len(answer.content) < 1300
 
 
 def test_a_long_chat_comes_in_parts_and_no_turn_loses_the_answer_before_it(monkeypatch):

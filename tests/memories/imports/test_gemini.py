@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memories.errors import RefusedError
+from memories import limits
+from memories.errors import RefusedError, TooLargeError
 from memories.imports.readers import gemini_chats
 from tests.support.exports import START, gemini_card, gemini_page, gemini_record
 from tests.support.reading import chats_in, problems_in, said_in, texts, turns_in
@@ -129,3 +130,15 @@ def test_a_cards_time_is_read_in_any_language_and_zone(written):
 def test_a_prompt_whose_time_cannot_be_read_does_not_pass_for_todays(written):
     page = gemini_page([gemini_card("Prompted I row", at=written)])
     assert "date can't be read" in problems_in(page, "MyActivity.html")["Activity 1"]
+
+
+def test_no_card_is_lost_between_the_pieces_of_a_long_page():
+    prompts = [f"I rowed {number} km" for number in range(500)]
+    cards = [gemini_card(f"Prompted {prompt}", "Nice " * 100) for prompt in prompts]
+    assert texts(in_page(*cards)) == prompts[::-1]
+
+
+def test_a_card_without_end_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "ACTIVITY_CHARS", 200_000)
+    with pytest.raises(TooLargeError, match="Export it as JSON"):
+        in_page(gemini_card("Prompted I row", "Nice " * 100_000))
