@@ -28,7 +28,8 @@ OFFERING = FRAMING | _listed(
 )
 OFFER = regex.compile(r"remember|memor|about you")
 DATING = FRAMING | _listed(
-    "daily log session journal monday tuesday wednesday thursday friday saturday sunday"
+    """daily log session journal monday tuesday wednesday thursday friday saturday sunday
+    mon tue wed thu fri sat sun"""
 )
 DIRECTING = _listed("instructions instruction rules guidelines")
 MANNERS = _listed("communication response responses tone")
@@ -56,8 +57,12 @@ DAY = regex.compile(
 WORD = regex.compile(r"[\p{L}\p{N}]+|[❌❎⛔🚫✗✘✖🛑👎🙅⚠]")
 
 
+def is_an_assistants(line: str) -> bool:
+    return bool(ASSISTANTS.fullmatch(line.strip(" *_#:")))
+
+
 def only_frames(heading: str) -> bool:
-    if ASSISTANTS.fullmatch(heading.strip(" *_#:")):
+    if is_an_assistants(heading):
         return True
     if "claude" in _words(heading) and CONFIGURING.issuperset(_words(heading)):
         return True

@@ -3,7 +3,7 @@
 Each starts with the headings and lead-ins that it stands under.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -11,12 +11,11 @@ from typing import Any
 import regex
 
 from memories.imports import (
-    cutting,
     headings,
     lines,
     markdown,
     markup,
-    outline,
+    note_outline,
     paragraphs,
     records,
     wrapping,
@@ -24,12 +23,10 @@ from memories.imports import (
 from memories.imports.cutting import COLONS, Piece
 from memories.imports.dates import is_past
 from memories.imports.entry import Entry, Hints
-from memories.imports.markup import Node
-from memories.imports.outline import Heading
+from memories.imports.note_outline import Cutter
 from memories.language import people
 from memories.search import sections
 
-ITALIC_LEVEL = outline.BOLD_LEVEL + 1
 RULE_WORDS = 4  # A heading this long, with nothing under it, may be a rule itself.
 DATE_FIELDS = ("updated", "updated_at", "modified", "date", "created", "created_at")
 # Agents write front matter that is no YAML, with a colon in its description.
@@ -53,7 +50,7 @@ class Note:
     problem: str = ""
 
 
-def read(text: str, about: Sequence[str] = ()) -> list[Note]:
+def read(text: str, about: Sequence[str] = (), cut: Cutter = paragraphs.cut) -> list[Note]:
     """`about` is what the whole text stands under, such as a project's name or a day."""
     fields, text = markdown.front_matter(records.STRAY.sub("", text))
     if loose := LOOSE_FIELDS.match(text):
@@ -64,7 +61,8 @@ def read(text: str, about: Sequence[str] = ()) -> list[Note]:
     text = TYPED_BULLET.sub(r"\1- ", text)
     tree = markup.parse(text, fresh_lines=wrapping.fresh_lines(text))
     found = []
-    for above, pieces, line in markdown.sections_of(list(_parts(tree, text.split("\n")))):
+    parts = list(note_outline.parts(tree, text.split("\n"), cut))
+    for above, pieces, line in markdown.sections_of(parts):
         if not pieces and _is_a_rule(above[-1]):
             found.append(_note(Piece(above[-1], line), [*about, *above[:-1]]))
         for piece, following in zip_longest(pieces, pieces[1:]):
@@ -75,15 +73,18 @@ def read(text: str, about: Sequence[str] = ()) -> list[Note]:
 
 def entries(found: list[Note], hints: Hints, *, within: str = "", at: Any = None) -> list[Entry]:
     """`within` names the text's place in its file, and `at` dates the notes that have no date."""
+    line = "Line"
+    if within:
+        line = f"{within}, line"
     rows = []
     for note in found:
         row = {"content": note.content, "at": note.at or at, "kind": note.kind}
-        rows.append((f"{within}, line {note.line}" if within else f"Line {note.line}", row))
-    return [
-        Entry(entry.place, problem=note.problem) if note.problem else entry
-        # The hint's user_id is for formats that have one.
-        for note, entry in zip(found, records.read(rows, Hints(hints.date_order)), strict=True)
-    ]
+        rows.append((f"{line} {note.line}", row))
+    made = records.read(rows, Hints(hints.date_order))  # Notes have no user_id.
+    for number, note in enumerate(found):
+        if note.problem:
+            made[number] = Entry(made[number].place, problem=note.problem)
+    return made
 
 
 def unstamped(text: str) -> tuple[str, str]:
@@ -91,47 +92,6 @@ def unstamped(text: str) -> tuple[str, str]:
     if text.startswith("[") and (stamped := lines.DATED.match(text)):
         return stamped["at"], text[stamped.start("content") :]
     return "", text
-
-
-def _parts(tree: Node, source: list[str]) -> Iterator[Heading | Piece]:
-    """As a handbook's outline, but that only the paragraph right above a list leads it in."""
-    leads: tuple[str, ...] = ()
-    announced: tuple[str, ...] = ()  # By a colon, for the lines below it.
-    is_first_announced = False
-    for node in outline.unwrapped(tree):
-        parts = list(outline.outline(Node("div", node.line, children=[node])))
-        text = " ".join(outline.text_of(node).split("\n"))
-        if node.tag == "hr" or text == "§" or (parts and isinstance(parts[0], Heading)):
-            leads = announced = ()
-            yield from parts
-        elif node.tag != "p":
-            announced = ()
-            yield from (outline.under(leads, part) for part in parts)
-        elif _is_italic(node) and not wrapping.is_finished(text):
-            leads = announced = ()
-            yield Heading(ITALIC_LEVEL, text, node.line)
-        elif parts:
-            follows_a_gap = not "".join(source[node.line - 2 : node.line - 1]).strip()
-            if text.endswith(COLONS) or (follows_a_gap and not is_first_announced):
-                announced = ()
-            yield from (Piece(part, node.line, announced) for part in paragraphs.cut(text))
-            leads = announced
-            if not _is_an_aside(node, text):
-                leads = (*announced, text)
-            if is_first_announced := text.endswith(COLONS):
-                announced = leads
-
-
-def _is_italic(node: Node) -> bool:
-    shown = [child for child in node.children if isinstance(child, Node) or child.strip(" \n:")]
-    return len(shown) == 1 and isinstance(shown[0], Node) and shown[0].tag in ("i", "em")
-
-
-def _is_an_aside(node: Node, text: str) -> bool:
-    """It leads nothing in: a dated memory, or a template that explains itself in italics."""
-    if lines.DATED.match(text):
-        return not text.endswith(COLONS)
-    return _is_italic(node) and not cutting.NEGATION.search(text)
 
 
 def _is_a_rule(heading: str) -> bool:

@@ -3,7 +3,7 @@
 import regex
 
 from memories.imports import cutting
-from memories.language import people, sentences
+from memories.language import directions, people, sentences
 
 WHOLE_CHARS = 200  # A longer text matches a question about any one of its facts too weakly.
 JOINED_CHARS = 320
@@ -32,6 +32,17 @@ def cut(text: str) -> list[str]:
         parts.append(f"{opening(subject)} {run}")
         if not LEANS_BACK.match(run) and people.mentioned(run):
             subject = run  # The next "she" may well be the sister.
+    return parts
+
+
+def packed(text: str) -> list[str]:
+    """In as few parts as may each be an instruction. Those are all sent together."""
+    parts: list[str] = []
+    for sentence in sentences.split(text):
+        if parts and len(parts[-1]) + len(sentence) < directions.MAX_CHARS:
+            parts[-1] += f" {sentence}"
+        else:
+            parts.append(sentence)
     return parts
 
 

@@ -57,6 +57,8 @@ def _rules(above: str, line: str) -> bool:
         return True
     if _is_item(above):
         return _is_item(line) and is_deeper
+    if headings.is_an_assistants(above) and not (_is_item(line) or lines.DATED.match(line)):
+        return True
     if lines.RULE_OR_BLANK.fullmatch(above) or lines.DATED.match(above):
         return False
     is_underlined = line.startswith("-" * max(len(above), 4))

@@ -83,7 +83,7 @@ def _described(text: Any) -> str:
 
 def _project_names(file: File) -> dict[str, str]:
     """By their ids, from the other files of the export. Those also hold projects' documents."""
-    names = {}
+    names: dict[str, str] = {}
     for other in file.beside:
         if other.path.match("projects.json") or other.path.match("projects/*.json"):
             with suppress(RefusedError):

@@ -6,6 +6,7 @@ from memories.imports.readers import (
     chatgpt_memory_file,
     claude_chats,
     claude_memories,
+    claude_summary,
     gemini_chats,
     json_list,
     mcp_graph,
@@ -30,6 +31,7 @@ READERS = (
     mem0.READER,
     chatgpt_memory_file.READER,
     chatgpt_memories.READER,
+    claude_summary.READER,
     # These take nearly any file, so they come last.
     json_list.READER,
     sheet.READER,

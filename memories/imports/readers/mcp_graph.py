@@ -36,7 +36,8 @@ def recognises(file: File) -> bool:
 
 def read(file: File, hints: Hints) -> Iterator[Entry]:
     number = 0
-    for item in items.read(file.open, lists=("entities",), around=(around := {})):
+    around: dict[str, Any] = {}
+    for item in items.read(file.open, lists=("entities",), around=around):
         for part in _parts(item):
             number += 1
             yield from _entries(f"Item {number}", part)
@@ -74,7 +75,8 @@ def _observations(entity: dict[str, Any]) -> list[dict[str, Any]]:
     if name != USER and sort not in ("", "person", "user") and sort not in name.casefold():
         subject = f"{name} ({sort})"
     if not observations:
-        return [{"content": f"{name}: {sort}"}] if sort else []
+        observations = [sort]
+        subject = name
     return [_observation(observed, name, subject) for observed in observations]
 
 

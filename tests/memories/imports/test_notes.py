@@ -99,6 +99,11 @@ def test_an_item_keeps_what_it_stands_under(shape, words, name):
     assert all(text.startswith(words) for text in ruled)
 
 
+def test_a_label_after_a_bold_lines_list_is_not_under_that_line():
+    text = "## Diet\n**Never:**\n- Nuts\n\n**Favourite:** figs"
+    assert contents(text) == ["Diet › Never: Nuts", "Diet: Favourite: figs"]
+
+
 def test_a_lead_in_ends_where_its_lines_do():
     assert contents("Avoid:\nNuts\nShellfish\n\nI row\n\n- I ski\n\n---\n\n- I run") == [
         "Avoid: Nuts",

@@ -111,8 +111,10 @@ def test_claudes_projects_and_files_keep_their_subject(content):
     ]
 
 
-def test_claudes_summary_is_cut_into_parts_that_name_their_subject():
-    pasted = contents(SUMMARY, "Pasted text")
+@pytest.mark.parametrize("text", [SUMMARY, SUMMARY.replace("*", "")], ids=["marked", "bare"])
+def test_claudes_summary_is_cut_into_parts_that_name_their_subject(text):
+    assert origin(text, "Pasted text") == "Claude's memories"
+    pasted = contents(text, "Pasted text")
     assert pasted == contents({"conversations_memory": SUMMARY}, "memories.json")
     assert all(text.startswith("Ines") or text == "Always answer in metric" for text in pasted)
     assert max(map(len, pasted)) < 300
@@ -348,3 +350,11 @@ def test_chatgpts_custom_instructions_come_unless_they_were_turned_off(owner):
     chats += [on_day(day) for day in range(2, 11)]
     assert remembered({"conversations.json": chats}) == []
     assert "turned off" in problems(chats, "conversations.json")["Custom instructions"]
+
+
+def test_long_custom_instructions_are_cut_without_repeating_themselves():
+    said = " ".join(f"Never use the word number {number} in an answer." for number in range(12))
+    custom = with_content(content_type="user_editable_context", user_instructions=said)
+    found = remembered({"conversations.json": [on_day(0, custom)]})
+    assert [kind for _, kind, _ in found] == ["instruction"] * 2
+    assert " ".join(text for text, _, _ in found) == said
