@@ -94,6 +94,11 @@ def unstamped(text: str) -> tuple[str, str]:
     return "", text
 
 
+def stands_alone(text: str) -> bool:
+    """Whether it needs no heading such as "Hobbies"."""
+    return bool(lines.DATED.match(text)) or people.opens_with_speaker(text)
+
+
 def _is_a_rule(heading: str) -> bool:
     return len(heading.split()) >= RULE_WORDS and not headings.only_sorts(_undated(heading))
 
@@ -115,14 +120,14 @@ def _note(piece: Piece, above: list[str]) -> Note:
         kind, text = "todo", text.removeprefix(OPEN_BOX)
     text = TICKED_BOX.sub("Done: ", text)
     at = next(filter(None, map(_date_of, [text, *reversed(context)])), "")
-    stands_alone = bool(lines.DATED.match(text)) or people.opens_with_speaker(text)
+    is_whole = stands_alone(text)
     _, text = unstamped(text)
     if text.endswith(COLONS) and len(text.split()) <= RULE_WORDS + 1:
         return Note(piece.line, "", problem="It is a label with nothing after it.")
     needed = [_undated(one) for one in context]
     needed = [one for one in needed if not headings.only_frames(one)]
     is_announced = any(map(headings.announces_instructions, context))
-    if stands_alone or is_announced:
+    if is_whole or is_announced:
         needed = [one for one in needed if not headings.only_sorts(one)]
     return Note(piece.line, _under(needed, text), at, kind, is_announced)
 

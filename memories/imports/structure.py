@@ -41,8 +41,14 @@ def is_needed(text: str) -> bool:
     if markdown.FRONT_MATTER.match(text) or FENCE.search(text) or notes.CLAUDES_MARK.search(text):
         return True
     above = ""
+    is_sorted = False  # Under a heading that only a whole sentence can do without.
     for line in filter(str.strip, text.split("\n")):
         if _rules(above, line):
+            return True
+        if _heads(above.strip(), line.strip()):
+            is_sorted = not headings.only_frames(above)
+        is_a_memory = not lines.HEADING.fullmatch(line.strip())
+        if is_sorted and is_a_memory and not notes.stands_alone(_unmarked(line)):
             return True
         is_wrapped = _is_item(above.strip()) and line[0].isspace() and not _is_item(line.strip())
         if not is_wrapped:
@@ -59,12 +65,19 @@ def _rules(above: str, line: str) -> bool:
         return _is_item(line) and is_deeper
     if headings.is_an_assistants(above) and not (_is_item(line) or lines.DATED.match(line)):
         return True
-    if lines.RULE_OR_BLANK.fullmatch(above) or lines.DATED.match(above):
+    return _heads(above, line) and not headings.only_sorts(above)
+
+
+def _heads(above: str, line: str) -> bool:
+    if _is_item(above) or lines.RULE_OR_BLANK.fullmatch(above) or lines.DATED.match(above):
         return False
     is_underlined = line.startswith("-" * max(len(above), 4))
     opens_a_list = lines.BULLET.match(line) or line.startswith(("1. ", "1) "))
-    is_heading = lines.HEADING.fullmatch(above) or is_underlined or opens_a_list
-    return bool(is_heading) and not headings.only_frames(above)
+    return bool(lines.HEADING.fullmatch(above) or is_underlined or opens_a_list)
+
+
+def _unmarked(line: str) -> str:
+    return lines.BULLET.sub("", lines.NUMBER.sub("", line.strip()))
 
 
 def _filled(text: str) -> list[str]:

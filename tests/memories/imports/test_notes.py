@@ -104,6 +104,10 @@ def test_a_label_after_a_bold_lines_list_is_not_under_that_line():
     assert contents(text) == ["Diet › Never: Nuts", "Diet: Favourite: figs"]
 
 
+def test_only_a_fragment_needs_its_category():
+    assert contents("Hobbies:\n- I keep bees\n- Chess") == ["I keep bees", "Hobbies: Chess"]
+
+
 def test_a_lead_in_ends_where_its_lines_do():
     assert contents("Avoid:\nNuts\nShellfish\n\nI row\n\n- I ski\n\n---\n\n- I run") == [
         "Avoid: Nuts",
