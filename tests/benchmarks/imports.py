@@ -20,6 +20,7 @@ PICTURE_BYTES = 10**6
 IDLE_RECALLS = 300
 # Between recalls. With none, the client alone would keep a core busy.
 PAUSE_SECONDS = 0.05
+SAMPLES_A_SEARCH = 20  # For new processes, which takes far longer than a sample.
 ROLES = {"gunicorn": "web", "celery": "worker"}
 
 
@@ -103,9 +104,14 @@ class Growth:
     """Watches the resident memory of `serve`'s processes. Postgres's shared buffers don't count."""
 
     def __init__(self, server):
-        self.roles = {process: role for process in server.processes() if (role := role_of(process))}
+        self.server = server
+        self.samples = 0
+        self.roles = self.find()
         self.before = self.sizes()
         self.peaks = dict(self.before)
+
+    def find(self):
+        return {process: role for process in self.server.processes() if (role := role_of(process))}
 
     def sizes(self):
         sizes = {}
@@ -118,15 +124,18 @@ class Growth:
         return sizes
 
     def sample(self):
+        self.samples += 1
+        if self.samples % SAMPLES_A_SEARCH == 0:
+            self.roles |= self.find()
         for process, size in self.sizes().items():
-            self.peaks[process] = max(self.peaks[process], size)
+            self.peaks[process] = max(self.peaks.get(process, 0), size)
 
     def by_role(self):
-        """The most that one process of each grew, in MB."""
+        """The most that one process of each grew, in MB. A new one grew from nothing."""
         most = dict.fromkeys(self.roles.values(), 0)
-        for process, before in self.before.items():
+        for process, peak in self.peaks.items():
             role = self.roles[process]
-            most[role] = max(most[role], round((self.peaks[process] - before) / 1e6))
+            most[role] = max(most[role], round((peak - self.before.get(process, 0)) / 1e6))
         return most
 
 
