@@ -17,6 +17,7 @@ from memories.imports.uploads.pieces import PIECE_BYTES
 from memories.models import Import, WaitingFile
 
 COPY = "COPY memories_piece (file_id, number, encrypted) FROM STDIN (FORMAT BINARY)"
+PIECES_A_COPY = 16  # Postgres holds up to a thousand binary rows in memory, whatever their size.
 MISSING = (
     "The file is no longer here: MemoryHub was stopped, or restored from a backup, "
     "before it had been read. Send it again."
@@ -89,13 +90,18 @@ def _cipher(file: WaitingFile) -> pieces.Cipher:
 def _write(file: WaitingFile, upload: Upload) -> None:
     cipher = _cipher(file)
     numbers = sorted(set(range(pieces.count(file.size))) - set(file.gaps))
-    # COPY sends the bytes as they are. An INSERT would spell them out, and Postgres parse that.
-    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(COPY) as copy:
-        copy.set_types(["uuid", "int4", "bytea"])
-        for number in numbers:
-            upload.stream.seek(number * PIECE_BYTES)
-            piece = upload.stream.read(PIECE_BYTES)
-            copy.write_row([file.pk, number, cipher.encrypt(number, piece)])
+    for first in range(0, len(numbers), PIECES_A_COPY):
+        # COPY sends the bytes as they are. An INSERT would spell them out, and Postgres parse that.
+        with (
+            connection.cursor() as cursor,
+            connection.wrap_database_errors,
+            cursor.copy(COPY) as copy,
+        ):
+            copy.set_types(["uuid", "int4", "bytea"])
+            for number in numbers[first : first + PIECES_A_COPY]:
+                upload.stream.seek(number * PIECE_BYTES)
+                piece = upload.stream.read(PIECE_BYTES)
+                copy.write_row([file.pk, number, cipher.encrypt(number, piece)])
 
 
 def _read(file: WaitingFile, number: int) -> bytes:
