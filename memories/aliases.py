@@ -25,6 +25,7 @@ HOMES = {
     "gate": ["store.gate"],
     "history": ["compat.history", "store.history"],
     "imports.erasure": ["curate.waiting_rows"],
+    "imports.files": ["compat.files"],
     "indexing": ["search.indexing"],
     "lookup": ["recall.lookup"],
     "merge": ["curate.merge", "compat.merge"],

@@ -1,13 +1,17 @@
 """What the readers make of a file, with no database."""
 
-from memories.imports import files
+import io
+from dataclasses import replace
+
+from memories.imports import recognising
 from memories.imports.chats import Chat
 from memories.imports.entry import Hints
 from tests.support.importing import as_bytes
 
 
 def reading(content, name="export.json", **hints):
-    return files.read(name, as_bytes(content), Hints(**hints))
+    found = recognising.read(name, io.BytesIO(as_bytes(content)), Hints(**hints))
+    return replace(found, entries=list(found.entries))
 
 
 def chats_in(content, name="export.json", **hints):

@@ -1,5 +1,6 @@
 """Zips as they are downloaded, and files of no known shape."""
 
+import gzip
 import io
 import json
 import random
@@ -74,6 +75,14 @@ def test_an_exports_chats_are_read_once_and_nothing_else_in_it(download, name):
     assert {type(entry.value).__name__ for entry in read(DOWNLOADS[download], name)} == {"Chat"}
 
 
+def test_memories_and_chats_in_one_zip_are_one_import():
+    files = claude_files([claude_chat("I row")], memory="Keeps bees.")
+    found = reading(zipped(files), "export.zip")
+    assert (found.format, found.origin) == ("chats", "Claude's memories and Claude's chats")
+    memory, chat = (entry.value for entry in found.entries)
+    assert (memory.content, texts(chat.messages)) == ("Keeps bees.", ["I row"])
+
+
 def test_a_place_names_its_file_where_there_are_several():
     places = [entry.place for entry in read(zipped(SHARDS))]
     assert places == ["conversations-000: Chat 1", "conversations-001: Chat 1"]
@@ -104,6 +113,7 @@ def test_a_zip_of_memories_is_read(files):
         ("%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj", "scan"),
         (r"{\rtf1\ansi I row}", "notes.txt"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "photo.png"),
+        (gzip.compress(bytes(range(256)) * 40, mtime=0), "takeout.tgz"),
         ('{"name": "app", "version": 2}', "package.json"),
         (zipped({"word/document.xml": "<w/>"}), "letter.docx"),
         (zipped({"app/README.md": "Run it", "app/run.py": "pass"}), "app.zip"),
@@ -153,7 +163,9 @@ def test_a_damaged_or_encrypted_zip_is_refused():
 
 
 def test_a_zip_with_any_one_byte_changed_is_read_or_refused():
-    data = zipped({"inner.zip": zipped({"a.csv": "content\nI row"}, zipfile.ZIP_STORED)})
+    inner = zipfile.ZipInfo("inner.zip")  # With a fixed date, so that the bytes never vary.
+    inner.compress_type = zipfile.ZIP_DEFLATED
+    data = zipped({inner: zipped({zipfile.ZipInfo("a.csv"): "content\nI row"})})
     outcomes = set()
     for position in range(len(data)):
         changed = bytearray(data)
