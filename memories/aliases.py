@@ -32,6 +32,7 @@ HOMES = {
     "messages": ["language.messages"],
     "moderation": ["curate.moderation", "store.sharing"],
     "overview": ["curate.overview"],
+    "pages.imports": ["pages.import_reports"],
     "preferences": ["curate.preferences"],
     "preview": ["curate.preview"],
     "processing": ["retain.processing"],

@@ -11,8 +11,10 @@ from rest_framework.reverse import reverse
 
 from memories import limits
 from memories.api.base import InLayer, Name, View
+from memories.api.import_chats import DaysSerializer, ForecastSerializer, days_in
 from memories.api.parsers import StrictJSONParser
-from memories.imports import export, intake, undo
+from memories.imports import export, intake, steering, undo
+from memories.imports.days import Days
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
@@ -38,7 +40,7 @@ CHOICES = ("folder", "remove_missing", "force", "overwrite")
 OVERWRITE_HELP = "Documents prevail over passages that were edited, paused or deleted by hand."
 
 
-class UploadSerializer(InLayer):
+class UploadSerializer(InLayer, DaysSerializer):
     file = serializers.FileField(help_text="Markdown files, and zips of them, may be several.")
     preview = serializers.BooleanField(
         default=False, help_text="Only reads the file, until the import is started."
@@ -66,7 +68,7 @@ class ImportFilterSerializer(InLayer):
     layer = serializers.ChoiceField(Layer.choices, default=None, help_text="Without it, all.")
 
 
-class StartSerializer(serializers.Serializer):
+class StartSerializer(DaysSerializer):
     overwrite = serializers.BooleanField(default=None, allow_null=True, help_text=OVERWRITE_HELP)
 
 
@@ -104,7 +106,9 @@ class RowSerializer(serializers.ModelSerializer):
         source="memory_id", allow_null=True, help_text="The memory that it became or repeats."
     )
     outcome = serializers.CharField(
-        allow_blank=True, help_text="stored, pending, duplicate or rejected, once judged."
+        allow_blank=True,
+        help_text="stored, pending, duplicate or rejected, once judged. "
+        "A chat outside the dates is skipped.",
     )
     waiting = serializers.DictField(
         source="data", help_text="What was understood of it, until it is judged."
@@ -123,6 +127,9 @@ class ImportSerializer(serializers.Serializer):
     status_url = serializers.SerializerMethodField()
     name = serializers.CharField(source="job.name")
     format = serializers.CharField(source="job.format")
+    origin = serializers.CharField(
+        source="job.origin", allow_blank=True, help_text="What the file was recognised as."
+    )
     layer = serializers.ChoiceField(Layer.choices, source="job.layer")
     team = serializers.CharField(source="job.team.external_id", allow_null=True)
     created_at = serializers.DateTimeField(source="job.created_at")
@@ -133,6 +140,14 @@ class ImportSerializer(serializers.Serializer):
     duplicates = serializers.IntegerField()
     rejected = serializers.IntegerField()
     failed_turns = serializers.IntegerField()
+    since = serializers.DateField(source="job.since", allow_null=True)
+    until = serializers.DateField(source="job.until", allow_null=True)
+    forecast = ForecastSerializer(allow_null=True, help_text="In a preview of chats.")
+    messages = serializers.IntegerField(help_text="Of chats, the person's own that it reads.")
+    messages_read = serializers.IntegerField()
+    seconds_left = serializers.IntegerField(
+        allow_null=True, help_text="An estimate, while it runs or is paused."
+    )
     left_out = serializers.SerializerMethodField(
         help_text="The first hundred. The rows route has all of them."
     )
@@ -162,8 +177,8 @@ class ExportSerializer(InLayer):
 
 
 class ReportView(View):
-    def describe(self, job: Import) -> Any:
-        return ImportSerializer(Report(job), context={"request": self.request}).data
+    def describe(self, job: Import, days: Days | None = None) -> Any:
+        return ImportSerializer(Report(job, days), context={"request": self.request}).data
 
 
 class ImportsView(ReportView):
@@ -191,20 +206,28 @@ class ImportsView(ReportView):
         choices = Choices(**{name: options[name] for name in CHOICES if name in options})
         hints = Hints(options.get("date_order", ""), options.get("user_id", ""))
         preview = options["preview"]
+        days = days_in(options, Days())
         if options["background"] or size > limits.READ_AT_ONCE_BYTES:
-            job = intake.accept(self.caller, uploads, layer, choices, hints, preview=preview)
+            job = intake.accept(
+                self.caller, uploads, layer, choices, hints, preview=preview, days=days
+            )
         else:
-            job = intake.receive_all(self.caller, uploads, layer, choices, hints)
+            job = intake.receive_all(self.caller, uploads, layer, choices, hints, days)
             if not preview:
                 job = intake.start(self.caller, job.pk)
         return Response(self.describe(job), 202)
 
 
 class ImportView(ReportView):
-    @extend_schema(responses=ImportSerializer)
+    @extend_schema(parameters=[DaysSerializer], responses=ImportSerializer)
     def get(self, request: Request, import_id: UUID) -> Response:
-        """How far an import has got, and what it left out."""
-        return Response(self.describe(intake.get(self.caller, import_id)))
+        """How far an import has got, and what it left out.
+
+        For a preview of chats, the figures are for the dates given, which are not saved.
+        """
+        job = intake.get(self.caller, import_id)
+        days = days_in(self.valid(DaysSerializer, request.query_params), Days.of(job))
+        return Response(self.describe(job, days))
 
 
 class RowsView(View):
@@ -220,10 +243,18 @@ class StartView(ReportView):
 
     @extend_schema(request=StartSerializer, responses={202: ImportSerializer})
     def post(self, request: Request, import_id: UUID) -> Response:
-        """Starts a preview, or takes up a failed import where it stopped."""
-        overwrite = self.valid(StartSerializer, request.data)["overwrite"]
-        job = intake.start(self.caller, import_id, previewed=True, overwrite=overwrite)
+        """Starts a preview, or takes up a paused or failed import where it stopped."""
+        options = self.valid(StartSerializer, request.data)
+        days = days_in(options, Days.of(intake.get(self.caller, import_id)))
+        job = steering.start(self.caller, import_id, days, overwrite=options["overwrite"])
         return Response(self.describe(job), 202)
+
+
+class PauseView(ReportView):
+    @extend_schema(request=None, responses=ImportSerializer)
+    def post(self, request: Request, import_id: UUID) -> Response:
+        """Holds a running import until it is started again."""
+        return Response(self.describe(steering.pause(self.caller, import_id)))
 
 
 class UndoView(ReportView):

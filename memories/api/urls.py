@@ -57,6 +57,7 @@ urlpatterns = [
     path("imports/<uuid:import_id>", imports.ImportView.as_view(), name="import"),
     path("imports/<uuid:import_id>/rows", imports.RowsView.as_view()),
     path("imports/<uuid:import_id>/start", imports.StartView.as_view()),
+    path("imports/<uuid:import_id>/pause", imports.PauseView.as_view()),
     path("imports/<uuid:import_id>/undo", imports.UndoView.as_view()),
     path("documents", documents.DocumentsView.as_view()),
     path("documents/<uuid:document_id>", documents.DocumentView.as_view()),

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate import authorship, erasure, waiting_rows
+from memories.curate import authorship, erasure, waiting_chats, waiting_rows
 from memories.errors import ForbiddenError
 from memories.models import (
     Endpoint,
@@ -62,6 +62,7 @@ def forget(
     passed_on = erasure.take_back(named.filter(author=caller.person))
     erasure.erase(named.exclude(pk__in=passed_on))
     overruling.unsay_words(namespace, erased_words)
+    waiting_chats.unsay(namespace, erased_words)
     Seconding.objects.filter(author=caller.person, memory__in=memory_ids).delete()
 
 

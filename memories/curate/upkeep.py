@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memories import locks
-from memories.curate import briefings, erasure
+from memories.curate import briefings, erasure, waiting_chats
 from memories.language import words
 from memories.models import (
     ACCEPTED,
@@ -47,6 +47,7 @@ def run() -> None:
         _in_each_namespace(old_trash, _erase)
         Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
         briefings.drop_old()
+        waiting_chats.drop_spent()
         _in_each_namespace(_old_changes(), _prune)
         _in_each_namespace(_close_calls(), _suggest_merges)
         short_lived = _untouched(SHORT_STALE_DAYS).filter(kind__in=SHORT_LIVED_KINDS)

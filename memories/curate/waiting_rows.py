@@ -63,7 +63,7 @@ def _withdraw(jobs: QuerySet[Import], keys: Collection[str], reason: str) -> Non
 
 
 def _emptied(reason: str) -> dict[str, Any]:
-    nothing = {"key": "", "data": {}, "turn_ids": [], "turn_times": []}
+    nothing = {"key": "", "data": {}, "turn_ids": [], "turn_times": [], "turn_models": []}
     return {"outcome": Outcome.REJECTED, "reason": reason, **nothing}
 
 

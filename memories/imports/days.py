@@ -51,3 +51,6 @@ class Days:
         if moment is None:
             return self.are_all
         return self.start <= moment <= self.end
+
+
+ALL_DAYS = Days()

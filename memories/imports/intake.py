@@ -12,6 +12,7 @@ from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import recognising
+from memories.imports.days import ALL_DAYS, Days
 from memories.imports.documents import gathering, receiving
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
@@ -44,9 +45,14 @@ def receive(
 
 
 def receive_all(
-    caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices, hints: Hints
+    caller: Caller,
+    uploads: Sequence[Upload],
+    layer: str,
+    choices: Choices,
+    hints: Hints,
+    days: Days = ALL_DAYS,
 ) -> Import:
-    job = _new_for(caller, uploads, layer, choices)
+    job = _new_for(caller, uploads, layer, choices, days)
     with filling.at_once(job):
         read(caller, job, uploads, choices, hints)
     return job
@@ -60,9 +66,10 @@ def accept(
     hints: Hints,
     *,
     preview: bool,
+    days: Days = ALL_DAYS,
 ) -> Import:
     """Leaves the reading to the worker, which goes on to import it unless `preview` is set."""
-    job = _new_for(caller, uploads, layer, choices)
+    job = _new_for(caller, uploads, layer, choices, days)
     job.status = Import.Stage.READING
     job.options = {"choices": asdict(choices), "hints": asdict(hints), "preview": preview}
     try:
@@ -87,9 +94,12 @@ def read(
         _receive_rows(caller, job, recognising.read(uploads[0].name, uploads[0].stream, hints))
 
 
-def _new_for(caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices) -> Import:
+def _new_for(
+    caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices, days: Days
+) -> Import:
     """Only documents come several at a time, and only they have `choices`."""
     job = new(caller, gathering.name_of(uploads), layer)
+    job.since, job.until, job.zone = days.since, days.until, days.zone
     if _are_documents(job, uploads):
         receiving.check(caller, job, choices)
     elif len(uploads) > 1:

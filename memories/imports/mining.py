@@ -21,7 +21,7 @@ def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
     for row in rows:
         chat = Chat(**row.data)
         turns = {turn.external_id: turn for turn in _turns(job, chat, apart)}
-        if not turns:
+        if not any(map(Days.of(job).hold, row.turn_times)):
             row.outcome = Outcome.SKIPPED
             row.reason = OUTSIDE
         elif new := _unread(job, chat, turns):
@@ -52,7 +52,7 @@ def _turns(job: Import, chat: Chat, apart: Collection[str]) -> Iterator[Source]:
     previous = None
     ties = 0
     for number, said in enumerate(chosen):
-        if said.role != "user":
+        if said.role != "user" or not said.content:  # Forget may have emptied it.
             continue
         at = said.at or job.created_at
         # Some exports give a whole chat one time, and "forget that" needs the turn before it.

@@ -30,16 +30,22 @@ class Report:
     def _turns(self) -> dict[str, int]:
         if not self.is_chats:
             return {}
-        turns = self.job.sources.exclude(external_id=f"import:{self.job.pk}")
+        turns = self.job.sources.exclude(chat_id="")  # Which is the source of the file's memories.
         return dict(turns.values_list("status").annotate(Count("pk")))
 
     @cached_property
     def _to_come(self) -> Forecast:
-        return forecast.of(self.job, self.days or Days.of(self.job))
+        if self.days and self.has_forecast:
+            return forecast.of(self.job, self.days)
+        return forecast.of(self.job, Days.of(self.job))
+
+    @property
+    def has_forecast(self) -> bool:
+        return self.is_chats and self.job.status == Import.Stage.PREVIEW
 
     @property
     def forecast(self) -> Forecast | None:
-        if self.is_chats and self.job.status == Import.Stage.PREVIEW:
+        if self.has_forecast:
             return self._to_come
         return None
 
@@ -168,7 +174,7 @@ class Report:
     @property
     def instructions(self) -> QuerySet[ImportRow]:
         """The rows still to come that a model will be told to follow."""
-        return self.upcoming.filter(data__kind=INSTRUCTION)
+        return self.upcoming.filter(is_chat=False, data__kind=INSTRUCTION)
 
     @property
     def upcoming(self) -> QuerySet[ImportRow]:

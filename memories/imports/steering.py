@@ -15,13 +15,13 @@ from memories.models import Import, Progress
 
 
 @transaction.atomic
-def start(caller: Caller, import_id: UUID, days: Days | None, *, overwrite: bool | None) -> Import:
+def start(caller: Caller, import_id: UUID, days: Days, *, overwrite: bool | None) -> Import:
     """Or resumes it. `days` take the place of those chosen when the file was sent."""
     caller.personal.lock()
     job = intake.get(caller, import_id)
-    if days and job.status == Import.Stage.PREVIEW:
+    if job.status == Import.Stage.PREVIEW:
         Import.objects.filter(pk=job.pk).update(**asdict(days))
-    elif days and (days.since, days.until) != (job.since, job.until):
+    elif (days.since, days.until) != (job.since, job.until):
         raise ConflictError(
             "The dates can be chosen only in the preview. For others, send the file again."
         )

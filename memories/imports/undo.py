@@ -80,8 +80,9 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     _pass_on_wordings(job)
     sources = Source.objects.filter(pk__in=source_ids)
     erasure.take_back_wordings(sources)
-    sources.delete()
+    sources.only("pk").delete()
     job.rows.all().delete()
+    job.withdrawals.all().delete()
     job.arrivals.all().delete()
     job.repeated_turns.clear()
     job.status = Import.Stage.UNDONE

@@ -107,6 +107,11 @@ class Import(models.Model):
         return self.status == self.Stage.FAILED and not self.format
 
     @property
+    def read_as(self) -> str:
+        """An older import has no `origin`."""
+        return self.origin or self.get_format_display()
+
+    @property
     def target_key(self) -> str:
         """Of the namespace that it fills."""
         if self.team:

@@ -47,7 +47,7 @@ class Piece(models.Model):
 
 
 class Withdrawal(models.Model):
-    """Something that was forgotten before the import's file had been read to its end."""
+    """Something that was forgotten before the import's file, or its chats, had all been read."""
 
     job = models.ForeignKey(Import, models.CASCADE, related_name="withdrawals", db_index=False)
     key = models.CharField(max_length=limits.ID_CHARS, help_text="That its row would have.")

@@ -1,36 +1,35 @@
-"""Import and export."""
+"""The form that takes a file, and the downloads."""
 
 import io
 from typing import Any
-from uuid import UUID
 
 from django import forms
-from django.core import paginator
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import Prefetch
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
-from django_htmx.http import HttpResponseClientRefresh
 
-from memories import limits
+from memories import aliases, limits
 from memories.access import Caller, Right
-from memories.imports import export, intake, undo
-from memories.imports.archive import Item
+from memories.imports import export, intake
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
-from memories.imports.report import Report
+from memories.imports.readers.known import READERS
+from memories.imports.readers.reader import Reader
 from memories.imports.uploads.spool import SpoolingHandler
-from memories.models import Import, Outcome
-from memories.pages import document_preview
-from memories.pages.base import PAGE_SIZE, Page
+from memories.models import Import, Source
+from memories.pages.base import Page
 from memories.pages.refusals import refusals_on
+from memories.retain.processing import UNDER_WAY
 from policies.models import Layer
 
 DATE_ORDERS = {"": "Work it out, or ask me", "day-first": "1 February", "month-first": "January 2"}
 LAYERS = {Layer.PERSONAL: "My memories", Layer.PUBLIC: "The public layer, for everyone"}
+
+__getattr__ = aliases.released_names(__name__)
 
 
 class FilesInput(forms.FileInput):
@@ -49,7 +48,8 @@ class UploadForm(forms.Form):
     file = FilesField(
         required=False,
         help_text=(
-            "Open WebUI’s memories or chats, Mem0’s or MemoryHub’s export, a CSV or a text file."
+            "Another assistant’s export, zipped as you downloaded it, or one file from it. "
+            "A CSV, Markdown or text file will do too."
         ),
     )
     text = forms.CharField(
@@ -57,7 +57,7 @@ class UploadForm(forms.Form):
         required=False,
         strip=False,
         widget=forms.Textarea,
-        help_text="One memory a line, such as ChatGPT’s or Claude’s list of what they remember.",
+        help_text="One memory a line, or what ChatGPT or Claude shows that it remembers about you.",
     )
     # Any key is taken, so that a layer which is out of reach is refused as it is elsewhere.
     layer = forms.CharField(
@@ -100,10 +100,6 @@ class AfterForm(forms.Form):
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices={name: name for name in export.MEDIA_TYPES})
     layer = forms.RegexField(rf"^({Layer.PERSONAL}|{Layer.PUBLIC}|{Layer.TEAM}-\d+)$")
-
-
-class StartForm(forms.Form):
-    overwrite = forms.NullBooleanField()
 
 
 # The middleware would take in the files before anyone had asked who is sending them.
@@ -151,67 +147,17 @@ class ImportsPage(Page):
 
     def _show(self, form: UploadForm, refused: Import | None = None) -> HttpResponse:
         form.offer_layers_of(self.caller)
-        page = self.paged(intake.imports_of(self.caller))
+        unread = Source.objects.filter(imported_by=OuterRef("pk"), status__in=UNDER_WAY)
+        page = self.paged(intake.imports_of(self.caller).annotate(has_unread_turns=Exists(unread)))
         context = {"form": form, "page": page, "section": "/settings"}
         context |= {"refused": refused, "most_bytes": limits.UPLOAD_BYTES}
+        findable = [reader for reader in READERS if reader.found_at]
+        context["readers"] = sorted(findable, key=_assistant_of)
         return self.show("imports/index.html", context)
 
 
-class ReportPage(Page):
-    def get(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        report = Report(intake.get(self.caller, import_id))
-        if report.job.status == Import.Stage.READING:
-            return self._show_unread(report.job)
-        if self.wants_part and ("reading" in request.GET or not report.is_active):
-            return HttpResponseClientRefresh()
-        if report.job.was_refused:
-            return self._show_unread(report.job)
-        context = {"report": report, "job": report.job, "section": "/settings"}
-        context["layer"] = self.caller.namespace(report.job.target_key)
-        context["page"] = self._left_out(report)
-        if report.status == Import.Stage.PREVIEW and report.is_documents:
-            context |= document_preview.describe(self.caller, report)
-        elif report.status == Import.Stage.PREVIEW:
-            rows = report.upcoming[:PAGE_SIZE]
-            if report.is_chats:
-                context["upcoming"] = [row.data for row in rows]
-            else:
-                context["upcoming"] = [Item(**row.data) for row in rows]
-                context["instructions"] = [Item(**row.data) for row in report.instructions]
-        return self.show("imports/report.html", context, partial="imports/progress.html")
-
-    def _show_unread(self, job: Import) -> HttpResponse:
-        context = {"job": job, "found": job.rows.count(), "section": "/settings"}
-        return self.show("imports/unread.html", context, partial="imports/reading.html")
-
-    def _left_out(self, report: Report) -> "paginator.Page[Any]":
-        rows = report.left_out
-        if report.is_documents:  # Passages that have not changed are no news.
-            rows = rows.filter(outcome=Outcome.REJECTED)
-        # What a row repeats may be a colleague's suggestion, or out of sight by now.
-        visible = Prefetch("memory", self.caller.memories(), to_attr="repeated")
-        return self.paged(rows.prefetch_related(visible))
-
-
-class StartPage(Page):
-    def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        overwrite = self.valid(StartForm(request.POST)).cleaned_data["overwrite"]
-        intake.start(self.caller, import_id, previewed=True, overwrite=overwrite)
-        return self.done(to=reverse("import-report", args=[import_id]))
-
-
-class CancelPage(Page):
-    def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        undo.cancel(self.caller, import_id)
-        return self.done("Nothing was imported.", to=reverse("import"))
-
-
-class UndoPage(CancelPage):
-    def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        if intake.get(self.caller, import_id).status == Import.Stage.PREVIEW:
-            return super().post(request, import_id)
-        undo.undo(self.caller, import_id)
-        return self.done("The import is undone.", to=reverse("import"))
+def _assistant_of(reader: Reader) -> str:
+    return reader.origin.casefold().removeprefix("a ").removeprefix("the ")
 
 
 class ExportPage(Page):

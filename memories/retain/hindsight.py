@@ -13,7 +13,7 @@ from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
 from memories.language import embedder, entailment, sentences
 from memories.language.topics import Topics
-from memories.models import LIVE, Channel, Memory, Source, Status
+from memories.models import LIVE, Channel, Memory, Source, Status, Withdrawal
 from memories.retain import overruling
 from memories.search import finding, indexing
 from memories.store import changes, conflicts, history, lifecycle
@@ -23,6 +23,7 @@ PUT_AWAY = (Status.TRASHED, Status.REPLACED, Status.EXPIRED)
 NEAREST = 3
 ALIKE = 0.45
 ENTAILED = 0.8
+FORGOTTEN = "You forgot it after you sent the file."
 OUT_OF_DATE = "You have changed or deleted it since this chat."
 TOPIC_TAKEN_UP = "The topic was not added to “Never remember”: you have spoken of it since."
 
@@ -37,7 +38,10 @@ def revise(turn: Source, findings: Findings) -> None:
     for candidate in list(findings.candidates):
         candidate.bygone = True
         _keep_from_merging(turn, candidate)
-        if _is_out_of_date(turn, candidate):
+        if _was_forgotten(turn, candidate):
+            findings.candidates.remove(candidate)
+            findings.refusals.append(FORGOTTEN)
+        elif _is_out_of_date(turn, candidate):
             findings.candidates.remove(candidate)
             findings.refusals.append(OUT_OF_DATE)
 
@@ -70,6 +74,11 @@ def _keep_from_merging(turn: Source, candidate: Candidate) -> None:
     candidate.content = dates.resolve(own_words, turn.local_time.date())
     candidate.title = ""
     candidate.merges = []
+
+
+def _was_forgotten(turn: Source, candidate: Candidate) -> bool:
+    keys = [overruling.gist(candidate.content), overruling.gist(candidate.quote)]
+    return Withdrawal.objects.filter(job=turn.imported_by_id, key__in=keys).exists()
 
 
 def _is_out_of_date(turn: Source, candidate: Candidate) -> bool:

@@ -1,6 +1,6 @@
 """What a person has done since overrules a turn that is read late, or read again."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
@@ -20,10 +20,11 @@ from memories.models import (
     Status,
 )
 from memories.retain import order
+from memories.retain.clues import Clues
 from memories.search import indexing
 from memories.store.candidate import Candidate
 
-CLUE_CHARS = 5
+NAMED_SHARE = 0.5  # Of its words, which a request shares with whatever it names.
 LATEST_MESSAGE = KT("messages__-1__content")
 
 
@@ -80,10 +81,11 @@ def unsay_words(namespace: Namespace, texts: Iterable[str]) -> None:
     if not texts:
         return
     erased = set(map(gist, texts))
-    clues = {_clue(max(words.stems(text), key=len, default="")) for text in texts}
-    unfinished = _narrowed(namespace.sources.filter(status__in=UNFINISHED), clues)
-    said = explicit.sentences_of(unfinished.iterator())
-    unsay(unfinished, {sentence for sentence in said if gist(sentence) in erased})
+    unfinished = namespace.sources.filter(status__in=UNFINISHED)
+    suspects = _narrowed(unfinished, Clues(texts))
+    said = explicit.sentences_of(suspects.iterator())
+    unsaid = {sentence for sentence in said if gist(sentence) in erased}
+    unsay(with_context(unfinished, suspects), unsaid)
 
 
 def gist(text: str) -> str:
@@ -97,28 +99,22 @@ def unread_to_forget(turn: Source) -> QuerySet[Source]:
     statements = explicit.to_be_forgotten(turn)
     if not statements:
         return earlier.none()
-    # Whatever a request names has its last word.
-    clues = {_clue(stem) for text in statements for stem in words.stems(text)[-1:]}
-    return _narrowed(earlier, clues, turn.chat_id)
+    named = [statement for statement in statements if words.stems(statement)]
+    return _narrowed(earlier, Clues(named, NAMED_SHARE)) | earlier.filter(chat_id=turn.chat_id)
 
 
-def _clue(stem: str) -> str:
-    """Letters that every form of the word has. "Fly" and "flies" have the stem "fli"."""
-    return stem.removesuffix("i")[:CLUE_CHARS]
+def _narrowed(turns: QuerySet[Source], clues: Clues) -> QuerySet[Source]:
+    """Live turns are few, so all of them are taken."""
+    fitting = []
+    if clues.of_each:
+        imported = turns.filter(channel=Channel.IMPORT).values_list("pk", LATEST_MESSAGE)
+        fitting = [pk for pk, text in imported.iterator() if clues.fit(text or "")]
+    return turns.filter(~Q(channel=Channel.IMPORT) | Q(pk__in=fitting))
 
 
-def _narrowed(
-    turns: QuerySet[Source], clues: Collection[str], chat_id: str = ""
-) -> QuerySet[Source]:
-    """An import has too many turns to parse, so only its chats that hold a clue are taken."""
-    chats = {chat_id}
-    imported = turns.filter(channel=Channel.IMPORT).values_list("chat_id", LATEST_MESSAGE)
-    if clues:
-        for chat, text in imported.iterator():
-            folded = words.fold(text or "")
-            if any(clue in folded for clue in clues):
-                chats.add(chat)
-    return turns.filter(~Q(channel=Channel.IMPORT) | Q(chat_id__in=chats))
+def with_context(turns: QuerySet[Source], suspects: QuerySet[Source]) -> QuerySet[Source]:
+    """Those that may hold the suspects' words: the next turns of a chat carry them along."""
+    return turns.filter(chat_id__in=suspects.values("chat_id"))
 
 
 def unsay(turns: QuerySet[Source], unsaid: set[str]) -> None:

@@ -103,7 +103,7 @@ def _read(source: Source) -> None:
     with transaction.atomic():
         if not _still_stands(source):
             return
-        overruling.unsay(unread, unsaid)
+        overruling.unsay(overruling.with_context(order.unfinished_before(source), unread), unsaid)
         if source.imported_by_id:
             hindsight.revise(source, findings)
         screening.screen(source, findings)

@@ -30,7 +30,8 @@ def test_what_was_never_released_is_not_found():
 
 
 def test_the_product_itself_uses_no_alias():
-    gone = [path for path in aliases.HOMES if not list(ROOT.glob(f"memories/{path}*"))]
+    files = {path: f"memories/{path.replace('.', '/')}*" for path in aliases.HOMES}
+    gone = [path for path, pattern in files.items() if not list(ROOT.glob(pattern))]
     program = f"""
 import django, sys
 django.setup()

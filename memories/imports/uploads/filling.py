@@ -99,7 +99,8 @@ def drop_rows(job: Import) -> None:
 
 def drop_file(job: Import) -> None:
     job.waiting_files.all().delete()
-    job.withdrawals.all().delete()
+    if job.format != Import.Format.CHATS:  # Whose messages are yet to be read.
+        job.withdrawals.all().delete()
 
 
 def _if_reading(job: Import) -> QuerySet[Import]:

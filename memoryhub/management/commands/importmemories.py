@@ -58,7 +58,7 @@ class Command(PersonCommand):
             self._summarise(self._finish(caller, job))
 
     def _preview(self, job: Import) -> None:
-        self.stdout.write(f"Read as {job.get_format_display()}.")
+        self.stdout.write(f"Read as {job.read_as}.")
         if job.format == Import.Format.DOCUMENTS:
             self.stdout.writelines(reports.of_documents(Report(job)))
         for row in job.rows.filter(file=None).iterator(chunk_size=50):

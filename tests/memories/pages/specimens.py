@@ -197,7 +197,7 @@ class Specimens:
         self._changed_document()
         # Last, or the worker would have run them.
         for pk, stage in stages.items():
-            if stage in (Import.Stage.QUEUED, Import.Stage.RUNNING):
+            if stage in (Import.Stage.QUEUED, Import.Stage.RUNNING, Import.Stage.PAUSED):
                 Import.objects.filter(pk=pk).update(status=stage)
             elif stage == Import.Stage.FAILED:
                 Import.objects.filter(pk=pk).update(status=stage, error="The disk is full.")

@@ -367,8 +367,11 @@ def test_the_specimens_are_of_every_kind(world):
         assert found(changes, "action") == every(Change.Action)
     assert Change.objects.filter(effects__memory=None).exists()
     assert found(Source.objects, "status") == every(Progress)
-    assert found(Import.objects, "format", "status") == every(Import.Format, Import.Stage)
-    assert found(Import.objects, "layer", "status") == every(Layer, Import.Stage)
+    read = Import.objects.exclude(format="")
+    stages = set(Import.Stage) - {Import.Stage.READING}
+    assert found(read, "format", "status") == every(Import.Format, stages)
+    assert found(read, "layer", "status") == every(Layer, stages)
+    assert found(Import.objects.filter(format=""), "status") == every(["reading", "failed"])
     assert found(PolicyProfile.objects, "layer", "is_default") == every(Layer, [True, False])
     assert Memory.objects.filter(status__in=LIVE, revisions__actor=None).exists()
     assert AuditEntry.objects.filter(actor=None, memory=None).exists()

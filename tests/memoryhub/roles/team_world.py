@@ -41,6 +41,8 @@ class WorldWithTeams(World):
             self.headers[f"service for {name}"] = acting
         self.ids |= self._left_behind() | self._support() | self._legal() | self._closed(closed)
         self.ids["by_hand"] = teams.create(self.admin.caller, "Choir").pk
+        # Last, or the worker would have run it.
+        self.ids["running"] = importing.send(self.owner, "I carve spoons.")["id"]
 
     def _joining(self, name, *joined, **role):
         person = Person.named(name, service=joined[0].service, external_id=name)
