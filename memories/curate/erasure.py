@@ -228,4 +228,13 @@ def bury(sources: QuerySet[Source]) -> None:
     """Leaves of each a tombstone, so that a replay is ignored."""
     for model in (Change, Evidence, Decision, Review, Seconding):
         model.objects.filter(source__in=sources).delete()
-    sources.update(status=Progress.FORGOTTEN, messages=[], results=[], error="", scope="", model="")
+    sources.update(
+        status=Progress.FORGOTTEN,
+        messages=[],
+        results=[],
+        error="",
+        scope="",
+        model="",
+        listed_a_topic=False,
+        notices_given=[],
+    )

@@ -58,6 +58,12 @@ class Source(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     results = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
+    listed_a_topic = models.BooleanField(
+        default=False, db_default=False, help_text="It added to “Never remember”."
+    )
+    notices_given = models.JSONField(
+        default=list, db_default=[], blank=True, help_text="Their keys, so that none is repeated."
+    )
     created_at = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

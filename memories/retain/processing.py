@@ -107,7 +107,8 @@ def _read(source: Source) -> None:
         if source.imported_by_id:
             hindsight.revise(source, findings)
         screening.screen(source, findings)
-        _update(source, results=applying.apply(source, findings))
+        results = applying.apply(source, findings)
+        _update(source, results=results, listed_a_topic=source.listed_a_topic)
         if must_wait or findings.error:
             _keep_for_later(source, findings.error)
         else:

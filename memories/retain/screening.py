@@ -35,6 +35,8 @@ def screen(source: Source, findings: Findings) -> None:
             topic_list.add(namespace, topic_list.shortened(topic))
         except RefusedError as error:
             findings.refusals.append(str(error))
+        else:
+            source.listed_a_topic = True
     listed = [*namespace.never_remember, *findings.never_remember]
     if not listed or not (findings.candidates or findings.retirements):
         return
