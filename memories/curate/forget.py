@@ -63,6 +63,7 @@ def forget(
     erasure.erase(named.exclude(pk__in=passed_on))
     overruling.unsay_words(namespace, erased_words)
     waiting_chats.unsay(namespace, erased_words)
+    waiting_chats.unsay_turns(namespace, source_ids)
     Seconding.objects.filter(author=caller.person, memory__in=memory_ids).delete()
 
 

@@ -1,11 +1,11 @@
 """What forget does to imported chats that are yet to be read. The caller holds the lock."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, Value
 
 from memories.language import sentences
-from memories.models import UNFINISHED, Import, ImportRow, Namespace, Source, Withdrawal
+from memories.models import UNFINISHED, Import, ImportRow, Namespace, Progress, Source, Withdrawal
 from memories.retain import hindsight, overruling
 from memories.retain.clues import Clues
 
@@ -31,16 +31,57 @@ def unsay(namespace: Namespace, texts: Collection[str]) -> None:
     clues = Clues(texts)
     waiting = ImportRow.objects.filter(job__in=jobs, outcome="", is_chat=True)
     for pk, typed in waiting.values_list("pk", TYPED).iterator(chunk_size=200):
-        said = [one for text in filter(clues.fit, typed) for one in sentences.split(text)]
-        if struck := [sentence for sentence in said if overruling.gist(sentence) in erased]:
-            _strike(waiting.get(pk=pk), struck)
+        if struck := _erased_among(filter(clues.fit, typed), erased):
+            row = waiting.get(pk=pk)
+            _strike(row, struck)
+            row.save(update_fields=["data"])
+
+
+def unsay_turns(namespace: Namespace, source_ids: Collection[str]) -> None:
+    """Their tombstones keep them from being read, but not from being another turn's context."""
+    if not source_ids:
+        return
+    waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="", is_chat=True)
+    for row in waiting.filter(turn_ids__overlap=list(source_ids)).iterator(chunk_size=20):
+        _empty_turns(row, set(source_ids))
+        row.save(update_fields=["data"])
+
+
+def unsay_late(job: Import, rows: Iterable[ImportRow]) -> None:
+    """Does both to rows that are about to be saved, and were still in their file at the time."""
+    chats = [row for row in rows if row.is_chat and not row.outcome]
+    if not chats:
+        return
+    erased = set(job.withdrawals.values_list("key", flat=True))
+    turn_ids = [turn_id for row in chats for turn_id in row.turn_ids]
+    tombstones = job.namespace.sources.filter(external_id__in=turn_ids, status=Progress.FORGOTTEN)
+    forgotten = set(tombstones.values_list("external_id", flat=True))
+    for row in chats:
+        _empty_turns(row, forgotten)
+        if erased:
+            typed = [said["content"] for said in row.data["messages"] if said["role"] == "user"]
+            _strike(row, _erased_among(typed, erased))
+
+
+def _erased_among(texts: Iterable[str], erased: set[str]) -> list[str]:
+    said = [sentence for text in texts for sentence in sentences.split(text)]
+    return [sentence for sentence in said if overruling.gist(sentence) in erased]
 
 
 def _strike(row: ImportRow, struck: list[str]) -> None:
     for message in row.data["messages"]:
         for sentence in struck:
             message["content"] = message["content"].replace(sentence, "").strip()
-    row.save(update_fields=["data"])
+
+
+def _empty_turns(row: ImportRow, source_ids: set[str]) -> None:
+    """With the answers to them, which may repeat them."""
+    is_forgotten = False
+    for message in row.data["messages"]:
+        if message["role"] == "user":
+            is_forgotten = message["id"] in source_ids
+        if is_forgotten:
+            message["content"] = ""
 
 
 def drop_spent() -> None:

@@ -1,4 +1,4 @@
-"""What is kept of an import only until its file has been read. None of it is in a backup."""
+"""What is kept of an import only until it has been read."""
 
 import uuid
 

@@ -19,7 +19,7 @@ from django.db.migrations.recorder import MigrationRecorder
 MIGRATIONS = "migrations.json"
 SECRET_KEY = "secret_key"
 # They are erased once they are read, and a backup would keep them beside their key.
-WAITING_FILES = {"memories_waitingfile", "memories_piece", "memories_withdrawal"}
+WAITING_FILES = {"memories_waitingfile", "memories_piece"}
 # A session's row is enough to sign in with.
 LEFT_OUT = {"django_migrations", "django_session", *WAITING_FILES}
 

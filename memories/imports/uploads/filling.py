@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from memories import limits, locks
-from memories.curate import waiting_rows
+from memories.curate import waiting_chats, waiting_rows
 from memories.errors import ConflictError, RefusedError
 from memories.imports.uploads import courtesy
 from memories.models import Import, ImportRow, Namespace
@@ -70,6 +70,7 @@ def add(job: Import, rows: Iterable[ImportRow]) -> int:
     for batch in _batches(rows):
         with holding(job):
             waiting_rows.withdraw_late(job, batch)
+            waiting_chats.unsay_late(job, batch)
             ImportRow.objects.bulk_create(batch)
         count += len(batch)
     return count

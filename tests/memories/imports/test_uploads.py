@@ -389,6 +389,25 @@ def test_a_file_brings_back_no_chat_that_was_forgotten_meanwhile(owner, what):
     assert "sesame" not in dump.everything()
 
 
+@pytest.mark.parametrize("is_read", [False, True])
+@pytest.mark.parametrize("what", ["memory", "source"])
+def test_a_preview_of_chats_holds_no_words_that_were_forgotten_meanwhile(owner, what, is_read):
+    memory_id = owner.add("I'm allergic to sesame.")["id"]
+    chats = [chat("I'm allergic to sesame.", "Noted.", "I keep bees.")]
+    [row] = owner.call("get", f"imports/{send(owner, chats, preview=True)['id']}/rows")["results"]
+    Import.objects.all().delete()
+    leave(owner, chats, preview=True)
+    if is_read:
+        read_files()
+    if what == "source":
+        owner.call("post", "forget", {"source_ids": [row["waiting"]["messages"][0]["id"]]})
+    else:
+        owner.call("post", "forget", {"memory_ids": [memory_id]})
+    read_files()
+    kept = str(ImportRow.objects.get().data)
+    assert ("sesame" in kept, "bees" in kept) == (False, True)
+
+
 @pytest.mark.parametrize("name", ["rules.txt", "rules.md"])
 def test_nobodys_file_brings_back_a_shared_memory_erased_meanwhile(member, lead, support, name):
     memory_id = lead.add("Refunds take nine days.", team=support)["id"]
