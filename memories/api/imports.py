@@ -1,4 +1,4 @@
-from typing import IO, Any
+from typing import IO, Any, cast
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -200,7 +200,8 @@ class ImportsView(ReportView):
         """Accepts a file of memories or chats, or documents, to import in the background."""
         options = self.valid(UploadSerializer)
         layer = self.namespace(options).key
-        uploads = [Upload(file.name or "", file.file) for file in request.FILES.getlist("file")]
+        files = request.FILES.getlist("file")
+        uploads = [Upload(file.name or "", cast(IO[bytes], file.file)) for file in files]
         size = sum(upload.size for upload in uploads)
         intake.check_size(size)
         choices = Choices(**{name: options[name] for name in CHOICES if name in options})
