@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from functools import cached_property
+from typing import Any
 
 from django.db import connection
 
@@ -95,7 +96,7 @@ class Forecast:
 
 
 def of(job: Import, days: Days) -> Forecast:
-    bounds = {"start": days.start, "end": days.end, "all": days.are_all}
+    bounds: dict[str, Any] = {"start": days.start, "end": days.end, "all": days.are_all}
     with connection.cursor() as cursor:
         cursor.execute(TALLY, {"job": job.pk, "namespace": job.namespace_id, **bounds})
         (_, *totals), *by_model = cursor.fetchall()

@@ -11,10 +11,10 @@ MOST_FAILURES_IN_A_ROW = 10
 
 def note(turn: Source, seconds: float) -> None:
     """After an attempt at one of them."""
-    job = Import.objects.filter(pk=turn.imported_by_id)
     tried = Source.objects.filter(pk=turn.pk).only("status", "error").first()
-    if not tried:
+    if not (tried and turn.imported_by_id):
         return
+    job = Import.objects.filter(pk=turn.imported_by_id)
     if tried.status == Progress.DONE:
         job.update(pace=pace_after(seconds), attempts=0)
     elif tried.status == Progress.FAILED:
