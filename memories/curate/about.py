@@ -37,14 +37,13 @@ def of(caller: Caller) -> About:
 
 
 def is_in_profile(memory: Memory) -> bool:
-    """Wherever it may be sent at all."""
+    return memory in profile_beside(memory)
+
+
+def profile_beside(memory: Memory) -> list[Memory]:
+    """The profile wherever this memory may be sent at all."""
     reach = Reach(memory.namespace, scopes=[memory.scope], local_only=memory.local_only)
-    return memory in standing.of(reach).profile
-
-
-def profile_everywhere(namespace: Namespace) -> list[Memory]:
-    """In a chat with no scope, to a model that is not trusted."""
-    return standing.of(Reach(namespace, scopes=[""], local_only=False)).profile
+    return standing.of(reach).profile
 
 
 def _sent_sometimes(namespace: Namespace) -> list[Memory]:

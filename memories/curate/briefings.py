@@ -9,8 +9,8 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic_core import to_jsonable_python
 
-from memories.access import Caller
-from memories.models import Briefing, Memory
+from memories.access import Caller, Right
+from memories.models import Briefing, Memory, Revision
 from memories.recall.given import Given, Why
 
 DAYS = 30
@@ -19,7 +19,7 @@ DAYS = 30
 @dataclass(frozen=True)
 class Recalled:
     memory: Memory  # As it is now.
-    version: int  # As it was given.
+    then: Revision | None  # As it was given, if it has changed and its history may be read.
     why: Why
 
 
@@ -56,8 +56,15 @@ def read(caller: Caller, briefings: Sequence[Briefing]) -> Record:
         for entry in briefing.given:
             entries.setdefault(UUID(entry["id"]), entry)
     memories = caller.memories().in_bulk(entries)
+    changed = {
+        pk: entries[pk]["version"]
+        for pk, memory in memories.items()
+        if memory.version != entries[pk]["version"] and caller.may(Right.INSPECT, memory.namespace)
+    }
+    revisions = Revision.objects.filter(memory__in=changed, version__in=changed.values())
+    then = {each.memory_id: each for each in revisions if changed[each.memory_id] == each.version}
     recalled = [
-        Recalled(memories[pk], entry["version"], Why(entry["why"]))
+        Recalled(memories[pk], then.get(pk), Why(entry["why"]))
         for pk, entry in entries.items()
         if pk in memories
     ]

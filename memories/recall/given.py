@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import models
 
-from memories.models import Memory
+from memories.models import Memory, Status
 from memories.recall.match import Match, Timely
 from memories.recall.recollection import Recollection
 
@@ -13,7 +13,7 @@ from memories.recall.recollection import Recollection
 class Why(models.TextChoices):
     INSTRUCTION = "instruction", "You asked to be answered this way"
     PROFILE = "profile", "It is in your profile"
-    PINNED = "pinned", "It is pinned, so it goes with every message"
+    PINNED = "pinned", "It was sent because you pinned it"
     MEANING = "meaning", "It bears on what you asked"
     WORDS = "words", "It bears on what you asked, and shares words with it"
     SAID_THEN = "said_then", "It was said at the time that you asked about"
@@ -46,7 +46,8 @@ def of(found: Recollection) -> list[Given]:
 
 
 def _why(memory: Memory, match: Match | None) -> Why:
-    if memory.pinned:
+    is_in_use = memory.status == Status.ACTIVE and not memory.has_ended
+    if memory.pinned and is_in_use:
         return Why.PINNED
     if not match:
         return Why.PROFILE

@@ -12,6 +12,7 @@ KEEP_TOASTS = """
     new MutationObserver(() => {
         for (const toast of document.querySelectorAll("[data-sonner-toast]")) {
             toasts.add(toast.textContent.trim());
+            window.toastsRightEdge = toast.getBoundingClientRect().right;
         }
     }).observe(document, {childList: true, subtree: true});
 """

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from memoryhub.openwebui.plugin import ACTION
 from tests.openwebui.instance import Chat
-from tests.openwebui.models import ANSWER
+from tests.openwebui.models import ANSWER, tool_call
 from tests.openwebui.panel import Panel
 from tests.openwebui.test_shared_chats import share, share_folder
 from tests.openwebui.test_teams import Group, team_has
@@ -126,6 +126,7 @@ def test_it_shows_what_was_given_then_what_changed_and_none_of_it_is_kept(
     panel.says("Saved.")
     assert edited in hub.contents(ada)
     panel.wait_for_toast(f"Memory replaced: “{old_home}” is now “{new_home}”")
+    assert app.page.evaluate("toastsRightEdge") <= panel.dialog.bounding_box()["x"]
     panel.close()
     assert "crumhorn" not in app.page.content()
 
@@ -150,6 +151,32 @@ def test_it_shows_what_was_given_then_what_changed_and_none_of_it_is_kept(
     for place in (kept_by(webui), export, json.dumps(link)):
         assert MOVED in place
         assert not [secret for secret in secrets if secret in place + storage]
+
+
+def test_each_change_gives_one_notice_however_many_answers_there_are(
+    hub, webui, provider, open_app, ada
+):
+    hub.add(ada, TARTU)
+    hub.add(ada, "I am allergic to peanuts.", at="2024-01-01T00:00:00Z")
+    app, frames = open_app(ada), []
+    app.page.on("websocket", lambda opened: opened.on("framereceived", lambda f: frames.append(f)))
+    app.chat("Hello")
+    hub.wait_for_turns(ada)
+
+    def notices(opening):
+        app.page.evaluate("0")  # Frames are handed over only during a call.
+        return sum(opening in frame for frame in frames)
+
+    provider.extract = changing(TARTU, "replace", GHENT, MOVED)
+    with webui.valves(show_status=False):
+        chat = ada.chat(MOVED, model=["cloud", "other"])
+        wait_for(lambda: notices("Memory replaced"))
+        chat.models = ["cloud"]
+        provider.say(tool_call("remember", content="I have a peanut allergy."))
+        chat.regenerate()
+        wait_for(lambda: notices("Memory reworded"))
+        hub.settle()
+    assert (notices("Memory replaced"), notices("Memory reworded")) == (1, 1)
 
 
 def test_each_action_does_what_it_says_and_only_once(hub, webui, provider, open_app, ada):

@@ -4,6 +4,8 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from memories.curate import briefings, groups, upkeep
@@ -60,8 +62,8 @@ def said(person, text):
     return Panel(person)
 
 
-def notices(person):
-    return person.call("post", "openwebui/notices", {"source_id": TURN})["notices"]
+def notices(person, source_id=TURN):
+    return person.call("post", "openwebui/notices", {"source_id": source_id})["notices"]
 
 
 @pytest.fixture
@@ -99,7 +101,38 @@ def test_of_the_profile_what_the_message_called_for_is_listed_as_recalled(guest)
 
 def test_what_found_no_room_in_the_block_is_not_listed(guest, kayak):
     assert answered(guest, max_chars=50)["context"] == ""
-    assert Panel(guest).sections[RECALLED]["note"] == "No memory was called for."
+    assert Panel(guest).texts(RECALLED) == []
+
+
+def test_it_says_when_recall_is_off(guest, kayak):
+    guest.call("patch", "settings", {"recall": False})
+    answered(guest)
+    assert "turned recall off" in Panel(guest).sections[RECALLED]["note"]
+
+
+def test_what_was_replaced_since_is_told_from_what_was_given_as_past(guest, moved):
+    assert moved.line(LISBON)["label"] == "Since replaced"
+    Memory.objects.filter(content=LISBON).update(pinned=True)
+    answered(guest, "Where did I live before?", answer_id="a2")
+    line = Panel(guest, answer_id="a2").line(LISBON)
+    assert (line["label"], line["note"][:24]) == ("Past", "You asked about the past")
+
+
+def test_more_lines_take_no_more_queries(guest, support):
+    guest.join(support)
+
+    def queries(answer_id, count):
+        items = [{"content": f"My locker at {answer_id} is number {n}."} for n in range(count)]
+        ids = guest.add_all([item | {"scope": "folder:gym"} for item in items])
+        for memory_id in ids:
+            guest.call("patch", f"memories/{memory_id}", {"tags": ["changed"]})
+        given = [{"id": memory_id, "version": 1, "why": "meaning"} for memory_id in ids]
+        guest.call("post", "openwebui/briefings", {"answer_id": answer_id, "given": given})
+        with CaptureQueriesContext(connection) as made:
+            assert len(Panel(guest, answer_id=answer_id).texts(RECALLED)) == count
+        return len(made)
+
+    assert queries("school", 1) >= queries("work", 6)
 
 
 def test_a_later_search_adds_to_the_record(guest, kayak):
@@ -182,7 +215,9 @@ def test_it_stops_waiting_for_a_turn_that_never_came(guest):
 
 def test_it_says_when_learning_is_off(guest):
     guest.call("patch", "settings", {"capture": False})
-    assert "turned off" in said(guest, PORTO).sections[LEARNT]["note"]
+    said(guest, PORTO)
+    guest.call("patch", "settings", {"capture": True})
+    assert "turned off" in Panel(guest).sections[LEARNT]["note"]
 
 
 def test_a_replacement_shows_what_went_gives_notice_and_can_be_undone(guest, moved):
@@ -193,7 +228,55 @@ def test_a_replacement_shows_what_went_gives_notice_and_can_be_undone(guest, mov
     assert guest.contents() == [LISBON]
     assert after.line(PORTO)["label"] == "Undone"
     assert "Undo" not in after.offers(PORTO)
+    assert LISBON in after.line(PORTO)["note"]
+    line = after.press(LISBON, "Forget").line(PORTO)
+    assert line["note"] == "This is no longer remembered."
+
+
+def test_each_notice_is_given_once_even_if_a_later_answers_tool_adds_one(guest, moved):
+    guest.add("I am allergic to peanuts.", at="2024-01-01T00:00:00Z")
+    assert len(notices(guest)) == 1
     assert notices(guest) == []
+    noted = {"content": "I have a peanut allergy.", "message_id": "m1"}
+    guest.call("post", "openwebui/remember", noted)
+    [notice] = notices(guest)
+    assert notice.startswith("Memory reworded: “I am allergic to peanuts.”")
+
+
+def test_taking_a_message_back_gives_notice_and_can_be_restored(guest, moved):
+    chat = [
+        {"role": "user", "content": "Big news, I moved to Porto"},
+        {"role": "assistant", "content": "Congratulations!"},
+        {"role": "user", "content": "Forget that"},
+    ]
+    guest.say(chat, id="openwebui:m2", chat_id="c1")
+    assert notices(guest, "openwebui:m2") == [f"Memory removed: “{PORTO}”"]
+    panel = Panel(guest, answer_id="a2", source_id="openwebui:m2")
+    assert panel.line(PORTO)["label"] == "Removed"
+    panel.press(PORTO, "Restore")
+    assert PORTO in guest.contents()
+
+
+def test_what_a_forgotten_memory_had_replaced_can_be_restored(guest, moved):
+    moved.press(PORTO, "Forget").press(LISBON, "Restore")
+    assert guest.contents() == [LISBON]
+
+
+def test_a_change_says_what_has_since_become_of_its_memory(guest, moved):
+    guest.call("delete", f"memories/{Memory.objects.get(content=PORTO).pk}")
+    assert Panel(guest).line(PORTO)["label"] == "Replaced, since removed"
+
+
+def test_a_merge_is_told_in_one_notice_and_its_parts_warn_of_the_whole(guest, llm):
+    parts, whole = ["I have a dog.", "My dog is called Rex."], "I have a beagle called Rex."
+    guest.add_all([{"content": part, "at": "2024-01-01T00:00:00Z"} for part in parts])
+    llm.say(facts(fact(whole, "Rex is a beagle", action="merge", ids=[1, 2])))
+    panel = said(guest, "My dog Rex is a beagle")
+    [notice] = notices(guest)
+    assert notice.endswith(f"are now “{whole}”")
+    assert "merged into" in panel.offers(parts[0])["Forget"]["confirm"]
+    panel.press(whole, "Undo").press(whole, "Forget")
+    assert sorted(guest.contents()) == parts
 
 
 def test_a_removal_gives_notice_and_can_be_undone(guest, kayak):
@@ -208,6 +291,30 @@ def test_what_the_model_noted_counts_as_the_messages(guest):
     guest.call("post", "openwebui/remember", {"content": KAYAK, "message_id": "m1"})
     guest.call("post", "openwebui/remember", {"content": NAME, "message_id": "m10"})
     assert Panel(guest).texts(LEARNT) == [KAYAK]
+
+
+def test_what_the_model_repeated_or_was_refused_is_shown(guest, kayak):
+    for content in (KAYAK, "My password is hunter2-Xy99!"):
+        guest.call("post", "openwebui/remember", {"content": content, "message_id": "m1"})
+    lines = Panel(guest).sections[LEARNT]["lines"]
+    assert [line["label"] for line in lines] == ["Already known", "Not kept"]
+
+
+def test_a_suggestion_stays_listed_once_it_is_sent(guest, llm):
+    claim = "Water boils at 100 C at sea level."
+    llm.say(facts(fact(claim, claim, layer="public")))
+    panel = said(guest, claim)
+    assert panel.sections[LEARNT]["note"] == "Nothing changes until you answer."
+    assert (
+        panel.press(claim, "Send to the moderators").line(claim)["label"] == "With the moderators"
+    )
+
+
+def test_a_secret_in_an_edit_is_masked(guest, kayak):
+    answered(guest)
+    after = Panel(guest).press(KAYAK, "Edit", text=f"{KAYAK} My password is hunter2-Xy99!")
+    assert after.line(KAYAK)["label"] == "Since reworded"
+    assert "hunter2" not in json.dumps(after.drawn) + dump.everything()
 
 
 def test_a_repeat_is_shown_as_known(guest, kayak):
@@ -264,9 +371,12 @@ def test_never_remembering_a_topic_erases_that_memory_and_offers_the_others(gues
 
 def test_the_others_on_a_topic_can_be_kept(guest):
     guest.add("I have asthma.")
-    guest.call("patch", "settings", {"never_remember": ["my health"]})
-    after = Panel(guest).press("Erase this memory too", "Keep")
-    assert list(after.sections) == [LEARNT, RECALLED]
+    panel = said(guest, "Never remember anything about my health")
+    assert "my health" in panel.line("“Never remember” list")["note"]
+    elsewhere = Panel(guest, answer_id="a2", source_id="openwebui:m2")
+    assert list(elsewhere.sections) == [LEARNT, RECALLED]
+    after = panel.press("Erase this memory too", "Keep")
+    assert not [title for title in after.sections if title.startswith("Already known")]
     assert guest.contents() == ["I have asthma."]
 
 
@@ -349,3 +459,7 @@ def test_a_message_that_could_not_be_read_can_be_tried_again(guest, llm, setting
     panel = said(guest, PORTO)
     assert Source.objects.get().status == Progress.FAILED
     assert panel.press("could not be read", "Try again").drawn["reading"]
+    llm.say(Raw(500))
+    work()
+    after = panel.press("could not be read", "Dismiss")
+    assert "you dismissed it" in after.sections[LEARNT]["note"]

@@ -62,6 +62,11 @@ def _set(caller: Caller, act: Act, *, told: str, **settings: Any) -> str:
     return told
 
 
+def _restore(caller: Caller, act: Act) -> str:
+    editing.restore(caller, _own(caller, act).pk)
+    return "Restored."
+
+
 def _forget(caller: Caller, act: Act) -> str:
     forget.forget(caller, memory_ids=[_own(caller, act).pk])
     return "Forgotten."
@@ -139,6 +144,7 @@ ACTS: dict[str, Callable[[Caller, Act], str]] = {
     "undo": _undo,
     "edit": _edit,
     "forget": _forget,
+    "restore": _restore,
     "pin": partial(_set, pinned=True, told="Pinned. It goes with every message."),
     "unpin": partial(_set, pinned=False, told="Unpinned."),
     "pause": partial(_set, status=Status.PAUSED, told="Paused. No model gets it."),

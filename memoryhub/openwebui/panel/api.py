@@ -14,6 +14,7 @@ from memories.curate import briefings
 from memories.recall.given import Given
 from memoryhub.openwebui.panel import drawing, notices
 from memoryhub.openwebui.panel.acts import ACTS, Act
+from memoryhub.openwebui.panel.message import Message
 
 
 class RowId(serializers.IntegerField):
@@ -96,5 +97,9 @@ class PanelView(View):
 class NoticesView(View):
     @extend_schema(request=MessageSerializer, responses=NoticesSerializer)
     def post(self, request: Request) -> Response:
-        """What to tell the person of the memories that their message replaced or removed."""
-        return Response({"notices": notices.of(self.caller, **self.valid(MessageSerializer))})
+        """What to tell the person of the memories that their message replaced or removed.
+
+        Each notice is given once.
+        """
+        message = Message(self.caller, **self.valid(MessageSerializer))
+        return Response({"notices": notices.take(message)})

@@ -1,7 +1,5 @@
 """How a memory now stands, and what can be done with it."""
 
-from functools import cached_property
-
 from memories import limits
 from memories.access import Caller
 from memories.curate import about, moderation
@@ -10,17 +8,27 @@ from memories.store import sharing
 from memoryhub.openwebui.panel.parts import Action, Choice, Field, Option
 
 FOR_GOOD = "Erase this for good, with its history? That can’t be undone."
+WITH_ITS_WHOLE = (
+    "Erase this for good, with the memory that it was merged into? That can’t be undone."
+)
+RESTORE = "Restore"
+RESTORABLE = (Status.TRASHED, Status.REPLACED, Status.EXPIRED)
 TOPIC = "The topic, such as “my health”. This memory is erased too."
 
 
 class Fitting:
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
+        self._profiles: dict[tuple[str, bool], list[Memory]] = {}  # By where they may be sent.
 
     def actions(self, memory: Memory) -> list[Action]:
         if memory.namespace.is_shared:
             return self._of_shared(memory)
+        if memory.status == Status.MERGED:
+            return [Action("Forget", _act("forget", memory), confirm=WITH_ITS_WHOLE)]
         forget = Action("Forget", _act("forget", memory), confirm=FOR_GOOD)
+        if memory.status in RESTORABLE:
+            return [Action(RESTORE, _act("restore", memory)), forget]
         if memory.status not in ACCEPTED:
             return [forget]
         return [
@@ -55,17 +63,15 @@ class Fitting:
         return actions
 
     def _is_in_profile(self, memory: Memory) -> bool:
-        if memory.scope or memory.local_only:
-            return about.is_in_profile(memory)
-        return memory in self._profile
-
-    @cached_property
-    def _profile(self) -> list[Memory]:
-        return about.profile_everywhere(self.caller.personal)
+        where = (memory.scope, memory.local_only)
+        if where not in self._profiles:
+            self._profiles[where] = about.profile_beside(memory)
+        return memory in self._profiles[where]
 
     def _share(self, memory: Memory) -> list[Action]:
         if memory.is_instruction or not self.caller.teams:
             return []
+        memory.namespace = self.caller.personal  # Its owner is read once, not for each line.
         teams = Choice("Team", [Option(team.key, str(team)) for team in self.caller.teams])
         words = Field(
             "Its members get this text, and nothing else of your chat",
@@ -78,6 +84,8 @@ class Fitting:
 def label_of(memory: Memory) -> str:
     if memory.status == Status.TRASHED:
         return "In the trash"
+    if memory.status == Status.PENDING and memory.namespace.is_shared:
+        return "With the moderators"
     if memory.status != Status.ACTIVE:
         return memory.get_status_display()
     if memory.namespace.is_team:
@@ -87,6 +95,17 @@ def label_of(memory: Memory) -> str:
     if memory.pinned:
         return "Pinned"
     return ""
+
+
+def since(status_then: str, memory: Memory) -> str:
+    """What has become of it, such as "since replaced". Blank if it stands as it did."""
+    if memory.status == status_then:
+        return ""
+    if memory.status == Status.TRASHED:
+        return "since removed"
+    if memory.status == Status.ACTIVE:
+        return "since restored"
+    return f"since {memory.get_status_display().lower()}"
 
 
 def _act(do: str, memory: Memory) -> dict[str, object]:

@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 from memories.access import Caller
 from memories.curate import review, team_answers, topics
 from memories.models import Evidence, Review
-from memoryhub.openwebui.panel import message
+from memoryhub.openwebui.panel.message import Message
 from memoryhub.openwebui.panel.parts import Action, Line, Section
 
 DISCARD = {"discard": "Discard"}
@@ -23,9 +23,9 @@ ANSWERS: dict[str, dict[str, str]] = {
 ON_TOPIC_SHOWN = 20
 
 
-def sections(caller: Caller, source_id: str) -> list[Section]:
+def sections(message: Message) -> list[Section]:
     """A question on a pair names no source, so it is found by the memory that was said."""
-    sources = message.sources(caller, source_id)
+    caller, sources = message.caller, message.sources
     said = Evidence.objects.filter(source__in=sources).values("memory")
     about_it = Q(source__in=sources) | Q(memory__in=said) | Q(other__in=said)
     lines = [_line(caller, question) for question in review.open_reviews(caller).filter(about_it)]

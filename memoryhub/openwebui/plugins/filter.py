@@ -169,7 +169,6 @@ class Filter:
         # By person: the answers that are under way, and the last turn that was set to be sent.
         self.under_way: dict[str, list[Answer]] = {}
         self.last_delivery: dict[str, asyncio.Task[None]] = {}
-        self.awaited: set[str] = set()  # The turns whose notices some answer is waiting to give.
 
     async def inlet(
         self,
@@ -413,26 +412,19 @@ class Filter:
         except Exception as error:
             log.warning("MemoryHub did not take a turn: %s", describe(error))
             return isinstance(error, aiohttp.ClientResponseError) and error.status < 429
-        # If it is finished, an earlier answer to the same message has told of it.
-        if answer.emit and source["status"] in UNFINISHED:
+        if answer.emit:
             self._start(self._report(answer, source))
         return True
 
     async def _report(self, answer: Answer, source: Json) -> None:
-        """Each answer gets its status. Of models that answer side by side, one gives notice."""
-        address = source["status_url"]
-        is_first = address not in self.awaited
-        self.awaited.add(address)
-        try:
-            source = await self._once_read(answer, source)
-            if news := news_of(source):
-                # The chat shows only its latest status.
-                await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
-            if is_first:
-                await self._give_notice(answer, source)
-        finally:
-            if is_first:
-                self.awaited.discard(address)
+        """MemoryHub hands out each notice once, however many answers ask."""
+        await self._give_notice(answer, source)  # For what the model's own tools have changed.
+        if source["status"] not in UNFINISHED:
+            return  # An earlier answer to the same message has its counts.
+        source = await self._once_read(answer, source)
+        if news := news_of(source):
+            # The chat shows only its latest status.
+            await self._show(answer.emit, " · ".join(filter(None, [answer.status, *news])))
 
     async def _give_notice(self, answer: Answer, source: Json) -> None:
         """A toast is private and is not saved, so it can say which memory went."""
@@ -447,8 +439,12 @@ class Filter:
         route = source["status_url"].partition("/api/v1/")[2]
         for delay in STATUS_DELAYS:
             await asyncio.sleep(delay)
+            known = source["results"]
             with suppress(aiohttp.ClientError, TimeoutError):
                 source = await self._call(answer.person, route, method="GET")
+            # A request to forget is carried out at once, even while the LLM is away.
+            if source["results"] != known:
+                await self._give_notice(answer, source)
             if source["status"] not in UNFINISHED:
                 break
         return source

@@ -7,8 +7,16 @@ const ACTIONS_BEFORE_MORE = 2;
 const FIRST_POLL_MS = 700;
 const SLOWEST_POLL_MS = 5000;
 const REPLY_MS = 60000;
-// On a wide screen the chat moves aside, so that it can be read next to the panel.
-const MAKE_ROOM = "@media (min-width: 1100px) { body { padding-right: 27.5rem; } }";
+// Open WebUI's toasts move out from under the panel, and on a wide screen so does the chat.
+const MAKE_ROOM = `
+  @media (min-width: 641px) {
+    [data-sonner-toaster] {
+      right: 28.5rem !important;
+      --width: min(356px, 100vw - 29.5rem) !important;
+    }
+  }
+  @media (min-width: 1100px) { body { padding-right: 27.5rem; } }
+`;
 
 function openPanel({ route, form, css }) {
   // A double press of the button asks twice.
