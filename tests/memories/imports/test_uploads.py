@@ -219,6 +219,21 @@ def test_a_large_file_is_never_whole_in_memory(owner, tmp_path):
     assert peak < path.stat().st_size / 2
 
 
+def test_rows_that_are_written_do_not_stay_in_memory(owner):
+    job = intake.new(owner.caller, "long.json", "personal")
+    text = "la " * 100_000
+    rows = (ImportRow(job=job, data={"content": f"{number} {text}"}) for number in range(40))
+    with filling.at_once(job):
+        tracemalloc.start()
+        try:
+            filling.add(job, rows)
+            kept, _ = tracemalloc.get_traced_memory()
+        finally:
+            tracemalloc.stop()
+    assert job.rows.count() == 40
+    assert kept < 10 * len(text)
+
+
 @pytest.fixture
 def pictures(monkeypatch):
     monkeypatch.setattr(gaps, "LARGE_BYTES", limits.MIB)
