@@ -11,7 +11,10 @@ UPDATE memories_importrow SET is_chat = true, (turn_ids, turn_times) = (
     FROM jsonb_array_elements(data -> 'messages') said
     WHERE said ->> 'role' = 'user'
 )
-WHERE job_id IN (SELECT id FROM memories_import WHERE format = 'chats')
+WHERE job_id IN (SELECT id FROM memories_import WHERE format = 'chats');
+-- A table can't be altered while checks on its rows are pending.
+SET CONSTRAINTS ALL IMMEDIATE;
+SET CONSTRAINTS ALL DEFERRED;
 """
 
 

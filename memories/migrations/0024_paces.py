@@ -8,7 +8,10 @@ UPDATE memories_importrow SET turn_models = ARRAY(
     SELECT said ->> 'model' FROM jsonb_array_elements(data -> 'messages') said
     WHERE said ->> 'role' = 'user'
 )
-WHERE is_chat AND outcome = ''
+WHERE is_chat AND outcome = '';
+-- A table can't be altered while checks on its rows are pending.
+SET CONSTRAINTS ALL IMMEDIATE;
+SET CONSTRAINTS ALL DEFERRED;
 """
 
 
