@@ -96,7 +96,7 @@ def _unlisted(fitting: Fitting, message: Message) -> list[Line]:
         return []
     caller = message.caller
     said = Evidence.objects.filter(source__in=message.sources, inherited=False)
-    ids = [*said.values_list("memory", flat=True)]
+    ids = [str(pk) for pk in said.values_list("memory", flat=True)]
     ids += message.ids_of(*CHANGING, Outcome.DUPLICATE, Outcome.PENDING)
     effects = [effect for entry in message.entries for effect in entry.change.effects.all()]
     listed = [effect.memory_id for effect in effects if effect.memory_id]
