@@ -10,6 +10,7 @@ from django.db import connection
 
 from memories.extraction import outlook
 from memories.extraction.outlook import Outlook
+from memories.imports import stand_in
 from memories.imports.days import Days
 from memories.models import Import
 
@@ -86,7 +87,7 @@ class Forecast:
         counts: Counter[Outlook] = Counter()
         for number, (model, messages) in enumerate(self.unread_by_model):
             if number < MOST_MODELS:
-                reader = outlook.for_chat(self.job.namespace, model)
+                reader = outlook.for_chat(self.job.namespace, model or stand_in.model_for(self.job))
             counts[reader] += messages
         return [Share(**asdict(one), messages=count) for one, count in counts.most_common()]
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db.models import F, Min
 
+from memories.imports import stand_in
 from memories.imports.chats import Chat
 from memories.imports.days import Days
 from memories.language import messages
@@ -18,9 +19,10 @@ BEFORE_ALL_ELSE = timedelta(seconds=1)
 def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome and reason. The turns are read once the import has queued all."""
     apart = set(job.namespace.scopes.filter(apart=True).values_list("name", flat=True))
+    model = stand_in.model_for(job)
     for row in rows:
         chat = Chat(**row.data)
-        turns = {turn.external_id: turn for turn in _turns(job, chat, apart)}
+        turns = {turn.external_id: turn for turn in _turns(job, chat, apart, model)}
         if not any(map(Days.of(job).hold, row.turn_times)):
             row.outcome = Outcome.SKIPPED
             row.reason = OUTSIDE
@@ -45,7 +47,8 @@ def _unread(job: Import, chat: Chat, turns: dict[str, Source]) -> list[Source]:
     return new
 
 
-def _turns(job: Import, chat: Chat, apart: Collection[str]) -> Iterator[Source]:
+def _turns(job: Import, chat: Chat, apart: Collection[str], model: str) -> Iterator[Source]:
+    """`model` is for those that name none."""
     days = Days.of(job)
     # What is outside the range doesn't reach the LLM as context either.
     chosen = [said for said in chat.messages if days.hold(said.at)]
@@ -69,7 +72,7 @@ def _turns(job: Import, chat: Chat, apart: Collection[str]) -> Iterator[Source]:
             external_id=said.id,
             chat_id=chat.id,
             scope=next((place for place in places if place in apart), ""),
-            model=said.model,
+            model=said.model or model,
             at=at + ties * TICK,
             # An export doesn't say where the person was, and where they are is the best guess.
             utc_offset=at.astimezone(days.clock).utcoffset() or timedelta(),

@@ -11,7 +11,8 @@ from memories.imports.entry import Entry
 from memories.imports.rows import row_of
 from memories.models import Endpoint, Import, SiteSettings, Source, TrackRecord
 from memories.templatetags.imports import roughly
-from tests.support import importing
+from tests.support import exports, importing
+from tests.support.llm import ScriptedLLM
 
 pytestmark = pytest.mark.django_db
 
@@ -184,6 +185,23 @@ def test_an_llms_place_is_told_from_its_address(owner, host, place):
     assert (named["provider"], named["model"], named["place"]) == ("own", "mine", place)
     page = words_of(owner.browser.get(f"/import/{job['id']}"))
     assert ("It is outside this server" in page) == (place == "outside")
+
+
+def test_another_assistants_chats_go_to_the_model_last_used_before_the_upload(guest, service):
+    export = exports.claude_zip([exports.claude_chat("I keep bees.")])
+    with ScriptedLLM() as lent:
+        Endpoint.objects.create(service=service, url=lent.url)
+        guest.say("Hello.", model="earlier")
+        guest.say("Hello again.", model="llama")
+        job = importing.send(guest, export, "export.zip", preview=True)
+        guest.say("And again.", model="later")
+        lent.reset()
+
+        assert [llm["model"] for llm in forecast(guest, job)["llms"]] == ["llama"]
+        guest.call("post", f"imports/{job['id']}/start")
+        importing.work()
+
+        assert {request.body["model"] for request in lent.requests} == {"llama"}
 
 
 def test_each_chat_goes_to_the_llm_that_its_model_allows(guest, service, llm):
