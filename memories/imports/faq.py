@@ -10,7 +10,7 @@ from memories.search import sections
 
 NAMES = {
     "question": (
-        *("question", "questions", "questiontext", "q", "faq", "faqquestion"),
+        *("question", "questions", "questiontext", "q", "faq", "faqquestion", "query"),
         *("frage", "pregunta", "pergunta", "domanda", "vraag", "вопрос", "问题", "質問"),
     ),
     "answer": (

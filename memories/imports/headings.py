@@ -24,7 +24,7 @@ OFFERING = FRAMING | _listed(
     """here below is are i ve have what everything all things that a list of for from so far
     currently know remember learned gathered kept shared told export entries exported full complete
     current quick some sure certainly absolutely course okay ok got it based on our past previous
-    conversations chats across now right in as requested verbatim"""
+    conversations chats across now right in as requested verbatim go"""
 )
 OFFER = regex.compile(r"remember|memor|about you")
 DATING = FRAMING | _listed(
@@ -69,6 +69,12 @@ def only_frames(heading: str) -> bool:
     if OFFER.search(heading.casefold()):
         return OFFERING.issuperset(_words(heading))
     return FRAMING.issuperset(_words(heading))
+
+
+def offers(remark: str) -> bool:
+    """Such as "Sure, here you go:", but not a mere "Notes:"."""
+    words = _words(remark)
+    return OFFERING.issuperset(words) and not FRAMING.issuperset(words)
 
 
 def only_sorts(heading: str) -> bool:

@@ -37,6 +37,13 @@ OPEN_BOX = "[ ] "
 TICKED_BOX = regex.compile(r"^\[[xX]\] ")
 CLAUDES_MARK = regex.compile(r"\[(?:stated|observed|inferred|implied)\]:? *", regex.IGNORECASE)
 WIKI_LINK = regex.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]+)\]\]")
+# A template's field that nobody has filled in.
+UNFILLED = regex.compile(
+    r"[^:]{1,40}: (?:[-–—?…]+|tbd"
+    r"|[\[(<](?:your|optional|unknown|tbd|fill in|not (?:yet|set|stated|specified))\b"
+    r"[^\])>]*[\])>])",
+    regex.IGNORECASE,
+)
 CELLS = regex.compile(r" \|(?: |$)")
 
 
@@ -124,6 +131,8 @@ def _note(piece: Piece, above: list[str]) -> Note:
     _, text = unstamped(text)
     if text.endswith(COLONS) and len(text.split()) <= RULE_WORDS + 1:
         return Note(piece.line, "", problem="It is a label with nothing after it.")
+    if UNFILLED.fullmatch(text):
+        return Note(piece.line, "", problem="It is a template's field that was not filled in.")
     needed = [_undated(one) for one in context]
     needed = [one for one in needed if not headings.only_frames(one)]
     is_announced = any(map(headings.announces_instructions, context))

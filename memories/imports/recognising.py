@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 from memories import limits
-from memories.errors import RefusedError, TooLargeError
+from memories.errors import RefusedError
 from memories.imports import unknown, unpacking, zips
 from memories.imports.encoding import NotTextError
 from memories.imports.entry import Entry, Hints
-from memories.imports.readers import personal_notes
+from memories.imports.readers import personal_notes, whole
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, Reader, UnknownShapeError
 from memories.imports.stretch import Stretch
@@ -152,10 +152,7 @@ def _entries(found: Sequence[Found], hints: Hints, in_zip: bool) -> Iterator[Ent
 
 def _counted(entries: Iterable[Entry]) -> Iterator[Entry]:
     for number, entry in enumerate(entries, 1):
-        if number > limits.IMPORT_ROWS:
-            raise TooLargeError(
-                f"A file holds up to {limits.IMPORT_ROWS:,} memories or chats. Split it."
-            )
+        whole.check_rows(number)
         yield entry
 
 

@@ -9,7 +9,7 @@ from memories.imports.entry import Entry
 from memories.models import Import, ImportRow, Outcome, Status
 from memories.search import indexing
 from memories.store import wording
-from policies.models import KINDS, Layer
+from policies.models import INSTRUCTION, KINDS, Layer
 
 TIES = {"id", "merged_into", "links"}
 
@@ -17,7 +17,7 @@ TIES = {"id", "merged_into", "links"}
 def row_of(job: Import, entry: Entry, *, whole: bool) -> ImportRow:
     """An export reads back `whole` only into the layer it came from: its past may be private."""
     if isinstance(entry.value, Item) and not whole:
-        entry = Entry.of(entry.place, _fitted, entry.value, job.layer)
+        entry = Entry.of(entry.place, _fitted, entry.value, job)
     row = ImportRow(job=job, place=entry.place)
     value = entry.value
     if isinstance(value, Item) and value.document and job.layer == Layer.PERSONAL:
@@ -53,13 +53,20 @@ def _dated(chat: Chat, sent_at: datetime) -> Chat:
     return chat.model_copy(update={"messages": dated})
 
 
-def _fitted(item: Item, layer: str) -> Item:
+def _fitted(item: Item, job: Import) -> Item:
     fields = item.model_dump(include=set(Item.model_fields))
     if isinstance(item, Archived) and item.status != Status.ACTIVE:
         raise RefusedError(f"Its status is {item.status}.")
-    if layer != Layer.PERSONAL and (item.local_only or item.scope):
+    if job.layer != Layer.PERSONAL and (item.local_only or item.scope):
         raise RefusedError("It is local-only or kept apart, so it is not for everyone.")
-    if item.kind and item.kind not in KINDS[layer]:
+    if item.kind and not _has_kind(job, item.kind):
         # Another system's kind is still worth searching by.
         fields |= {"kind": "", "tags": wording.united(item.tags, [item.kind.replace("_", " ")])}
     return Item(**fields)
+
+
+def _has_kind(job: Import, kind: str) -> bool:
+    """Readers mark instructions by themselves, which must not cost a row its place."""
+    if kind == INSTRUCTION and job.layer == Layer.PERSONAL:
+        return kind in job.namespace.policy.in_force.allowed_kinds
+    return kind in KINDS[job.layer]

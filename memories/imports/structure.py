@@ -16,20 +16,26 @@ WORDS = regex.compile(r"[\p{Lu}\p{Lo}][^=;{}<>$\\|]*")
 
 
 def listed_in(text: str) -> str:
-    """The list in an assistant's answer, which has it in a code block between remarks.
+    """The list in an assistant's answer, which has it in code blocks between remarks.
 
     Its lines keep their numbers. Blank if the text is no such answer.
     """
-    if len(FENCE.findall(text)) != 2 or not (block := FENCED_ANSWER.search(text)):
+    blocks = list(FENCED_ANSWER.finditer(text))
+    if not blocks or len(FENCE.findall(text)) != 2 * len(blocks):
         return ""
-    around = _filled(text[: block.start()] + text[block.end() :])
-    if any(_is_item(line) or HEADING.fullmatch(line) for line in around):
-        return ""
-    inside = _filled(block["list"])
-    said = [line for line in inside if _is_said(line)]
-    if len(said) * 2 <= len(inside):
-        return ""
-    return "\n" * text.count("\n", 0, block.start("list")) + block["list"]
+    listed = ""
+    end = 0
+    for block in blocks:
+        listed += "\n" * text.count("\n", end, block.start("list")) + block["list"]
+        end = block.end("list")
+    inside = _filled(listed)
+    around = _filled(FENCED_ANSWER.sub("", text))
+    marked = [line for line in around if _is_item(line) or HEADING.fullmatch(line)]
+    is_offered = headings.offers(text[: blocks[0].start()]) and len(marked) < len(inside)
+    is_said = not marked and sum(map(_is_said, inside)) * 2 > len(inside)
+    if is_offered or is_said:
+        return listed
+    return ""
 
 
 def has_headings(text: str) -> bool:

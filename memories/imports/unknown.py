@@ -2,11 +2,13 @@
 
 import re
 
+from memories.imports.readers import personal_notes
+from memories.imports.readers.conversation import as_keyword
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, UnknownShapeError
 
 MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".mhtml", ".xml", ".svg", ".rtf", ".pdf")
-MARKDOWN_SUFFIXES = (".md", ".markdown")  # These may open with a picture's tag.
+PROGRAM_SUFFIXES = (".py", ".js", ".ts", ".sh", ".css", ".sql", ".ipynb")
 DOCUMENT = re.compile(r"\s*(?:<!doctype\s|<\?xml\s|<html[\s>]|%PDF-|%!PS|\{\\rtf)", re.IGNORECASE)
 FRAGMENT = re.compile(r"\s*(?:<!--.*?-->\s*)?<[a-z][\w:-]*(?:\s[^<>]*)?/?>", re.I | re.DOTALL)
 CLOSING = re.compile(r"</[a-z][\w:-]*>|/>", re.IGNORECASE)
@@ -29,6 +31,10 @@ BESIDE_CHATS = (
 def check(file: File) -> None:
     if _is_markup(file):
         raise UnknownShapeError("This is a web page or a formatted document of no known shape.")
+    if file.suffix in PROGRAM_SUFFIXES:
+        raise UnknownShapeError("This is a program's source code.")
+    if _is_a_transcript(file):
+        raise UnknownShapeError("This is a chat of no known shape, not a list of memories.")
     for item in file.first_items[:1]:
         for fields, message in BESIDE_CHATS:
             if fields <= item.keys():
@@ -44,4 +50,11 @@ def _is_markup(file: File) -> bool:
     if DOCUMENT.match(file.head) or file.suffix in MARKUP_SUFFIXES:
         return True
     is_tagged = bool(FRAGMENT.match(file.head) and CLOSING.search(file.head))
-    return is_tagged and file.suffix not in MARKDOWN_SUFFIXES
+    # Markdown may open with a picture's tag.
+    return is_tagged and file.suffix not in personal_notes.SUFFIXES
+
+
+def _is_a_transcript(file: File) -> bool:
+    """Mem0's rows have a role too, but call their text "memory"."""
+    roles = {as_keyword(item.get("role")) for item in file.first_items if "content" in item}
+    return {"user", "assistant"} <= roles

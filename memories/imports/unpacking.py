@@ -7,12 +7,13 @@ from typing import IO
 from memories import limits
 from memories.errors import TooLargeError
 from memories.imports import zips
+from memories.imports.readers import personal_notes
 from memories.imports.readers.reader import File
 from memories.imports.zips import Member
 
 SUFFIXES = (
     *(".json", ".jsonl", ".html", ".csv", ".tsv", ".txt", ".zip"),
-    *(".md", ".markdown", ".mdown", ".mkd"),
+    *personal_notes.SUFFIXES,
 )
 # These come with the chats' zip from ChatGPT's privacy portal, and hold uploads and pictures.
 ATTACHMENTS = ("files__*", "dall-e__*")

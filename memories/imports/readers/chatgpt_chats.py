@@ -10,12 +10,19 @@ from memories.imports import encoding
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
 from memories.imports.readers import chatgpt_traces, conversation
-from memories.imports.readers.conversation import Conversation, Message, as_id, as_object, as_time
+from memories.imports.readers.conversation import (
+    Conversation,
+    Message,
+    as_id,
+    as_keyword,
+    as_object,
+    as_time,
+)
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
 # The others are code, reasoning, a tool's output, custom instructions and ChatGPT's own memories.
-SPEECH = ("text", "multimodal_text", None)
+SPEECH = ("text", "multimodal_text", "")
 # The last marks what was copied from a shared link, which anyone may have written.
 NOT_SAID = (
     "is_visually_hidden_from_conversation",
@@ -82,11 +89,11 @@ def _message(value: Any) -> Message:
 
 
 def _role(message: dict[str, Any]) -> str:
-    role = as_object(message.get("author")).get("role")
+    role = as_keyword(as_object(message.get("author")).get("role"))
     metadata = as_object(message.get("metadata"))
-    is_speech = as_object(message.get("content")).get("content_type") in SPEECH
-    is_for_a_tool = message.get("recipient") not in ("all", "assistant", None)
-    is_hidden = any(map(metadata.get, NOT_SAID)) or message.get("channel") == "analysis"
+    is_speech = as_keyword(as_object(message.get("content")).get("content_type")) in SPEECH
+    is_for_a_tool = as_keyword(message.get("recipient")) not in ("all", "assistant", "")
+    is_hidden = any(map(metadata.get, NOT_SAID)) or as_keyword(message.get("channel")) == "analysis"
     if role in ("user", "assistant") and is_speech and not (is_for_a_tool or is_hidden):
         return role
     return ""
@@ -96,7 +103,7 @@ def _parts(message: dict[str, Any]) -> list[str]:
     """What was typed or spoken, without pictures and sound."""
     found = []
     for part in conversation.as_list(as_object(message.get("content")).get("parts")):
-        if as_object(part).get("content_type") == "audio_transcription":
+        if as_keyword(as_object(part).get("content_type")) == "audio_transcription":
             found.append(part.get("text"))
         else:
             found.append(part)

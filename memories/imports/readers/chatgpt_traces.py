@@ -22,7 +22,7 @@ from memories.imports.archive import Item
 from memories.imports.entry import Entry, Hints
 from memories.imports.note_outline import Cutter
 from memories.imports.notes import Note
-from memories.imports.readers.conversation import as_object, moment
+from memories.imports.readers.conversation import as_keyword, as_object, moment
 from memories.language import messages, speaker, words
 
 LIST = "list"
@@ -66,11 +66,11 @@ def in_message(message: dict[str, Any]) -> tuple[Trace, ...]:
     at = _seconds(message.get("create_time"))
     if as_object(message.get("metadata")).get("shared_conversation_id"):
         return ()  # It was copied from a shared link, so it may be anyone's.
-    if message.get("recipient") == "bio":
+    if as_keyword(message.get("recipient")) == "bio":
         return (Trace(ADDITION, messages.text_of(content.get("parts")).strip(), at),)
     if content.get("model_set_context"):
         return (Trace(LIST, str(content["model_set_context"]), at),)
-    if content.get("content_type") == "user_editable_context":
+    if as_keyword(content.get("content_type")) == "user_editable_context":
         return (
             Trace(ABOUT, _own_words(content.get("user_profile")), at),
             Trace(MANNER, _own_words(content.get("user_instructions")), at),

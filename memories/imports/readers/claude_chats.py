@@ -12,6 +12,7 @@ from memories.imports.readers.conversation import (
     Message,
     People,
     as_id,
+    as_keyword,
     as_list,
     as_object,
     as_time,
@@ -46,7 +47,7 @@ def _account(item: Any) -> str:
 
 def _message(value: Any) -> Message:
     message = as_object(value)
-    role = ROLES.get(as_id(message.get("sender")), "")
+    role = ROLES.get(as_keyword(message.get("sender")), "")
     return Message(
         id=as_id(message.get("uuid")),
         parent=as_id(message.get("parent_message_uuid")),
@@ -59,8 +60,9 @@ def _message(value: Any) -> Message:
 def _content(message: dict[str, Any]) -> Any:
     """Never its attachments. `text` runs all the blocks together, so it is the second choice."""
     blocks = [as_object(block) for block in as_list(message.get("content"))]
-    spoken = [block for block in blocks if block.get("type") in SPEECH and block.get("text")]
-    if spoken or any(block.get("type") not in SPEECH for block in blocks):
+    speech = [block for block in blocks if as_keyword(block.get("type")) in SPEECH]
+    spoken = [block["text"] for block in speech if block.get("text")]
+    if spoken or len(speech) < len(blocks):
         return spoken
     return message.get("text")
 

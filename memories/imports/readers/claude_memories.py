@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
+
+import regex
 
 from memories.errors import RefusedError
 from memories.imports import headings, markdown, notes, paragraphs, standing
@@ -17,6 +20,8 @@ from memories.search import sections
 
 PARTS = frozenset({"conversations_memory", "project_memories", "memory_files"})
 NAME_CHARS = 80
+# A project that is named by its first words, right before those words.
+STUTTER = regex.compile(r"^Project “([^”…]+)…?”: (?=\1)")
 
 
 def recognises(file: File) -> bool:
@@ -65,6 +70,7 @@ def _entries(place: str, text: Any, about: list[str], hints: Hints, at: Any = No
         return [Entry(place, problem="It is not text.")]
     try:
         found = standing.marked(notes.read(text or "", about), about)
+        found = [replace(note, content=STUTTER.sub("Project: ", note.content)) for note in found]
         return notes.entries(found, hints, within=place, at=at)
     except RefusedError as error:
         return [Entry(place, problem=str(error))]

@@ -37,12 +37,11 @@ class Message(NamedTuple):
     time: Any = None  # As the file has it.
     model: str = ""
     author: str = ""
+    traces: tuple[Any, ...] = ()  # Of what the assistant has saved about the person.
 
     @property
     def text(self) -> str:
         return self.utf8.decode()
-
-    traces: tuple[Any, ...] = ()  # Of what the assistant has saved about the person.
 
 
 @dataclass(frozen=True)
@@ -192,6 +191,11 @@ def as_id(value: Any) -> str:
     if value is None:
         return ""
     return str(value).strip()
+
+
+def as_keyword(value: Any) -> str:
+    """Such as a role, which a converter may have written in capitals."""
+    return as_id(value).casefold()
 
 
 def as_object(value: Any) -> dict[str, Any]:

@@ -27,7 +27,7 @@ PROMPTED = re.compile(
     r"(?:\s+|$)(.*)"
     r"|(?:Eingegebener Prompt|Prompt|Has dicho|Sorulan istem|送信したメッセージ)\s?[:：]\s*(.*)"
     r"|(.*)\s(?:항목을 검색함|と言いました)",
-    re.DOTALL,
+    re.DOTALL | re.IGNORECASE,
 )
 NO_PROMPT = re.compile(r"(?:Created|Gave|Used|Selected|Cleared|Added|Answered)\s")
 LABEL = re.compile(r"^(?:[^\s\d:：]+\s){0,3}[^\s\d:：]*(?::\s|：)")

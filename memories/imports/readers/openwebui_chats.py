@@ -13,6 +13,7 @@ from memories.imports.readers.conversation import (
     Message,
     People,
     as_id,
+    as_keyword,
     as_list,
     as_object,
     as_time,
@@ -48,7 +49,7 @@ def read(file: File, hints: Hints) -> Iterator[Entry]:
 
 def _message(value: Any) -> Message:
     message = as_object(value)
-    role = as_id(message.get("role"))
+    role = as_keyword(message.get("role"))
     if role == "user" and as_object(message.get("meta")).get("internal"):
         role = INTERNAL
     return Message(

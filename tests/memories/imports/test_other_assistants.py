@@ -102,7 +102,7 @@ def origin(content, name):
 def test_claudes_projects_and_files_keep_their_subject(content):
     assert origin(content, "memories.json") == "Claude's memories"
     assert understood(content, "memories.json")[-6:] == [
-        ("Project “Renovating the attic”: Renovating the attic.", [], None),
+        ("Project: Renovating the attic.", [], None),
         ("Project “Renovating the attic”: The budget is 9,000 euros", [], None),
         ("Project “Renovating the attic”: Always answer with a table", [], None),
         ("Marta: is a vet in Faro", [], "2024-03-10"),
