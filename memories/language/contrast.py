@@ -14,6 +14,8 @@ LETTERS = rf"[\w--[{words.UNSPACED}]]+"
 WORD = regex.compile(
     rf"[{words.UNSPACED}]|\p{{Sc}}|\d+(?=\p{{L}})|{LETTERS}(?:[-.@/]{LETTERS})*[+#]*", regex.V1
 )
+# A form's field, such as "Home town: Porto".
+FIELD = regex.compile(r"(?P<label>(?:[^\s:]+ ){0,4}[^\s:]+): (?P<value>(?:[^\s:]+ ){0,2}[^\s:]+)")
 ARTICLES = {"a", "an", "the"}
 IN_FULL = {"m": "am", "ve": "have", "re": "are", "ll": "will", "don": "do", "t": "not"}
 ADDRESS_MARKS = set("@_/.")
@@ -63,6 +65,14 @@ def is_only_another_verb(first: str, second: str) -> bool:
     before, old, new = _spot(first, second)
     follows_i = len(before) == 1 and before[0] in I_IN_EACH_LANGUAGE
     return follows_i and len(old) == len(new) == 1 and LINKING_VERBS.isdisjoint(old + new)
+
+
+def are_other_fields(first: str, second: str) -> bool:
+    """With the same value, so that only their labels say anything different."""
+    ours, theirs = FIELD.fullmatch(first), FIELD.fullmatch(second)
+    if not ours or not theirs or _words(ours["value"]) != _words(theirs["value"]):
+        return False
+    return _words(ours["label"]) != _words(theirs["label"])
 
 
 def _spot(first: str, second: str) -> Spot:

@@ -152,6 +152,8 @@ def _certainty_needed(old: str, new: str, similarity: float, *, may_add_a_detail
     is_another_verb = contrast.is_only_another_verb(old, new)
     if contrast.is_one_swap(old, new) and not is_another_verb:
         return NEVER
+    if contrast.are_other_fields(old, new):
+        return NEVER
     if details.differ(old, new):
         drops_a_detail = details.missing_numbers(old, new) or details.missing_names(old, new)
         if drops_a_detail or not may_add_a_detail:

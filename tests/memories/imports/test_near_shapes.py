@@ -45,9 +45,7 @@ def test_a_command_among_notes_is_no_list(above):
 
 
 def test_fields_that_are_not_filled_in_stay_out():
-    notes = (
-        "- **Town:** [Your town]\n- Diet: _(not set)_\n- Pet: —\n- Stack: [Go, Elm]\n- Car: no"
-    )
+    notes = "- **Town:** [Your town]\n- Diet: _(not set)_\n- Pet: —\n- Stack: [Go, Elm]\n- Car: no"
 
     assert contents(notes, "USER.md") == ["Stack: [Go, Elm]", "Car: no"]
     assert list(problems(notes, "USER.md")) == ["Line 1", "Line 2", "Line 3"]
@@ -90,3 +88,12 @@ def test_without_the_kind_a_marked_instruction_is_an_ordinary_memory(owner):
 
     assert job["instructions"] == []
     assert not Memory.objects.get(content="Always answer in metric").is_instruction
+
+
+def test_two_fields_with_one_value_are_two_memories(owner):
+    fields = ["Name: Ines", "What to call them: Ines", "Home town: Faro", "Place of birth: Faro"]
+
+    bring(owner, "\n".join(f"- {field}" for field in fields), "USER.md")
+
+    active = Memory.objects.filter(status="active")
+    assert set(active.values_list("content", flat=True)) == set(fields)
