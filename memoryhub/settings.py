@@ -148,7 +148,6 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             "connect_timeout": 5,
-            "prepare_threshold": 0,  # Only `rows.fetch_prepared` has a cursor that can prepare.
             # An iterative scan goes on until enough rows have passed the filters.
             "options": (
                 "-c jit=off -c plan_cache_mode=force_generic_plan "

@@ -56,6 +56,12 @@ def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any
     with database.wrap_database_errors:
         binding = psycopg.Cursor(database.connection)
     binding.format = psycopg.pq.Format.BINARY  # Django reads the text form of a time in Python.
-    with database.make_cursor(binding) as cursor:  # type: ignore[arg-type]
-        cursor.execute(sql, parameters)
-        return [iter(row) for row in cursor.fetchall()]
+    # Only for now: while psycopg may prepare, it keeps the last hundred statements that it ran,
+    # and Django's hold all their values.
+    binding.connection.prepare_threshold = 0
+    try:
+        with database.make_cursor(binding) as cursor:  # type: ignore[arg-type]
+            cursor.execute(sql, parameters)
+            return [iter(row) for row in cursor.fetchall()]
+    finally:
+        binding.connection.prepare_threshold = None

@@ -6,7 +6,7 @@ No lock is held between batches, so each one looks again at what was cancelled o
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from memories import limits, locks
@@ -71,7 +71,7 @@ def add(job: Import, rows: Iterable[ImportRow]) -> int:
         with holding(job):
             waiting_rows.withdraw_late(job, batch)
             waiting_chats.unsay_late(job, batch)
-            _insert(batch)
+            ImportRow.objects.bulk_create(batch)
         count += len(batch)
     return count
 
@@ -107,16 +107,6 @@ def drop_file(job: Import) -> None:
 def _if_reading(job: Import) -> QuerySet[Import]:
     """If its account has been united with another, the reading starts again under that one."""
     return Import.objects.filter(pk=job.pk, namespace=job.namespace_id, status=Import.Stage.READING)
-
-
-def _insert(batch: list[ImportRow]) -> None:
-    """While psycopg may prepare statements, it keeps the last hundred, with all their values."""
-    driver = connection.connection
-    threshold, driver.prepare_threshold = driver.prepare_threshold, None
-    try:
-        ImportRow.objects.bulk_create(batch)
-    finally:
-        driver.prepare_threshold = threshold
 
 
 def _batches(rows: Iterable[ImportRow]) -> Iterator[list[ImportRow]]:
