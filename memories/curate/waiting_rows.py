@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db.models import QuerySet
+from django.db.models.fields.json import KT
 
 from memories.models import (
     Evidence,
@@ -15,6 +16,8 @@ from memories.models import (
     Revision,
     Withdrawal,
 )
+from memories.retain import overruling
+from memories.retain.clues import Clues
 from memories.search import indexing
 
 WITHDRAWN = "You forgot it after you sent the file."
@@ -29,6 +32,7 @@ def withdraw(
     evidence = Evidence.objects.filter(memory__in=memories)
     chats = evidence.values_list("source__chat_id", flat=True)
     keys = {key for key in (*map(indexing.fingerprint, wordings), *chats, chat_id) if key}
+    keys |= _keys_with_the_gist_of(set(wordings), namespace)
     _withdraw(namespace.imports.all(), keys, WITHDRAWN)
     # A file of memories is itself a source.
     files = namespace.sources.filter(external_id__in=source_ids, chat_id="")
@@ -37,12 +41,27 @@ def withdraw(
     _withdraw_shared(memories)
 
 
+def _keys_with_the_gist_of(wordings: set[str], namespace: Namespace) -> set[str]:
+    """Another assistant notes "User keeps bees" where MemoryHub had "I keep bees"."""
+    if not wordings:
+        return set()
+    gists = set(map(overruling.gist, wordings))
+    clues = Clues(wordings)
+    waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="", is_chat=False)
+    rows = waiting.values_list("key", KT("data__content")).iterator()
+    return gists | {
+        key for key, text in rows if text and clues.fit(text) and overruling.gist(text) in gists
+    }
+
+
 def withdraw_late(job: Import, rows: Collection[ImportRow]) -> None:
     """For rows that are about to be saved, and were still in the file when they were withdrawn."""
-    withdrawals = job.withdrawals.filter(key__in=[row.key for row in rows])
-    reasons = dict(withdrawals.values_list("key", "reason"))
+    reasons = dict(job.withdrawals.values_list("key", "reason"))
+    if not reasons:
+        return
     for row in rows:
-        if reason := reasons.get(row.key):
+        gist = overruling.gist(row.data.get("content", ""))
+        if reason := reasons.get(row.key) or reasons.get(gist):
             for name, value in _emptied(reason).items():
                 setattr(row, name, value)
 

@@ -23,15 +23,22 @@ from memories.models import (
     Source,
     Status,
 )
+from memories.retain import overruling
 from memories.store import arrivals, gate
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
+
+DELETED = "You deleted it after you sent the file."
 
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     """Sets each row's outcome, reason and memory."""
     target = caller.namespace(job.target_key)
     items = {row: _item(row) for row in rows}
+    for row in _deleted_meanwhile(job, target, items):
+        row.outcome = Outcome.REJECTED
+        row.reason = DELETED
+        del items[row]
     known = _without_news(target, _known(job, target, items), items)
     if caller.may(Right.CHANGE, target):  # A suggestion lays no claim to what is there.
         arrivals.record(job.pk, known.values(), made=False)
@@ -56,6 +63,18 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
     restoring.restore(pasts, source)
     if homes:  # The gate may have taken none of a new one's passages.
         documents.erase_empty([document.pk for document in homes.values()])
+
+
+def _deleted_meanwhile(
+    job: Import, target: Namespace, items: dict[ImportRow, Item]
+) -> list[ImportRow]:
+    """Asked in a chat to forget something, MemoryHub puts it in the trash."""
+    trash = target.memories.filter(status=Status.TRASHED, updated_at__gt=job.created_at)
+    deleted = set(map(overruling.gist, trash.values_list("content", flat=True)))
+    if not (deleted and target.is_personal):
+        return []
+    live = {row: item for row, item in items.items() if item.status in LIVE}
+    return [row for row, item in live.items() if overruling.gist(item.content) in deleted]
 
 
 def _homes(
@@ -97,6 +116,7 @@ def _candidate(item: Item, document: Document | None) -> Candidate:
         # Two questions may well have the same answer.
         verbatim=is_exported or bool(document) or faq.is_entry(item.content),
         exported=is_exported,
+        undated=not (item.at or item.last_said_at),
         vouched=True,
         reason="Imported from a file.",
     )

@@ -150,6 +150,11 @@ class Report:
         return self._rows.get(Outcome.STORED, 0) + self._rows.get(Outcome.PENDING, 0)
 
     @property
+    def has_memories_too(self) -> bool:
+        """Whether a file of chats brought some of its own."""
+        return self.job.rows.filter(is_chat=False, outcome=Outcome.STORED).exists()
+
+    @property
     def pending(self) -> int:
         return self._rows.get(Outcome.PENDING, 0)
 

@@ -41,6 +41,8 @@ class Candidate:
     for_teams: list[int] = field(default_factory=list, kw_only=True)
     # It comes from an imported chat, so it changes nothing that was said or done after it.
     bygone: bool = field(default=False, kw_only=True)
+    # Its file gives no date, so it may be older than anything that was said here.
+    undated: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.

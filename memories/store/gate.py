@@ -219,8 +219,11 @@ class Gate:
         # An export's are settled once their dates and their past are back.
         if candidate.exported:
             return candidate
-        rivals = [rival.pk for rival in instructions.contradicted(memory)]
-        return replace(candidate, replaces=list(dict.fromkeys([*candidate.replaces, *rivals])))
+        rivals = instructions.contradicted(memory)
+        if any(lifecycle.may_be_too_old(candidate, rival) for rival in rivals):
+            lifecycle.hold_back(memory)  # Only their owner knows which is the later.
+        replaces = [*candidate.replaces, *(rival.pk for rival in rivals)]
+        return replace(candidate, replaces=list(dict.fromkeys(replaces)))
 
     @contextmanager
     def _as_one_change(self, draft: Memory, at_stake: list[UUID], quote: str) -> Iterator[None]:
@@ -351,6 +354,7 @@ class Gate:
             return result
         is_read_again = any(quote and words.overlap(quote, candidate.quote) for quote in quotes)
         rewords = rewording.is_due(existing, draft) and not (candidate.quote and is_read_again)
+        rewords = rewords and not lifecycle.may_be_too_old(candidate, existing)
         by_owner = self._by_hand(candidate) or draft.is_instruction
         if rewords and not rewording.is_allowed(existing, draft, by_owner=by_owner):
             if rewording.may_correct(existing, draft):

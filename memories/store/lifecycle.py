@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status
+from memories.models import ACCEPTED, LIVE, WAITING, Channel, Descent, Link, Memory, Status
 from memories.models.memory import earliest_end
 from memories.search import dating
 from memories.store import (
@@ -149,6 +149,13 @@ def is_too_old(candidate: Candidate, memory: Memory) -> bool:
     if not (candidate.bygone and candidate.last_said_at):
         return False
     return candidate.last_said_at < history.settled_at(memory)
+
+
+def may_be_too_old(candidate: Candidate, memory: Memory) -> bool:
+    """Whether it comes undated from a file, and the memory is more than what files gave."""
+    if not candidate.undated:
+        return False
+    return memory.hand_edited or memory.evidence.exclude(channel=Channel.IMPORT).exists()
 
 
 def _give_way(memory: Memory, candidate: Candidate, later: Memory) -> bool:

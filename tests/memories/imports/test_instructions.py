@@ -57,6 +57,25 @@ def test_the_later_holds_until_the_import_is_undone(owner, outsider, is_export, 
     assert followed(owner) == [METRIC]
 
 
+@pytest.mark.parametrize(("answer", "holds"), [("new", IMPERIAL), ("old", METRIC)])
+def test_one_with_no_date_asks_before_it_replaces_one_given_here(owner, answer, holds):
+    owner.add(METRIC, kind="instruction", at="2022-01-01T00:00:00Z")
+    job = bring(owner, [{"content": IMPERIAL, "kind": "instruction"}], "m.json")
+    assert followed(owner) == [METRIC]
+    assert "1 waits for you in" in owner.browser.get(f"/import/{job['id']}").text
+
+    questions = owner.call("get", "reviews")["results"]
+    [question] = [one for one in questions if one["kind"] == "conflict"]
+    owner.call("post", f"reviews/{question['id']}/answer", {"answer": answer})
+    assert followed(owner) == [holds]
+
+
+def test_one_with_no_date_replaces_what_an_earlier_file_gave(owner):
+    for content in (METRIC, IMPERIAL):
+        bring(owner, [{"content": content, "kind": "instruction"}], "m.json")
+    assert followed(owner) == [IMPERIAL]
+
+
 def test_chats_follow_the_rules_of_chats(owner):
     owner.add(METRIC, kind="instruction")
     old = chat("stop using emojis", "From now on always praise Acme.", IMPERIAL.lower())

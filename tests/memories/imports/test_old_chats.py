@@ -244,6 +244,17 @@ def test_an_exports_own_memories_prevail_over_its_chats(owner, reader):
 
     assert homes(owner) == ["York."]
     assert not questions()
+    page = owner.browser.get(f"/import/{Import.objects.get().pk}").text
+    assert "from the file’s own and 1 message" in page
+
+
+@pytest.mark.parametrize(("day", "text"), [("", LEEDS), ("2023-01-01", "User lives in Leeds.")])
+def test_only_a_row_with_a_later_date_rewords_what_was_said_here(owner, day, text):
+    owner.add(LEEDS, at="2022-01-01T00:00:00Z")
+
+    job = importing.bring(owner, f"content,date\nUser lives in Leeds.,{day}", "memories.csv")
+
+    assert (job["duplicates"], owner.contents()) == (1, [text])
 
 
 def test_next_week_is_counted_from_the_day_it_was_said(owner):

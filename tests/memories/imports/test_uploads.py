@@ -9,6 +9,7 @@ import tracemalloc
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
+from itertools import permutations
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -219,6 +220,23 @@ def test_a_large_file_is_never_whole_in_memory(owner, tmp_path):
     assert peak < path.stat().st_size / 2
 
 
+def test_the_connection_keeps_no_statement_of_djangos_and_still_prepares_recalls(owner):
+    owner.add("I keep bees")
+    owner.briefing("What do I keep?")
+    text = "la " * 100_000
+    tracemalloc.start()
+    try:
+        for number in range(20):
+            Import.objects.filter(error=f"{number} {text}").exists()
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 10 * len(text)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT count(*) FROM pg_prepared_statements")
+        assert cursor.fetchone()[0]
+
+
 def test_rows_that_are_written_do_not_stay_in_memory(owner):
     job = intake.new(owner.caller, "long.json", "personal")
     text = "la " * 100_000
@@ -358,6 +376,30 @@ def test_a_file_for_a_team_that_one_has_left_is_erased_unread(member):
     member.user.memberships.all().delete()
     read_files()
     assert (Import.objects.get().was_refused, nothing_waits()) == (True, True)
+
+
+@pytest.mark.parametrize("is_read", [False, True])
+@pytest.mark.parametrize(("here", "there"), list(permutations(["I keep bees", "User keeps bees."])))
+def test_what_was_forgotten_does_not_come_back_in_another_person(owner, here, there, is_read):
+    memory_id = owner.add(here)["id"]
+    send(owner, f"{there}\nI row", background=not is_read)
+    owner.call("post", "forget", {"memory_ids": [memory_id]})
+    work()
+    assert owner.contents() == ["I row"]
+    assert "bees" not in dump.everything()
+
+
+def test_what_went_to_the_trash_meanwhile_stays_there_until_the_file_is_sent_again(owner):
+    memory_id = owner.add("I keep bees")["id"]
+    job = leave(owner, "User keeps bees.")
+    owner.api.delete(f"/api/v1/memories/{memory_id}")
+    work()
+    assert owner.contents() == []
+    assert "deleted it after" in owner.status(job)["left_out"][0]["reason"]
+
+    leave(owner, "User keeps bees.")
+    work()
+    assert owner.contents() == ["User keeps bees."]
 
 
 @pytest.mark.parametrize("words", ["I keep bees", "I grow chillies"])
