@@ -10,6 +10,7 @@ from memories.curate import documents
 from memories.imports import faq, restoring
 from memories.imports.archive import Archived, Item, fields_of
 from memories.imports.documents import exported
+from memories.imports.readers import json_list, sheet, text
 from memories.models import (
     LIVE,
     Channel,
@@ -29,6 +30,8 @@ from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
 
 DELETED = "You deleted it after you sent the file."
+# What a person writes for the occasion is said today. Another assistant's notes may be years old.
+OWN_LISTS = ("", json_list.READER.origin, sheet.READER.origin, text.READER.origin)
 
 
 def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
@@ -49,7 +52,7 @@ def admit(caller: Caller, job: Import, rows: Sequence[ImportRow]) -> None:
         del items[row]
     homes = _homes(caller, job, target, items)
     source = source_of(job)
-    candidates = [_candidate(item, homes.get(row)) for row, item in items.items()]
+    candidates = [_candidate(job, item, homes.get(row)) for row, item in items.items()]
     results = gate.admit(caller, target, candidates, channel=Channel.IMPORT, source=source)
     pasts = {}
     for (row, item), result in zip(items.items(), results, strict=True):
@@ -108,7 +111,7 @@ def _item(row: ImportRow) -> Item:
     return Item(**row.data)
 
 
-def _candidate(item: Item, document: Document | None) -> Candidate:
+def _candidate(job: Import, item: Item, document: Document | None) -> Candidate:
     # What an export held apart was judged once already, or kept apart by its owner.
     is_exported = isinstance(item, Archived)
     return Candidate(
@@ -116,7 +119,7 @@ def _candidate(item: Item, document: Document | None) -> Candidate:
         # Two questions may well have the same answer.
         verbatim=is_exported or bool(document) or faq.is_entry(item.content),
         exported=is_exported,
-        undated=not (item.at or item.last_said_at),
+        undated=job.origin not in OWN_LISTS and not (item.at or item.last_said_at),
         vouched=True,
         reason="Imported from a file.",
     )

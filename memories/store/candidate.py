@@ -41,7 +41,7 @@ class Candidate:
     for_teams: list[int] = field(default_factory=list, kw_only=True)
     # It comes from an imported chat, so it changes nothing that was said or done after it.
     bygone: bool = field(default=False, kw_only=True)
-    # Its file gives no date, so it may be older than anything that was said here.
+    # Another assistant noted it with no date, so it may be older than anything that was said here.
     undated: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:

@@ -152,7 +152,7 @@ def is_too_old(candidate: Candidate, memory: Memory) -> bool:
 
 
 def may_be_too_old(candidate: Candidate, memory: Memory) -> bool:
-    """Whether it comes undated from a file, and the memory is more than what files gave."""
+    """Whether it is of unknown age, and the memory is more than what files gave."""
     if not candidate.undated:
         return False
     return memory.hand_edited or memory.evidence.exclude(channel=Channel.IMPORT).exists()

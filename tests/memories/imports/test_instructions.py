@@ -60,7 +60,7 @@ def test_the_later_holds_until_the_import_is_undone(owner, outsider, is_export, 
 @pytest.mark.parametrize(("answer", "holds"), [("new", IMPERIAL), ("old", METRIC)])
 def test_one_with_no_date_asks_before_it_replaces_one_given_here(owner, answer, holds):
     owner.add(METRIC, kind="instruction", at="2022-01-01T00:00:00Z")
-    job = bring(owner, [{"content": IMPERIAL, "kind": "instruction"}], "m.json")
+    job = bring(owner, f"## Instructions\n\n- {IMPERIAL}", "MEMORY.md")
     assert followed(owner) == [METRIC]
     assert "1 waits for you in" in owner.browser.get(f"/import/{job['id']}").text
 
@@ -72,7 +72,7 @@ def test_one_with_no_date_asks_before_it_replaces_one_given_here(owner, answer, 
 
 def test_one_with_no_date_replaces_what_an_earlier_file_gave(owner):
     for content in (METRIC, IMPERIAL):
-        bring(owner, [{"content": content, "kind": "instruction"}], "m.json")
+        bring(owner, f"## Instructions\n\n- {content}", "MEMORY.md")
     assert followed(owner) == [IMPERIAL]
 
 

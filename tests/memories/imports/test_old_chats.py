@@ -248,11 +248,11 @@ def test_an_exports_own_memories_prevail_over_its_chats(owner, reader):
     assert "from the file’s own and 1 message" in page
 
 
-@pytest.mark.parametrize(("day", "text"), [("", LEEDS), ("2023-01-01", "User lives in Leeds.")])
-def test_only_a_row_with_a_later_date_rewords_what_was_said_here(owner, day, text):
+@pytest.mark.parametrize(("day", "text"), [("", LEEDS), ("## 2023-01-01", "User lives in Leeds.")])
+def test_only_a_note_with_a_later_date_rewords_what_was_said_here(owner, day, text):
     owner.add(LEEDS, at="2022-01-01T00:00:00Z")
 
-    job = importing.bring(owner, f"content,date\nUser lives in Leeds.,{day}", "memories.csv")
+    job = importing.bring(owner, f"{day}\n- User lives in Leeds.", "MEMORY.md")
 
     assert (job["duplicates"], owner.contents()) == (1, [text])
 
