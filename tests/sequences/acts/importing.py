@@ -74,7 +74,9 @@ def _imported(scene, job, text, row):
     known = layer.find(row["id"])
     earlier = known and [o.words for o in known.occasions if isinstance(o.origin, Import)]
     if row["outcome"] == "rejected":
-        require(text in layer.erased, KEPT, f"the row “{text}” was refused: {row['reason']}")
+        trash = {memory.text for memory in layer.memories if memory.status == "trashed"}
+        is_unwanted = text in layer.erased | trash
+        require(is_unwanted, KEPT, f"the row “{text}” was refused: {row['reason']}")
     elif earlier and text in earlier:
         # What an import brought before is skipped, whatever has become of it since.
         known.occasions.append(Occasion(job, text, known.last_said))
