@@ -6,6 +6,7 @@ from bisect import bisect_right
 from typing import IO, Any, NamedTuple
 
 from memories import limits
+from memories.imports.stretch import Sized
 
 READ_BYTES = 64 * 1024
 MARKS = 200  # Each takes about 100 kB.
@@ -19,25 +20,18 @@ class Mark(NamedTuple):
     state: Any
 
 
-class Inflated(io.RawIOBase):
+class Inflated(Sized):
     """`zipfile` would unpack from the start again at each step back, which takes minutes."""
 
     def __init__(self, packed: IO[bytes], size: int) -> None:
+        super().__init__(size)
         self._packed = packed
-        self._size = size
         self._gap = max(size // MARKS, limits.MIB)
         self._marks = [Mark(0, 0, zlib.decompressobj(-zlib.MAX_WBITS))]
         self._resume(self._marks[0])
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
-        wanted = min(max(origins[whence] + offset, 0), self._size)
+        wanted = min(max(self._place(offset, whence), 0), self._size)
         mark = self._marks[bisect_right(self._marks, wanted, key=lambda one: one.unpacked) - 1]
         if not mark.unpacked <= self._position <= wanted:
             self._resume(mark)

@@ -1,15 +1,13 @@
-"""Lets several readers share one stream."""
+"""Streams that are read like files."""
 
 import io
 from typing import IO, Any
 
 
-class Stretch(io.RawIOBase):
-    """A part of a seekable stream, with a position of its own. Closing it leaves that open."""
+class Sized(io.RawIOBase):
+    """A stream of known size. A subclass gives `seek` and `readinto`."""
 
-    def __init__(self, stream: IO[bytes], start: int, size: int) -> None:
-        self._stream = stream
-        self._start = start
+    def __init__(self, size: int) -> None:
         self._size = size
         self._position = 0
 
@@ -19,9 +17,21 @@ class Stretch(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+    def _place(self, offset: int, whence: int) -> int:
         origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
-        self._position = max(origins[whence] + offset, 0)
+        return origins[whence] + offset
+
+
+class Stretch(Sized):
+    """A part of a seekable stream, with a position of its own. Closing it leaves that open."""
+
+    def __init__(self, stream: IO[bytes], start: int, size: int) -> None:
+        super().__init__(size)
+        self._stream = stream
+        self._start = start
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(self._place(offset, whence), 0)
         return self._position
 
     def readinto(self, buffer: Any) -> int:

@@ -6,6 +6,8 @@ from typing import IO, Any
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from memories.imports.stretch import Sized
+
 PIECE_BYTES = 256 * 1024
 TAG_BYTES = 16
 NONCE_BYTES = 12
@@ -33,23 +35,15 @@ def joined(size: int, fetch: Callable[[int], bytes]) -> IO[bytes]:
     return io.BufferedReader(_Joined(size, fetch))
 
 
-class _Joined(io.RawIOBase):
+class _Joined(Sized):
     def __init__(self, size: int, fetch: Callable[[int], bytes]) -> None:
-        self._size = size
+        super().__init__(size)
         self._fetch = fetch
-        self._position = 0
         self._number = -1
         self._piece = memoryview(b"")
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
-        position = origins[whence] + offset
+        position = self._place(offset, whence)
         if position < 0:
             raise OSError("That is before the start of the file.")  # As `zipfile` expects.
         self._position = position
