@@ -15,7 +15,7 @@ from memories.imports.jsonstream import items
 from memories.imports.readers import conversation
 from memories.imports.readers.conversation import Conversation, Message, as_list, as_object
 from memories.imports.readers.reader import File, Reader
-from memories.imports.takeout import page
+from memories.imports.takeout import fields, page
 from memories.imports.takeout.page import Activity
 from memories.models import Import
 
@@ -81,13 +81,16 @@ def _activities(file: File) -> Iterator[Activity]:
 def _activity(item: Any) -> Activity:
     record = as_object(item)
     answers = [as_object(part).get("html") for part in as_list(record.get("safeHtmlItem"))]
+    shown = "\n".join(page.text_of(html) for html in answers if isinstance(html, str))
+    prompt, answer = fields.exchange_in(record)
     return Activity(
         # The header may name a site that was visited.
         product=" ".join(map(str, as_list(record.get("products")) or [record.get("header")])),
         title=str(record.get("title") or ""),
         time=record.get("time"),
-        answer="\n".join(page.text_of(html) for html in answers if isinstance(html, str)),
+        answer=shown or answer,
         details=f"{record.get('titleUrl')} {record.get('details')}",
+        prompt=prompt,
     )
 
 
@@ -109,6 +112,8 @@ def _prompt(activity: Activity) -> Message:
 
 def _typed(activity: Activity) -> str:
     """In a language that is not known, a prompt is told from other activity by its answer."""
+    if activity.prompt:
+        return activity.prompt
     title = activity.title.strip()
     if known := PROMPTED.fullmatch(title):
         return "".join(known.groups(""))

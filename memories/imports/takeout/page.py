@@ -29,6 +29,7 @@ class Activity(NamedTuple):
     time: Any
     answer: str
     details: str  # Among them, a link to the chat.
+    prompt: str = ""  # Unless it is in the title.
 
 
 @dataclass

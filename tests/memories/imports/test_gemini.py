@@ -67,6 +67,18 @@ def test_googles_label_is_taken_off_in_any_language(product, title):
     assert texts(in_page(gemini_card(title, "Nice", product=product))) == ["Note: I row"]
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"details": [{"name": "Request", "value": "I row"}, {"name": "Response", "value": "Oh"}]},
+        {"userInteractions": [{"userInteraction": {"request": '[{"text": "I row"}]'}}]},
+        {"userInteractions": [{"userInteraction": {"request": "I row", "response": None}}]},
+    ],
+)
+def test_a_prompt_may_stand_in_a_field_instead_of_the_title(fields):
+    assert texts(turns_in([gemini_record("Used Gemini Apps") | fields])) == ["I row"]
+
+
 def test_other_activity_is_not_read():
     log = [
         gemini_record("Gave feedback: Good response"),
