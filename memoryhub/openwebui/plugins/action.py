@@ -137,7 +137,8 @@ async def draw(call: Send, action_id: str, body: Json, model: Json) -> bool:
     if model.get("direct"):
         # Open WebUI knows such a model only from the request.
         form["model_item"] = {"id": body["model"], "direct": True}
-    arguments = json.dumps({"route": f"/api/chat/actions/{action_id}", "form": form, "css": STYLE})
+    route = f"/api/chat/actions/{action_id}"
+    arguments = json.dumps({"route": route, "form": form, "css": STYLE, "icon": Action.icon_url})
     event = {"type": "execute", "data": {"code": f"{SCRIPT}\nreturn openPanel({arguments});"}}
     with suppress(Exception):
         # A browser that can't run the code never replies.

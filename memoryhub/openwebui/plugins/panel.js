@@ -18,16 +18,17 @@ const MAKE_ROOM = `
   @media (min-width: 1100px) { body { padding-right: 27.5rem; } }
 `;
 
-function openPanel({ route, form, css }) {
+function openPanel({ route, form, css, icon }) {
   // A double press of the button asks twice.
-  if (!document.getElementById(HOST_ID)) new Panel(route, form).open(css);
+  if (!document.getElementById(HOST_ID)) new Panel(route, form, icon).open(css);
   return true;
 }
 
 class Panel {
-  constructor(route, form) {
+  constructor(route, form, icon) {
     this.route = route;
     this.form = form;
+    this.icon = icon;
     this.sections = new Map();
     this.requests = 0;
     this.pollMs = FIRST_POLL_MS;
@@ -75,6 +76,7 @@ class Panel {
       window.removeEventListener("popstate", close);
       clearTimeout(this.poll);
       host.remove();
+      this.opener()?.focus({ preventScroll: true });
     });
     this.dialog.addEventListener("keydown", (event) => {
       // Open WebUI's shortcuts would act on the chat behind the panel.
@@ -94,6 +96,12 @@ class Panel {
       event.stopPropagation();
     };
     this.dialog.addEventListener("click", dropSecondClick, { capture: true });
+  }
+
+  // A dialog gives the focus back by itself, but Open WebUI may have moved it before this opened.
+  opener() {
+    const images = document.getElementById(`message-${this.form.id}`)?.querySelectorAll("img");
+    return [...(images ?? [])].find((image) => image.src === this.icon)?.closest("button");
   }
 
   // Asks the action, as the person who is signed in to Open WebUI.
