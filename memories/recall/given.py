@@ -13,7 +13,7 @@ from memories.recall.recollection import Recollection
 class Why(models.TextChoices):
     INSTRUCTION = "instruction", "You asked to be answered this way"
     PROFILE = "profile", "It is in your profile"
-    PINNED = "pinned", "It was sent because you pinned it"
+    PINNED = "pinned", "It was sent because it was pinned"
     MEANING = "meaning", "It bears on what you asked"
     WORDS = "words", "It bears on what you asked, and shares words with it"
     SAID_THEN = "said_then", "It was said at the time that you asked about"
