@@ -101,7 +101,8 @@ def _run_batch(job: Import) -> None:
     started = time.monotonic()
     if memories := [row for row in rows if not row.is_chat]:
         admitting.admit(caller, job, memories)
-    mining.queue_turns(job, [row for row in rows if row.is_chat])
+    if chats := [row for row in rows if row.is_chat]:
+        mining.queue_turns(job, chats)
     for row in rows:
         row.data = {}
         row.turn_ids, row.turn_times, row.turn_models = [], [], []
