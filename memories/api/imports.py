@@ -28,10 +28,8 @@ class UploadParser(MultiPartParser):
     def parse(
         self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None
     ) -> Any:
-        # Before any of it is read. The form's own framing is not held against the file.
-        length = int(parser_context["request"].META["CONTENT_LENGTH"])
-        intake.check_size(length - limits.MIB)
         request = parser_context["request"]._request
+        intake.check_request_size(int(request.META["CONTENT_LENGTH"]))
         request.upload_handlers = [SpoolingHandler(request)]
         return super().parse(stream, media_type, parser_context)
 

@@ -16,11 +16,11 @@ from memories.models import (
     Revision,
     Withdrawal,
 )
-from memories.retain import overruling
+from memories.retain import hindsight, overruling
 from memories.retain.clues import Clues
 from memories.search import indexing
 
-WITHDRAWN = "You forgot it after you sent the file."
+WITHDRAWN = hindsight.FORGOTTEN
 ERASED = "It was erased after you sent the file."
 
 

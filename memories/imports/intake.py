@@ -37,6 +37,11 @@ def check_size(size: int) -> None:
         )
 
 
+def check_request_size(length: int) -> None:
+    """Before any of it is read. The form's own framing is not held against the file."""
+    check_size(length - limits.MIB)
+
+
 def receive(
     caller: Caller, name: str, data: bytes, *, layer: str = Layer.PERSONAL, **hints: str
 ) -> Import:

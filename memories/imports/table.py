@@ -14,6 +14,7 @@ from memories.imports import archive, faq, records
 from memories.imports.entry import Entry, Hints
 
 DELIMITERS = ",;\t|"
+SUFFIXES = (".csv", ".tsv")
 HEAD_CHARS = 20_000
 HEAD_ROWS = 30
 GUARD = regex.compile(rf"^'(?={archive.FORMULA})")

@@ -128,11 +128,9 @@ def is_zip(name: str, data: bytes) -> bool:
     return suffix == ".zip" or (not suffix and data.startswith(STARTS))
 
 
-def members(source: bytes | IO[bytes]) -> list[Member]:
+def members(stream: IO[bytes]) -> list[Member]:
     """A handbook's files, in the order of their paths."""
-    if isinstance(source, bytes):
-        source = io.BytesIO(source)
-    found = listed(source, limits.ZIP_FILES)
+    found = listed(stream, limits.ZIP_FILES)
     if sum(member.size for member in found) > limits.ZIP_BYTES:
         raise too_large(limits.ZIP_BYTES)
     return found

@@ -56,7 +56,7 @@ def fetch_prepared(sql: str, parameters: Mapping[str, Any]) -> list[Iterator[Any
     with database.wrap_database_errors:
         binding = psycopg.Cursor(database.connection)
     binding.format = psycopg.pq.Format.BINARY  # Django reads the text form of a time in Python.
-    # Only for now: while psycopg may prepare, it keeps the last hundred statements that it ran,
+    # For this statement alone: while psycopg may prepare, it keeps the last hundred that it ran,
     # and Django's hold all their values.
     binding.connection.prepare_threshold = 0
     try:

@@ -121,8 +121,7 @@ class ImportsPage(Page):
         return None
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        # Before any of it is read. The form's own framing is not held against the file.
-        intake.check_size(int(request.META.get("CONTENT_LENGTH") or 0) - limits.MIB)
+        intake.check_request_size(int(request.META.get("CONTENT_LENGTH") or 0))
         request.upload_handlers = [SpoolingHandler(request)]
         return csrf_protect(self._receive)(request)
 

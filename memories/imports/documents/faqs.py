@@ -10,14 +10,13 @@ from memories.imports.markdown import Passage, Reading
 from memories.models import Status
 from memories.search import sections
 
-SUFFIXES = (".csv", ".tsv")
 HEAD_BYTES = 4 * table.HEAD_CHARS
 # The columns that can keep a row from the layer's readers.
 WITHHOLDING = ("status", "scope", "localonly")
 
 
 def is_table(path: PurePosixPath) -> bool:
-    return path.suffix.casefold() in SUFFIXES
+    return path.suffix.casefold() in table.SUFFIXES
 
 
 def is_faq(data: bytes) -> bool:

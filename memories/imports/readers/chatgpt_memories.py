@@ -11,8 +11,7 @@ ENTRY = regex.compile(r"^\d+\. \[\d{4}-\d\d-\d\d\]\. ", regex.MULTILINE)
 
 
 def recognises(file: File) -> bool:
-    is_other = file.is_json or file.suffix in (".csv", ".tsv", *personal_notes.SUFFIXES)
-    return not is_other and bool(ENTRY.search(file.head))
+    return text.is_plain(file) and bool(ENTRY.search(file.head))
 
 
 def read(file: File, hints: Hints) -> list[Entry]:

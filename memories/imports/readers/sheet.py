@@ -9,7 +9,7 @@ from memories.models import Import
 
 def recognises(file: File) -> bool:
     header = table.find_header(whole.unfenced(file.head))
-    return file.suffix in (".csv", ".tsv") or bool(header and header.known > 1)
+    return file.suffix in table.SUFFIXES or bool(header and header.known > 1)
 
 
 def read(file: File, hints: Hints) -> list[Entry]:
