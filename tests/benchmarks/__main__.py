@@ -11,7 +11,7 @@ import django
 from memoryhub.postgres.cluster import Cluster
 from tests.support.server import Server
 
-PARTS = ("accuracy", "capture", "speed", "imports", "scale")
+PARTS = ("accuracy", "capture", "speed", "imports", "load", "scale")
 
 
 def main():
@@ -57,6 +57,8 @@ def main():
                 report.speed_of(server, mem0, conversations)
         if "imports" in options.parts:
             report.imports_of(server, conversations)
+        if "load" in options.parts:
+            report.load_of(server)
         if "scale" in options.parts:
             report.scale_of(server, conversations, options.people)
 

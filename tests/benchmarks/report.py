@@ -5,6 +5,7 @@ from memories.models import Endpoint
 from tests.benchmarks import (
     accuracy,
     capture,
+    growth,
     handbook,
     imports,
     instructions,
@@ -165,6 +166,10 @@ def imports_of(server, conversations):
         compare("  Recall p95", busy, idle, "ms", "idle", 1000)
     export.unlink()
     chats.unlink()
+
+
+def load_of(server):
+    print(growth.table(growth.rows()), flush=True)
 
 
 def scale_of(server, conversations, people):
