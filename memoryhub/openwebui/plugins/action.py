@@ -1,7 +1,7 @@
 """
 title: Show memories
 description: Opens MemoryHub's panel: what an answer was given, and what its message changed.
-version: 1.5.0
+version: 2.0.0
 """
 
 import asyncio

@@ -1,7 +1,7 @@
 """
 title: MemoryHub events
 description: Tells MemoryHub of people, groups and deletions, and lends it people's models.
-version: 1.5.0
+version: 2.0.0
 required_open_webui_version: 0.11.2
 """
 

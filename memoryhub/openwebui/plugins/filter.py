@@ -1,7 +1,7 @@
 """
 title: MemoryHub
 description: Briefs the model before each answer, and learns from each message after it.
-version: 1.5.0
+version: 2.0.0
 required_open_webui_version: 0.11.2
 """
 

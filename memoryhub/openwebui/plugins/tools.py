@@ -1,7 +1,7 @@
 """
 title: MemoryHub tools
 description: Lets the model search, remember, link and forget. Needs the MemoryHub filter.
-version: 1.5.0
+version: 2.0.0
 """
 
 import json
