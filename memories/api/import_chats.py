@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from memories.api.base import Name
 from memories.extraction.outlook import Place, Provider
-from memories.imports.days import Days
+from memories.imports.chats.days import Days
 
 
 class DaysSerializer(serializers.Serializer):

@@ -13,11 +13,12 @@ from memories import limits
 from memories.api.base import InLayer, Name, View
 from memories.api.import_chats import DaysSerializer, ForecastSerializer, days_in
 from memories.api.parsers import StrictJSONParser
-from memories.imports import export, intake, steering, undo
-from memories.imports.days import Days
+from memories.imports import intake, steering, undo
+from memories.imports.chats.days import Days
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
+from memories.imports.exports import export
 from memories.imports.report import Report
 from memories.imports.uploads.spool import SpoolingHandler
 from memories.models import Import, ImportFile, ImportRow

@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from memories.access import Caller, Right
 from memories.curate import documents
-from memories.imports import faq, restoring
-from memories.imports.archive import Archived, Item, fields_of
+from memories.imports import faq
 from memories.imports.documents import exported
+from memories.imports.exports import restoring
+from memories.imports.exports.archive import Archived, Item, fields_of
 from memories.imports.readers import json_list, sheet, text
 from memories.models import (
     LIVE,

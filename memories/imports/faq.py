@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import regex
 
-from memories.imports import cutting, records
+from memories.imports import records
+from memories.imports.markdown import cutting
 from memories.search import sections
 
 NAMES = {

@@ -12,7 +12,7 @@ from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import recognising
-from memories.imports.days import ALL_DAYS, Days
+from memories.imports.chats.days import ALL_DAYS, Days
 from memories.imports.documents import gathering, receiving
 from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices

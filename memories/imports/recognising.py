@@ -9,14 +9,15 @@ from typing import IO, NamedTuple
 
 from memories import limits
 from memories.errors import RefusedError
-from memories.imports import unknown, unpacking, zips
+from memories.imports import unknown
 from memories.imports.encoding import NotTextError
 from memories.imports.entry import Entry, Hints
 from memories.imports.readers import personal_notes, whole
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, Reader, UnknownShapeError
 from memories.imports.stretch import Stretch
-from memories.imports.unpacking import may_be_read
+from memories.imports.zips import downloads, unzipping
+from memories.imports.zips.downloads import may_be_read
 from memories.language.messages import storable
 from memories.models import Import
 
@@ -48,7 +49,7 @@ def read(name: str, stream: IO[bytes], hints: Hints) -> Reading:
     in_zip = _is_zip(file)
     with _naming_known_shapes():
         if in_zip:
-            found = _in_zip(unpacking.Download(file.open(), size))
+            found = _in_zip(downloads.Download(file.open(), size))
         else:
             found = [Found(file, _reader_of(file))]
     first = found[0].reader
@@ -68,7 +69,7 @@ def read(name: str, stream: IO[bytes], hints: Hints) -> Reading:
 def _is_zip(file: File) -> bool:
     """Also under another name, as some browsers save one."""
     with file.open() as stream:
-        starts_as_one = stream.read(4).startswith(zips.STARTS)
+        starts_as_one = stream.read(4).startswith(unzipping.STARTS)
     return file.suffix == ".zip" or (starts_as_one and file.suffix not in OFFICE_SUFFIXES)
 
 
@@ -79,7 +80,7 @@ def _reader_of(file: File) -> Reader:
     return reader
 
 
-def _in_zip(download: unpacking.Download) -> list[Found]:
+def _in_zip(download: downloads.Download) -> list[Found]:
     found = _of_an_export(download.files)
     if not found:
         download.open_inner_zips()
@@ -118,7 +119,7 @@ def _by_name(file: File) -> Found | None:
     return None
 
 
-def _of_a_folder(download: unpacking.Download) -> list[Found]:
+def _of_a_folder(download: downloads.Download) -> list[Found]:
     """A zip that someone made: all of it if its files are of one kind, else those named so."""
     if len(download.files) == 1 and not download.has_others:
         [file] = download.files

@@ -10,9 +10,9 @@ from typing import Any
 import regex
 
 from memories.errors import RefusedError
-from memories.imports.archive import Item
 from memories.imports.dates import Dates, is_past
 from memories.imports.entry import Entry, Hints, Owners
+from memories.imports.exports.archive import Item
 from memories.models import Status
 
 # The names that each field goes by, the most telling first.

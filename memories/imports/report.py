@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from memories.extraction import outlook
-from memories.imports import forecast
-from memories.imports.days import Days
-from memories.imports.forecast import Forecast
+from memories.imports.chats import forecast
+from memories.imports.chats.days import Days
+from memories.imports.chats.forecast import Forecast
 from memories.models import Evidence, Import, ImportFile, ImportRow, Outcome, Progress
 from policies.models import INSTRUCTION
 

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from memories.errors import RefusedError
-from memories.imports.archive import Archived, Item
-from memories.imports.chats import Chat
+from memories.imports.chats.shape import Chat
 from memories.imports.entry import Entry
+from memories.imports.exports.archive import Archived, Item
 from memories.models import Import, ImportRow, Outcome, Status
 from memories.search import indexing
 from memories.store import wording

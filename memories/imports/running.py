@@ -11,8 +11,10 @@ from django.utils import timezone
 from memories import jobs, locks
 from memories.access import Caller, Right
 from memories.errors import RefusedError
-from memories.imports import admitting, intake, mining, restoring
+from memories.imports import admitting, intake
+from memories.imports.chats import mining
 from memories.imports.documents import updating
+from memories.imports.exports import restoring
 from memories.language.embeddings_endpoint import OutageError
 from memories.models import Import, Namespace
 from memories.models.paces import pace_after

@@ -9,7 +9,7 @@ from django.utils import timezone
 from memories.access import Caller
 from memories.errors import ConflictError
 from memories.imports import intake
-from memories.imports.days import Days
+from memories.imports.chats.days import Days
 from memories.imports.report import Report
 from memories.models import Import, Progress
 

@@ -10,8 +10,9 @@ from itertools import islice
 import regex
 
 from memories.errors import RefusedError
-from memories.imports import archive, faq, records
+from memories.imports import faq, records
 from memories.imports.entry import Entry, Hints
+from memories.imports.exports import archive
 
 DELIMITERS = ",;\t|"
 SUFFIXES = (".csv", ".tsv")

@@ -13,8 +13,8 @@ from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
 from memories.imports import intake, steering, undo
-from memories.imports.archive import Item
-from memories.imports.days import Days
+from memories.imports.chats.days import Days
+from memories.imports.exports.archive import Item
 from memories.imports.report import Report
 from memories.models import Import, Outcome
 from memories.pages import document_preview

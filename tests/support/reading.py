@@ -4,7 +4,7 @@ import io
 from dataclasses import replace
 
 from memories.imports import recognising
-from memories.imports.chats import Chat
+from memories.imports.chats.shape import Chat
 from memories.imports.entry import Hints
 from tests.support.importing import as_bytes
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
-from memories.imports.archive import Filed, Item
 from memories.imports.documents import statements
-from memories.imports.markdown import Passage
+from memories.imports.exports.archive import Filed, Item
+from memories.imports.markdown.sectioning import Passage
 from memories.models import Document, Import, ImportRow, Memory, Namespace, Status
 from memories.models.document import Slot
 

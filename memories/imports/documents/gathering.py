@@ -10,8 +10,8 @@ from typing import IO
 
 from memories import limits
 from memories.errors import TooLargeError
-from memories.imports import zips
 from memories.imports.documents import faqs
+from memories.imports.zips import unzipping
 from memories.language.messages import storable
 
 SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
@@ -31,7 +31,7 @@ class Upload:
 
     @property
     def is_zip(self) -> bool:
-        return zips.is_zip(self.name, self.read(len(zips.DIRECTORY_ENTRY)))
+        return unzipping.is_zip(self.name, self.read(len(unzipping.DIRECTORY_ENTRY)))
 
     @property
     def holds_documents(self) -> bool:
@@ -105,13 +105,13 @@ def from_uploads(uploads: Sequence[Upload]) -> Bundle:
     bundle = Bundle(name_of(uploads))
     for upload in uploads:
         if upload.is_zip:
-            _add_zip(bundle, zips.members(upload.stream))
+            _add_zip(bundle, unzipping.members(upload.stream))
         else:
             bundle.offer(PurePosixPath(upload.name), upload.size, upload.read)
     return bundle
 
 
-def _add_zip(bundle: Bundle, members: Sequence[zips.Member]) -> None:
+def _add_zip(bundle: Bundle, members: Sequence[unzipping.Member]) -> None:
     root = _top_folder([member.path for member in members])
     for member in members:
         path = member.path

@@ -6,11 +6,11 @@ That text is set apart, so it can't come back in another passage or hold back ne
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from memories.imports.cutting import COLONS
 from memories.imports.documents import likeness
 from memories.imports.documents.held import Held
 from memories.imports.documents.statements import Parsed, Statement
-from memories.imports.markdown import Passage
+from memories.imports.markdown.cutting import COLONS
+from memories.imports.markdown.sectioning import Passage
 
 # Less text than this, such as "Ask HR.", may well stand under another heading by chance.
 TELLING_CHARS = 30

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from memories.curate.documents import digest
 from memories.imports.documents.statements import Parsed
-from memories.imports.markdown import Passage
+from memories.imports.markdown.sectioning import Passage
 from memories.models import Memory, Status
 from memories.models.document import Slot
 

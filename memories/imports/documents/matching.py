@@ -8,7 +8,7 @@ from memories.curate.documents import digest
 from memories.imports.documents import guarding, likeness
 from memories.imports.documents.held import Held
 from memories.imports.documents.statements import Parsed
-from memories.imports.markdown import Passage
+from memories.imports.markdown.sectioning import Passage
 from memories.models import Status
 
 

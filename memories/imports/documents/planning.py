@@ -10,7 +10,7 @@ from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.imports.documents.held import Held
 from memories.imports.documents.matching import Match, Matching
-from memories.imports.markdown import Passage
+from memories.imports.markdown.sectioning import Passage
 from memories.models import (
     ACCEPTED,
     Document,

@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import encoding, markdown
+from memories.imports import encoding
 from memories.imports.documents import faqs
 from memories.imports.documents.gathering import File
-from memories.imports.markdown import Passage
+from memories.imports.markdown import sectioning
+from memories.imports.markdown.sectioning import Passage
 from memories.store import wording
 
 
@@ -24,7 +25,7 @@ class Text:
     def has_own_title(self) -> bool:
         """Whether the text states it. Otherwise it only repeats the file's name."""
         is_a_heading = any(passage.content.startswith(self.title) for passage in self.passages)
-        return is_a_heading or self.title != markdown.title_from(self.path)
+        return is_a_heading or self.title != sectioning.title_from(self.path)
 
 
 def read(file: File) -> Text:
@@ -47,10 +48,10 @@ def read(file: File) -> Text:
     return text
 
 
-def _parse(text: str, path: PurePosixPath) -> tuple[markdown.Reading, dict[int, str]]:
+def _parse(text: str, path: PurePosixPath) -> tuple[sectioning.Reading, dict[int, str]]:
     if faqs.is_table(path):
         return faqs.read(text, path.name)
-    return markdown.passages(text, path.name), {}
+    return sectioning.passages(text, path.name), {}
 
 
 def _heading(text: str) -> str:

@@ -8,8 +8,8 @@ import regex
 
 from memories.curate.documents import digest
 from memories.imports import faq
-from memories.imports.cutting import COLONS
-from memories.imports.markdown import Passage
+from memories.imports.markdown.cutting import COLONS
+from memories.imports.markdown.sectioning import Passage
 from memories.language import sentences
 from memories.models.document import Slot
 from memories.search import sections

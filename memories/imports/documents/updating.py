@@ -12,7 +12,7 @@ from memories.access import Caller, Right
 from memories.imports import admitting
 from memories.imports.documents import planning, statements, undoing
 from memories.imports.documents.planning import Fate, Plan, Step
-from memories.imports.markdown import Passage
+from memories.imports.markdown.sectioning import Passage
 from memories.models import (
     Channel,
     Descent,

@@ -17,11 +17,11 @@ from pydantic import BaseModel
 
 from memories import limits
 from memories.errors import RefusedError
-from memories.imports import notes, paragraphs, standing
-from memories.imports.archive import Item
 from memories.imports.entry import Entry, Hints
-from memories.imports.note_outline import Cutter
-from memories.imports.notes import Note
+from memories.imports.exports.archive import Item
+from memories.imports.notes import instructions, noting, paragraphs
+from memories.imports.notes.note_outline import Cutter
+from memories.imports.notes.noting import Note
 from memories.imports.readers.conversation import as_keyword, as_object, moment
 from memories.language import messages, speaker, words
 
@@ -138,7 +138,7 @@ class Saved:
 
     def custom_instructions(self) -> list[Entry]:
         about = _notes(self.newest.get(ABOUT))
-        manner = standing.all_marked(_notes(self.newest.get(MANNER), paragraphs.packed))
+        manner = instructions.all_marked(_notes(self.newest.get(MANNER), paragraphs.packed))
         if not about and not manner:
             return []
         later = [started for started in self.latest_chats if started > self.newest[ABOUT].at]
@@ -165,14 +165,14 @@ def _notes(trace: Trace | None, cut: Cutter = paragraphs.cut) -> list[Note]:
     if not trace:
         return []
     try:
-        found = notes.read(trace.text, cut=cut)
+        found = noting.read(trace.text, cut=cut)
     except RefusedError as error:
         return [Note(1, "", problem=str(error))]
     return [replace(note, at=note.at or str(int(trace.at))) for note in found]
 
 
 def _entries(place: str, found: list[Note]) -> list[Entry]:
-    return [replace(entry, place=place) for entry in notes.entries(found, Hints("month-first"))]
+    return [replace(entry, place=place) for entry in noting.entries(found, Hints("month-first"))]
 
 
 def _stems(text: str) -> set[str]:

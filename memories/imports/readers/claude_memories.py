@@ -9,10 +9,11 @@ from typing import Any
 import regex
 
 from memories.errors import RefusedError
-from memories.imports import headings, markdown, notes, paragraphs, standing
 from memories.imports.dates import is_past
 from memories.imports.entry import Entry, Hints, Owners
 from memories.imports.jsonstream import items
+from memories.imports.markdown import sectioning
+from memories.imports.notes import headings, instructions, noting, paragraphs
 from memories.imports.readers.conversation import as_id, as_object
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
@@ -58,7 +59,7 @@ def _file(place: str, kept: Any, names: dict[str, str], hints: Hints) -> list[En
     if path.is_relative_to("/projects") and len(path.parts) > 3:
         about.append(_project(names.get(path.parts[2]) or path.parts[2][:8]))
     if path.stem:
-        about.append(markdown.title_from(path.name))
+        about.append(sectioning.title_from(path.name))
     at = kept.get("updated_at")
     if not is_past(at):
         at = None
@@ -69,9 +70,9 @@ def _entries(place: str, text: Any, about: list[str], hints: Hints, at: Any = No
     if not isinstance(text or "", str):
         return [Entry(place, problem="It is not text.")]
     try:
-        found = standing.marked(notes.read(text or "", about), about)
+        found = instructions.marked(noting.read(text or "", about), about)
         found = [replace(note, content=STUTTER.sub("Project: ", note.content)) for note in found]
-        return notes.entries(found, hints, within=place, at=at)
+        return noting.entries(found, hints, within=place, at=at)
     except RefusedError as error:
         return [Entry(place, problem=str(error))]
 

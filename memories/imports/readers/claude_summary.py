@@ -1,6 +1,6 @@
 """Claude's memory as text, copied from its settings with or without the marks of its headings."""
 
-from memories.imports import headings, notes
+from memories.imports.notes import headings, noting
 from memories.imports.readers import personal_notes, text
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
@@ -10,7 +10,7 @@ def recognises(file: File) -> bool:
     if not text.is_plain(file):
         return False
     titled = {line.strip() for line in file.head.split("\n") if headings.is_an_assistants(line)}
-    return len(titled) > 1 or bool(notes.CLAUDES_MARK.search(file.head))
+    return len(titled) > 1 or bool(noting.CLAUDES_MARK.search(file.head))
 
 
 READER = Reader("Claude's memories", Import.Format.TEXT, recognises, personal_notes.read)

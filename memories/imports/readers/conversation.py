@@ -14,7 +14,7 @@ from memories import limits
 from memories.errors import RefusedError
 from memories.extraction.calling.options import MAX_TOKENS
 from memories.extraction.prompt import FIXED_TOKENS
-from memories.imports.chats import Chat, Said
+from memories.imports.chats.shape import Chat, Said
 from memories.imports.dates import Dates
 from memories.imports.entry import Entry, Owners
 from memories.language import messages

@@ -6,9 +6,10 @@ from typing import Any
 
 import regex
 
-from memories.imports import notes, records
+from memories.imports import records
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
+from memories.imports.notes import noting
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
@@ -83,7 +84,7 @@ def _observations(entity: dict[str, Any]) -> list[dict[str, Any]]:
 def _observation(observed: Any, name: str, subject: str) -> dict[str, Any]:
     if not isinstance(observed, str) or not observed.strip():
         return {"content": observed}
-    at, text = notes.unstamped(observed.strip().removeprefix("- "))
+    at, text = noting.unstamped(observed.strip().removeprefix("- "))
     opening = regex.match(rf"{regex.escape(name)}\b", text.replace("_", " "), regex.IGNORECASE)
     if opening or (name == USER and SAYS_USER.match(text)):
         return {"content": text, "at": at}

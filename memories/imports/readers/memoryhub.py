@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from memories.errors import RefusedError
-from memories.imports import archive
-from memories.imports.archive import Archived
 from memories.imports.entry import Entry, Hints
+from memories.imports.exports import archive
+from memories.imports.exports.archive import Archived
 from memories.imports.jsonstream import items
 from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader

@@ -5,8 +5,10 @@ from pathlib import PurePosixPath
 import regex
 
 from memories import limits
-from memories.imports import headings, lines, markdown, notes, standing, structure
+from memories.imports import lines
 from memories.imports.entry import Entry, Hints
+from memories.imports.markdown import sectioning
+from memories.imports.notes import headings, instructions, noting, structure
 from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
@@ -33,8 +35,8 @@ def read(file: File, hints: Hints) -> list[Entry]:
         remarks = [one for one in lines.read(text, hints) if one.problem == lines.OUTSIDE]
         text = listed
     about = _about(file, text)
-    found = standing.marked(notes.read(text, about), about)
-    return notes.entries(found, hints) + remarks
+    found = instructions.marked(noting.read(text, about), about)
+    return noting.entries(found, hints) + remarks
 
 
 def is_an_agents(path: PurePosixPath) -> bool:
@@ -50,7 +52,7 @@ def _about(file: File, text: str) -> list[str]:
         return [day[0]]
     has_a_title = text.lstrip().startswith("# ")
     if len(file.beside) > 1 and not has_a_title and not NO_NAME.fullmatch(file.path.stem):
-        return [markdown.title_from(file.path.name)]
+        return [sectioning.title_from(file.path.name)]
     return []
 
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from memories import limits
-from memories.imports import recognising, zips
+from memories.imports import recognising
 from memories.imports.documents import gathering
 from memories.imports.documents.gathering import Upload
 from memories.imports.uploads import pieces
 from memories.imports.uploads.pieces import PIECE_BYTES
+from memories.imports.zips import unzipping
 from policies.models import Layer
 
 LARGE_BYTES = 8 * limits.MIB
@@ -24,13 +25,13 @@ def in_upload(upload: Upload, layer: str) -> list[int]:
     if size < LARGE_BYTES or not upload.is_zip:
         return []
     if layer == Layer.PERSONAL:
-        members = zips.listed(upload.stream, limits.EXPORT_ZIP_FILES)
+        members = unzipping.listed(upload.stream, limits.EXPORT_ZIP_FILES)
         return _among(members, size, recognising.may_be_read)
-    return _among(zips.members(upload.stream), size, gathering.may_be_read)
+    return _among(unzipping.members(upload.stream), size, gathering.may_be_read)
 
 
 def _among(
-    members: Sequence[zips.Member], size: int, may_be_read: Callable[[PurePosixPath], bool]
+    members: Sequence[unzipping.Member], size: int, may_be_read: Callable[[PurePosixPath], bool]
 ) -> list[int]:
     gaps: list[int] = []
     free_from = 1  # The first piece tells a zip from another file.

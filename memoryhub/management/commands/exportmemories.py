@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from memories.access import Caller
-from memories.imports import export
+from memories.imports.exports import export
 from memoryhub.management.person import PersonCommand
 
 

@@ -11,8 +11,9 @@ import pytest
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import recognising, zips
+from memories.imports import recognising
 from memories.imports.readers.known import READERS
+from memories.imports.zips import unzipping
 from tests.support.exports import (
     chatgpt_chat,
     chatgpt_files,
@@ -155,7 +156,7 @@ def test_a_damaged_or_encrypted_zip_is_refused():
         for data in (damaged, zipped({"inner.zip": damaged})):
             with pytest.raises(RefusedError, match="cut off or damaged"):
                 read(data)
-    flags = stored.index(zips.DIRECTORY_ENTRY) + 8
+    flags = stored.index(unzipping.DIRECTORY_ENTRY) + 8
     with pytest.raises(RefusedError, match="encrypted"):
         read(stored[:flags] + b"\1" + stored[flags + 1 :])
     with pytest.raises(RefusedError, match="unusual method"):
@@ -203,7 +204,7 @@ def test_an_export_may_hold_more_than_a_handbook_but_has_limits_too(monkeypatch)
 def test_a_zip_in_a_zip_can_be_read_from_any_place():
     chance = random.Random(1)
     data = b"".join(chance.randbytes(100) * 500 for _ in range(100))
-    [member] = zips.listed(io.BytesIO(zipped({"inner.zip": data})), 1)
+    [member] = unzipping.listed(io.BytesIO(zipped({"inner.zip": data})), 1)
     stream = member.open_seekable()
     for start in [len(data) - 5, *chance.sample(range(len(data)), 30), 0]:
         stream.seek(start)

@@ -6,11 +6,11 @@ import pytest
 
 from memories import limits
 from memories.errors import RefusedError
-from memories.imports import markdown, tags
+from memories.imports.markdown import sectioning, tags
 
 
 def read(text, name="notes.md"):
-    return markdown.passages(text, name).passages
+    return sectioning.passages(text, name).passages
 
 
 def contents(text):
@@ -29,7 +29,7 @@ def contents(text):
     ],
 )
 def test_the_title(text, name, title):
-    reading = markdown.passages(text, name)
+    reading = sectioning.passages(text, name)
     assert reading.title == title
     assert all(passage.section.startswith(title) for passage in reading.passages)
 

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import files, lines, notes
+from memories.imports import files, lines
 from memories.imports.entry import Hints
+from memories.imports.notes import noting
 from memories.models import Link
 from tests.memories.imports.test_files import contents, problems, read, understood
 from tests.support.importing import bring, send
@@ -233,7 +234,7 @@ def test_a_long_list_with_a_title_is_still_read():
 )
 def test_any_notes_are_read_or_refused(text):
     try:
-        entries = notes.entries(notes.read(text), Hints())
+        entries = noting.entries(noting.read(text), Hints())
     except RefusedError:
         return
     assert all(bool(entry.value) != bool(entry.problem) for entry in entries)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from memories.imports import running
-from memories.imports.archive import Item
 from memories.imports.entry import Entry
+from memories.imports.exports.archive import Item
 from memories.imports.rows import row_of
 from memories.models import Change, Import, Memory, Review, Source
 from memories.retain import quieting

@@ -7,8 +7,8 @@ import pytest
 
 from memories.errors import RefusedError
 from memories.imports import files
-from memories.imports.archive import Item
 from memories.imports.entry import Hints
+from memories.imports.exports.archive import Item
 from tests.memories.imports.test_files import contents, problems, read, understood
 from tests.support.exports import START, chatgpt_chat, chatgpt_message
 from tests.support.importing import as_bytes, bring, send, zipped

@@ -6,8 +6,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from memories.extraction import outlook
-from memories.imports.archive import Item
 from memories.imports.entry import Entry
+from memories.imports.exports.archive import Item
 from memories.imports.rows import row_of
 from memories.models import Endpoint, Import, SiteSettings, Source, TrackRecord
 from memories.templatetags.imports import roughly

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from memories.curate import upkeep
-from memories.imports import markdown
 from memories.imports.documents import statements
 from memories.imports.documents.held import Held
 from memories.imports.documents.matching import Matching
 from memories.imports.documents.planning import NEW_WORDS
+from memories.imports.markdown import sectioning
 from memories.models import Decision, Memory, Review, Status
 from tests.support import dump, importing
 from tests.support.documents import FIRST, bring, counts, into, listed, passages, send, start
@@ -81,7 +81,7 @@ def test_a_file_that_is_cut_anew_undoes_nothing_and_adds_its_new_text(moderator,
 def test_however_a_file_is_shuffled_only_the_guarded_text_stays_out(shape, is_erased):
     def cut(lines, title):
         text = travel("".join(map(shape.format, lines)), title=title)
-        return markdown.passages(text, "travel.md").passages
+        return sectioning.passages(text, "travel.md").passages
 
     for seed in range(60):
         lots = random.Random(seed)

@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 
 from memories.imports import running
-from memories.imports.archive import Item
 from memories.imports.entry import Entry
+from memories.imports.exports.archive import Item
 from memories.imports.rows import row_of
 from memories.models import Import, ImportRow
 from tests.support import importing

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.imports import markdown
+from memories.imports.markdown import sectioning
 from memories.models import Memory
 from memories.recall import context
 from memories.store import gate
@@ -30,7 +30,7 @@ descale --all
 
 
 def load(person, namespace, *texts):
-    found = [passage for text in texts for passage in markdown.passages(text, "a.md").passages]
+    found = [passage for text in texts for passage in sectioning.passages(text, "a.md").passages]
     candidates = [Candidate(one.content, section=one.section, verbatim=True) for one in found]
     return [result.memory for result in gate.admit(person.caller, namespace, candidates)]
 
@@ -81,7 +81,7 @@ def test_a_passage_that_two_layers_hold_is_printed_once(member, moderator, suppo
 
 
 def test_a_passage_is_found_by_the_name_of_its_file(member, support):
-    [passage] = markdown.passages("Ask Ines, two weeks ahead.", "parking_permits.md").passages
+    [passage] = sectioning.passages("Ask Ines, two weeks ahead.", "parking_permits.md").passages
     gate.admit(member.caller, support, [Candidate(passage.content, section=passage.section)])
     assert member.recalled("how do i get a parking permit") == [passage.content]
 

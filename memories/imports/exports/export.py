@@ -14,9 +14,9 @@ from django.utils.http import content_disposition_header
 from pydantic_core import to_json
 
 from memories.access import Caller, Right
-from memories.imports import archive
-from memories.imports.archive import Archived, PastRevision, PastSource, Tie, fields_of
 from memories.imports.documents.exported import Places
+from memories.imports.exports import archive
+from memories.imports.exports.archive import Archived, PastRevision, PastSource, Tie, fields_of
 from memories.models import ACCEPTED, Memory, Namespace
 
 MEDIA_TYPES = {"json": "application/json", "csv": "text/csv; charset=utf-8"}

@@ -2,10 +2,7 @@
 
 from pydantic import BaseModel
 
-from memories import aliases
-from memories.imports.archive import Moment, Name, Text
-
-__getattr__ = aliases.retired_names(__name__)
+from memories.imports.exports.archive import Moment, Name, Text
 
 
 class Said(BaseModel):

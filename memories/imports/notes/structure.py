@@ -2,7 +2,9 @@
 
 import regex
 
-from memories.imports import headings, lines, markdown, notes
+from memories.imports import lines
+from memories.imports.markdown import sectioning
+from memories.imports.notes import headings, noting
 
 FENCED_ANSWER = regex.compile(
     r"^[ \t]*(?P<fence>```|~~~)(?:text|txt|plaintext|markdown|md)?[ \t]*\n(?P<list>.*?)"
@@ -44,7 +46,11 @@ def has_headings(text: str) -> bool:
 
 def is_needed(text: str) -> bool:
     """Whether reading it line by line would lose some of its meaning, or store its marks."""
-    if markdown.FRONT_MATTER.match(text) or FENCE.search(text) or notes.CLAUDES_MARK.search(text):
+    if (
+        sectioning.FRONT_MATTER.match(text)
+        or FENCE.search(text)
+        or noting.CLAUDES_MARK.search(text)
+    ):
         return True
     above = ""
     is_sorted = False  # Under a heading that only a whole sentence can do without.
@@ -54,7 +60,7 @@ def is_needed(text: str) -> bool:
         if _heads(above.strip(), line.strip()):
             is_sorted = not headings.only_frames(above)
         is_a_memory = not lines.HEADING.fullmatch(line.strip())
-        if is_sorted and is_a_memory and not notes.stands_alone(_unmarked(line)):
+        if is_sorted and is_a_memory and not noting.stands_alone(_unmarked(line)):
             return True
         is_wrapped = _is_item(above.strip()) and line[0].isspace() and not _is_item(line.strip())
         if not is_wrapped:

@@ -6,8 +6,8 @@ import regex
 
 from memories import limits
 from memories.errors import UnavailableError
-from memories.imports import headings
-from memories.imports.notes import Note
+from memories.imports.notes import headings
+from memories.imports.notes.noting import Note
 from memories.language import directions, lessons
 from policies.models import INSTRUCTION
 

@@ -10,20 +10,13 @@ from typing import Any
 
 import regex
 
-from memories.imports import (
-    headings,
-    lines,
-    markdown,
-    markup,
-    note_outline,
-    paragraphs,
-    records,
-    wrapping,
-)
-from memories.imports.cutting import COLONS, Piece
+from memories.imports import lines, records
 from memories.imports.dates import is_past
 from memories.imports.entry import Entry, Hints
-from memories.imports.note_outline import Cutter
+from memories.imports.markdown import markup, sectioning
+from memories.imports.markdown.cutting import COLONS, Piece
+from memories.imports.notes import headings, note_outline, paragraphs, wrapping
+from memories.imports.notes.note_outline import Cutter
 from memories.language import people
 from memories.search import sections
 
@@ -59,17 +52,17 @@ class Note:
 
 def read(text: str, about: Sequence[str] = (), cut: Cutter = paragraphs.cut) -> list[Note]:
     """`about` is what the whole text stands under, such as a project's name or a day."""
-    fields, text = markdown.front_matter(records.STRAY.sub("", text))
+    fields, text = sectioning.front_matter(records.STRAY.sub("", text))
     if loose := LOOSE_FIELDS.match(text):
         text = "\n" * loose[0].count("\n") + text[loose.end() :]
     stated = {name: str(value) for name, value in fields.items()}
     days = [day[0] for name in DATE_FIELDS if (day := headings.DAY.match(stated.get(name, "")))]
-    about = [*about, *days[:1], markdown.title_in(fields)]
+    about = [*about, *days[:1], sectioning.title_in(fields)]
     text = TYPED_BULLET.sub(r"\1- ", text)
     tree = markup.parse(text, fresh_lines=wrapping.fresh_lines(text))
     found = []
     parts = list(note_outline.parts(tree, text.split("\n"), cut))
-    for above, pieces, line in markdown.sections_of(parts):
+    for above, pieces, line in sectioning.sections_of(parts):
         if not pieces and _is_a_rule(above[-1]):
             found.append(_note(Piece(above[-1], line), [*about, *above[:-1]]))
         for piece, following in zip_longest(pieces, pieces[1:]):

@@ -10,8 +10,8 @@ from django.db import connection
 
 from memories.extraction import outlook
 from memories.extraction.outlook import Outlook
-from memories.imports import stand_in
-from memories.imports.days import Days
+from memories.imports.chats import stand_in
+from memories.imports.chats.days import Days
 from memories.models import Import
 
 # Each costs a few queries, and a file may name any number.

@@ -6,10 +6,10 @@ from typing import IO
 
 from memories import limits
 from memories.errors import TooLargeError
-from memories.imports import zips
 from memories.imports.readers import personal_notes
 from memories.imports.readers.reader import File
-from memories.imports.zips import Member
+from memories.imports.zips import unzipping
+from memories.imports.zips.unzipping import Member
 
 SUFFIXES = (
     *(".json", ".jsonl", ".html", ".csv", ".tsv", ".txt", ".zip"),
@@ -42,7 +42,7 @@ class Download:
         self._unpacked = 0
         by_ratio = max(size * limits.EXPORT_ZIP_RATIO, limits.ZIP_BYTES)
         self._most_bytes = min(by_ratio, limits.EXPORT_ZIP_BYTES)
-        self._add(zips.listed(stream, limits.EXPORT_ZIP_FILES))
+        self._add(unzipping.listed(stream, limits.EXPORT_ZIP_FILES))
 
     def open_inner_zips(self) -> None:
         """One level deep."""
@@ -50,13 +50,13 @@ class Download:
         if len(inner) > limits.INNER_ZIPS:
             raise TooLargeError(f"A zip holds up to {limits.INNER_ZIPS} other zips.")
         for member in inner:
-            self._add(zips.listed(member.open_seekable(), limits.EXPORT_ZIP_FILES))
+            self._add(unzipping.listed(member.open_seekable(), limits.EXPORT_ZIP_FILES))
         self.has_others |= bool(self._inner)
 
     def _add(self, members: Sequence[Member]) -> None:
         self._count += len(members)
         if self._count > limits.EXPORT_ZIP_FILES:
-            raise zips.too_many(limits.EXPORT_ZIP_FILES)
+            raise unzipping.too_many(limits.EXPORT_ZIP_FILES)
         for member in members:
             if member.is_link or _is_a_systems(member.path):
                 continue
@@ -69,4 +69,4 @@ class Download:
             else:
                 self.files.append(File(member.path, member.size, member.open, self.files))
         if self._unpacked > self._most_bytes:
-            raise zips.too_large(self._most_bytes)
+            raise unzipping.too_large(self._most_bytes)

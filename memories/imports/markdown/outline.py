@@ -6,10 +6,10 @@ from itertools import groupby
 from urllib.parse import unquote
 
 from memories import limits
-from memories.imports import cutting
-from memories.imports.cutting import COLONS, Piece
-from memories.imports.markup import ADDRESS_CHARS, STRUCK, WRAPPERS, Node
-from memories.imports.tags import BLOCKS, HEADINGS
+from memories.imports.markdown import cutting
+from memories.imports.markdown.cutting import COLONS, Piece
+from memories.imports.markdown.markup import ADDRESS_CHARS, STRUCK, WRAPPERS, Node
+from memories.imports.markdown.tags import BLOCKS, HEADINGS
 from memories.search import sections
 
 BOLD_LEVEL = len(HEADINGS) + 2  # The level between is for a bold line above another.

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from django.db.models import F, Min
 
-from memories.imports import stand_in
-from memories.imports.chats import Chat
-from memories.imports.days import Days
+from memories.imports.chats import stand_in
+from memories.imports.chats.days import Days
+from memories.imports.chats.shape import Chat
 from memories.language import messages
 from memories.models import UNFINISHED, Channel, ForgottenChat, Import, ImportRow, Outcome, Source
 

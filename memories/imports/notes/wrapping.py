@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 import regex
 
 from memories.imports import lines
-from memories.imports.cutting import COLONS
+from memories.imports.markdown.cutting import COLONS
 
 NARROWEST = 50  # Nobody wraps text to fewer characters.
 FINISHED = regex.compile(r"""[.!?。！？…][*_)"'”’»]*$""")

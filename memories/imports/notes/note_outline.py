@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from memories.imports import cutting, headings, lines, outline, wrapping
-from memories.imports.cutting import COLONS, Piece
-from memories.imports.markup import Node
-from memories.imports.outline import BOLD_LEVEL, Heading
+from memories.imports import lines
+from memories.imports.markdown import cutting, outline
+from memories.imports.markdown.cutting import COLONS, Piece
+from memories.imports.markdown.markup import Node
+from memories.imports.markdown.outline import BOLD_LEVEL, Heading
+from memories.imports.notes import headings, wrapping
 
 ITALIC_LEVEL = BOLD_LEVEL + 1
 

@@ -15,9 +15,9 @@ import yaml
 
 from memories import limits
 from memories.errors import RefusedError
-from memories.imports import cutting, markup
-from memories.imports.cutting import Piece
-from memories.imports.outline import BOLD_LEVEL, Heading, outline
+from memories.imports.markdown import cutting, markup
+from memories.imports.markdown.cutting import Piece
+from memories.imports.markdown.outline import BOLD_LEVEL, Heading, outline
 from memories.search import sections
 
 FRONT_MATTER = regex.compile(

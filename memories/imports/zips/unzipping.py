@@ -13,8 +13,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports.inflating import Inflated
 from memories.imports.stretch import Stretch
+from memories.imports.zips.inflating import Inflated
 
 STARTS = (b"PK\x03\x04", b"PK\x05\x06")
 DIRECTORY_ENTRY = b"PK\x01\x02"

@@ -5,7 +5,7 @@ from itertools import pairwise
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memories.imports.archive import Archived
+from memories.imports.exports.archive import Archived
 from memories.models import Descent, Evidence, Link, Memory, Status
 from memories.store import ancestry
 

@@ -2,7 +2,7 @@
 
 import regex
 
-from memories.imports import cutting
+from memories.imports.markdown import cutting
 from memories.language import directions, people, sentences
 
 WHOLE_CHARS = 200  # A longer text matches a question about any one of its facts too weakly.

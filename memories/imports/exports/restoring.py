@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from uuid import UUID
 
-from memories.imports import inferring
-from memories.imports.archive import Archived, PastSource, Tie
+from memories.imports.exports import inferring
+from memories.imports.exports.archive import Archived, PastSource, Tie
 from memories.models import (
     Channel,
     Evidence,

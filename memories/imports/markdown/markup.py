@@ -10,8 +10,8 @@ from markdown_it.rules_block import StateBlock
 
 from memories import limits
 from memories.errors import RefusedError
-from memories.imports import footnotes, tags
-from memories.imports.tags import BLOCKS, HEADINGS, INLINE
+from memories.imports.markdown import footnotes, tags
+from memories.imports.markdown.tags import BLOCKS, HEADINGS, INLINE
 
 ADDRESS_CHARS = 300
 # A long manual needs a fraction of either. They end a file of nothing but brackets in seconds.

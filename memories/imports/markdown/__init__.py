@@ -1,0 +1,1 @@
+"""From Markdown to a tree, to headings and pieces of text, to passages."""

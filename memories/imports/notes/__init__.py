@@ -1,0 +1,1 @@
+"""Reads a person's Markdown and pasted prose as memories."""

@@ -1,0 +1,1 @@
+"""Reads zips as streams, within the stated limits."""
