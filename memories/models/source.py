@@ -55,6 +55,9 @@ class Source(models.Model):
 
     status = models.CharField(max_length=10, choices=Progress, default=Progress.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
+    interruptions = models.PositiveSmallIntegerField(
+        default=0, db_default=0, help_text="Attempts in a row that its worker did not live through."
+    )
     due_at = models.DateTimeField(default=timezone.now)
     results = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
