@@ -9,6 +9,7 @@ from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
 from memories.models.seconding import Seconding
 from memories.models.source import UNFINISHED, Channel, Evidence, ForgottenChat, Progress, Source
+from memories.models.submission import Submission
 from memories.models.team import Membership, Team
 from memories.models.waiting_file import Piece, WaitingFile, Withdrawal
 
@@ -47,6 +48,7 @@ __all__ = [
     "SiteSettings",
     "Source",
     "Status",
+    "Submission",
     "Team",
     "TrackRecord",
     "Usage",
