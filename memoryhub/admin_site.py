@@ -18,6 +18,7 @@ from memories.curate import llm_trial, overview
 from memories.extraction import client, endpoints, record
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Memory
+from memories.pages import repeats
 from memoryhub.accounts.models import User
 
 
@@ -40,6 +41,9 @@ class Site(admin.AdminSite):
 
     def has_permission(self, request: Any) -> bool:
         return bool(super().has_permission(request) and request.user.is_superuser)
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        return super().admin_view(repeats.once(view), cacheable)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """There is one place to sign in."""

@@ -117,6 +117,7 @@ TEMPLATES = [
         "DIRS": _template_dirs,
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["memories.templatetags.tickets"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

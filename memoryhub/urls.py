@@ -33,3 +33,5 @@ urlpatterns = [
     path("", include(accounts)),
     path("", include("memories.pages.urls")),
 ]
+
+handler400 = "memories.pages.unreadable.bad_request"

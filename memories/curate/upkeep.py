@@ -22,6 +22,7 @@ from memories.models import (
     Outcome,
     Review,
     Status,
+    Submission,
 )
 from memories.store import lifecycle, moves
 from policies.models import INSTRUCTION, Layer
@@ -29,6 +30,7 @@ from policies.models import INSTRUCTION, Layer
 TRASH_DAYS = 30
 DECISION_DAYS = 30
 CHANGE_DAYS = 30
+SUBMISSION_DAYS = 30  # Longer than a session, with which a form expires.
 SHORT_LIVED_KINDS = ("todo", "open_question")
 SHORT_STALE_DAYS = 90
 STALE_DAYS = 365
@@ -46,6 +48,7 @@ def run() -> None:
         old_trash = Memory.objects.filter(status=Status.TRASHED, updated_at__lt=_ago(TRASH_DAYS))
         _in_each_namespace(old_trash, _erase)
         Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
+        Submission.objects.filter(created_at__lt=_ago(SUBMISSION_DAYS)).delete()
         briefings.drop_old()
         waiting_chats.drop_spent()
         _in_each_namespace(_old_changes(), _prune)

@@ -15,13 +15,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import View
 from django_htmx.http import HttpResponseClientRedirect, replace_url
 from django_htmx.middleware import HtmxDetails
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
+from memories.pages import repeats
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -30,6 +30,7 @@ F = TypeVar("F", bound=forms.BaseForm)
 
 PAGE_SIZE = 30
 ZONE_COOKIE = "memoryhub_zone"
+SIGNED_OUT = "You were signed out, so that was not done. Sign in, and try again."
 
 
 class Page(View):
@@ -37,6 +38,9 @@ class Page(View):
 
     An action is a POST that goes back to the page that it came from, with a message.
     """
+
+    # Unless it must first look at the request's size. It then applies `repeats.once` itself.
+    may_read_the_body = True
 
     @property
     def person(self) -> "User":
@@ -58,9 +62,12 @@ class Page(View):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
             return self._ask_to_sign_in()
+        handle = super().dispatch
+        if self.may_read_the_body:
+            handle = repeats.once(handle)
         with timezone.override(self._zone()):
             try:
-                response = super().dispatch(request, *args, **kwargs)
+                response = handle(request, *args, **kwargs)
             except RefusedError as error:
                 response = self._refuse(error)
         add_never_cache_headers(response)
@@ -81,7 +88,10 @@ class Page(View):
         return replace_url(response, False)
 
     def done(self, message: str = "", *, to: str = "", undo: str = "") -> HttpResponse:
-        """Goes to `to`, or back. `undo` is a URL that the message offers to POST to."""
+        """Goes to `to`, or back. `undo` is a URL that the message offers to POST to.
+
+        `telling.py` has the means to name what was acted on, and to give the undo its fields.
+        """
         if message:
             messages.success(self.request, message, extra_tags=undo)
         return HttpResponseRedirect(to or self._previous())
@@ -105,7 +115,7 @@ class Page(View):
     def _refuse(self, error: RefusedError) -> HttpResponse:
         is_off_limits = isinstance(error, ForbiddenError | NotFoundError)
         if self.request.method == "POST" and (self.htmx or not is_off_limits):
-            messages.error(self.request, str(error))
+            messages.error(self.request, _as_told(error))
             return self.done()
         template = "400.html"
         if is_off_limits:
@@ -113,6 +123,8 @@ class Page(View):
         return render(self.request, template, {"reason": error}, status=error.status)
 
     def _ask_to_sign_in(self) -> HttpResponseBase:
+        if self.request.method == "POST":
+            messages.error(self.request, SIGNED_OUT)
         if self.htmx:
             return HttpResponseClientRedirect(redirect_to_login(self._previous()).url)
         if self.request.method == "GET":
@@ -120,13 +132,17 @@ class Page(View):
         return redirect_to_login(self._previous())
 
     def _previous(self) -> str:
-        url = self.request.headers.get("Referer", "")
-        if url_has_allowed_host_and_scheme(url, self.request.get_host()):
-            return url
-        return "/"
+        return repeats.previous_page(self.request)
 
     def _zone(self) -> ZoneInfo:
         """The browser's, which the pages' script reports."""
         with suppress(ZoneInfoNotFoundError, ValueError, OSError):
             return ZoneInfo(self.request.COOKIES.get(ZONE_COOKIE, ""))
         return timezone.get_default_timezone()
+
+
+def _as_told(error: RefusedError) -> str:
+    """A page offers only what was there when it was drawn."""
+    if isinstance(error, NotFoundError):
+        return f"{error} It may have been removed since you opened this page."
+    return str(error)

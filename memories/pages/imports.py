@@ -24,6 +24,7 @@ from memories.imports.uploads.spool import SpoolingHandler
 from memories.models import Import, Source
 from memories.pages.base import Page
 from memories.pages.refusals import refusals_on
+from memories.pages.repeats import once
 from memories.retain.processing import UNDER_WAY
 from policies.models import Layer
 
@@ -106,6 +107,8 @@ class ExportForm(forms.Form):
 # The middleware would take in the files before anyone had asked who is sending them.
 @method_decorator(csrf_exempt, name="dispatch")
 class ImportsPage(Page):
+    may_read_the_body = False
+
     def get(self, request: HttpRequest) -> HttpResponse:
         chosen = {name: request.GET.get(name) for name in ("layer", "folder")}
         if refused := self._refused():
@@ -124,7 +127,7 @@ class ImportsPage(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
         intake.check_request_size(int(request.META.get("CONTENT_LENGTH") or 0))
         request.upload_handlers = [SpoolingHandler(request)]
-        return csrf_protect(self._receive)(request)
+        return csrf_protect(once(self._receive))(request)
 
     def _receive(self, request: HttpRequest) -> HttpResponse:
         form = UploadForm(request.POST, request.FILES)

@@ -11,6 +11,7 @@ from memories.access import Caller, Right
 from memories.curate import changes, moderation, review, teams
 from memories.language import days
 from memories.models import Memory, Namespace, Status
+from memories.pages import telling
 from policies.models import Layer
 
 register = template.Library()
@@ -118,6 +119,11 @@ def url_of(layer: Namespace, page: str = "entries") -> str:
     if layer.is_team:
         return reverse(f"team-{page}", args=[layer.pk])
     return reverse(PUBLIC_PAGES.get(page, page))
+
+
+@register.inclusion_tag("parts/undo.html")
+def undo_form(undo: str) -> dict[str, Any]:
+    return telling.form_of(undo)
 
 
 @register.filter

@@ -16,6 +16,8 @@ from django.utils.safestring import mark_safe
 from memories.admin import llm
 from memories.admin.base import CarefulAdmin
 from memories.models import Membership, Memory, Namespace
+from memories.pages import repeats
+from memoryhub.accounts import keys
 from memoryhub.accounts.models import Identity, Key, Service, User, digest
 from memoryhub.accounts.removal import delete_person
 
@@ -231,7 +233,10 @@ class KeyAdmin(CarefulAdmin):
         """On a page of its own: a message would leave the secret in a cookie."""
         context = self.admin_site.each_context(request)
         context |= {"title": f"New key for {obj.service}", "secret": obj.secret}
-        return TemplateResponse(request, "admin/new_key.html", context)
+        response = TemplateResponse(request, "admin/new_key.html", context)
+        the_list = reverse("admin:accounts_key_changelist")
+        repeats.if_repeated(response, keys.ALREADY_MADE, to=the_list)
+        return response
 
     @admin.action(description="Revoke selected keys")
     def revoke(self, request: HttpRequest, selected: Any) -> None:

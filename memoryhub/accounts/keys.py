@@ -5,6 +5,10 @@ from memories.errors import ForbiddenError, NotFoundError, RefusedError
 from memoryhub.accounts.models import Key, KeyQuerySet, User
 
 MOST = 100
+ALREADY_MADE = (
+    "That key has already been made, and can’t be shown again. "
+    "If you did not copy it, revoke it and make another."
+)
 
 
 def of(caller: Caller) -> KeyQuerySet:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.views import LoginView
@@ -13,9 +14,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from memories.errors import ConflictError, NotFoundError
+from memories.pages import repeats
 from memories.pages.base import Page
+from memories.pages.telling import quoted
 from memoryhub.accounts import keys, links
-from memoryhub.accounts.models import Key
+from memoryhub.accounts.models import Key, digest
+
+OPENED_BY = "sign_in_link"
 
 
 class SignInForm(AuthenticationForm):
@@ -45,9 +51,14 @@ def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     # Otherwise any site could move a visitor into an account of its own, unnoticed.
     if person and request.method == "GET" and is_someone_else:
         return render(request, "accounts/link.html", {"person": person})
-    if not (person and links.use_up(token)):
+    if person and links.use_up(token):
+        login(request, person, links.BACKEND)
+        request.session[OPENED_BY] = digest(token)
+    elif not request.user.is_authenticated:
         return render(request, "accounts/link.html", status=410)
-    login(request, person, links.BACKEND)
+    elif request.session.get(OPENED_BY) != digest(token):
+        # It may have been meant for another account.
+        messages.info(request, f"That link is used up. You are still signed in as {request.user}.")
     wanted = request.GET.get("next", "")
     if url_has_allowed_host_and_scheme(wanted, None):
         return HttpResponseRedirect(wanted)
@@ -78,10 +89,18 @@ class NewKey(Page):
         form = self.valid(KeyForm(request.POST))
         secret = keys.issue(self.caller, form.cleaned_data["name"])
         # No redirect: the secret would have to wait somewhere.
-        return self.show("accounts/new_key.html", {"secret": secret})
+        response = self.show("accounts/new_key.html", {"secret": secret})
+        repeats.if_repeated(response, keys.ALREADY_MADE, to="/settings")
+        return response
 
 
 class RevokeKey(Page):
     def post(self, request: HttpRequest, key_id: int) -> HttpResponse:
+        key = self.person.keys.filter(pk=key_id).first()
+        if not key:
+            raise NotFoundError("There is no such key.")
+        name = quoted(key.name or key)
+        if key.revoked_at:
+            raise ConflictError(f"The key {name} had already been revoked.")
         keys.revoke(self.caller, key_id)
-        return self.done("The key is revoked.")
+        return self.done(f"Revoked the key {name}.")

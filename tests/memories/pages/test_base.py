@@ -125,3 +125,15 @@ def test_the_query_count_stays_flat_as_rows_grow(owner):
     few = {path: queries(path) for path in paths}
     grow(range(1, 8))
     assert {path: queries(path) for path in paths} == few
+
+
+def test_an_act_after_the_session_has_ended_says_so(db, client):
+    assert "You were signed out" in client.post("/memories/act", follow=True).text
+
+
+def test_a_form_that_is_too_large_or_too_long_says_so(owner, settings):
+    owner.browser.raise_request_exception = False
+    many = owner.browser.post("/memories/act", {"ids": ["1"] * 1001})
+    assert (many.status_code, "up to 1,000 values" in many.text) == (400, True)
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
+    assert "too large" in owner.browser.post("/memories/new", {"content": "x" * 200}).text

@@ -128,3 +128,11 @@ def test_a_link_asks_before_it_switches_accounts(owner, guest, link):
     assert get_user(owner.browser) == owner.user
     owner.browser.post(link)
     assert get_user(owner.browser) == guest.user
+
+
+def test_a_used_link_goes_on_for_someone_who_is_signed_in(owner, link, client):
+    client.get(link)
+    again = client.get(link, {"next": "/review"}, follow=True)
+    assert (again.redirect_chain, "used up" in again.text) == ([("/review", 302)], False)
+    assert "still signed in as owner" in owner.browser.get(link, follow=True).text
+    assert get_user(owner.browser) == owner.user
