@@ -4,6 +4,7 @@ from memories.models.document import Document
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
 from memories.models.imports import Arrival, Import, ImportFile, ImportRow
 from memories.models.llm import Endpoint, EndpointOptions, SiteSettings, TrackRecord
+from memories.models.lost_suggestion import LostSuggestion
 from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
@@ -35,6 +36,7 @@ __all__ = [
     "ImportFile",
     "ImportRow",
     "Link",
+    "LostSuggestion",
     "Membership",
     "Memory",
     "Namespace",

@@ -23,6 +23,17 @@ class Revision(models.Model):
     kind = models.CharField(max_length=20)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     status = models.CharField(max_length=10, choices=Status)
+    # With no constraint, erasing a memory needn't look here. Read it with `select_related`.
+    merged_into = models.ForeignKey(
+        "self",
+        models.DO_NOTHING,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_constraint=False,
+        db_index=False,
+        help_text="Of a merge: the memory that took this one in, as it stood then.",
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -3,9 +3,10 @@
 import hashlib
 import secrets
 import uuid
+from typing import ClassVar
 
 from django.conf import settings
-from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import AbstractUser, UserManager
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
@@ -15,6 +16,8 @@ NAME_CHARS = 150
 EMAIL_CHARS = 254
 # Whom a service or a provider may sign in. Neither can vouch for an admin.
 ORDINARY = Q(is_active=True, is_superuser=False, is_staff=False)
+# No form takes a username with spaces, so nobody can have this one.
+DELETED = "a deleted account"
 
 
 class Service(models.Model):
@@ -53,6 +56,21 @@ class Service(models.Model):
         return person
 
 
+class People(UserManager["User"]):
+    """Leaves out the stand-in for deleted accounts, so that nothing lists, counts or admits it."""
+
+    use_in_migrations = False
+
+    def get_queryset(self) -> models.QuerySet["User"]:
+        return super().get_queryset().exclude(username=DELETED)
+
+    def stand_in(self) -> "User":
+        """Histories name it in place of everyone who has been deleted."""
+        unusable = {"password": "!", "is_active": False}
+        stand_in, _ = super().get_queryset().get_or_create(username=DELETED, defaults=unusable)
+        return stand_in
+
+
 class User(AbstractUser):
     """The owner of one personal layer: a person, or an agent."""
 
@@ -71,6 +89,8 @@ class User(AbstractUser):
         db_default=False,
         help_text="It can switch them on again. Untick this to keep them off.",
     )
+
+    objects: ClassVar[People] = People()
 
     class Meta:
         verbose_name = "person"
