@@ -19,7 +19,7 @@ TEXT_BYTES = 7_000
 STANDING_BYTES = TEXT_BYTES // 2
 MAX_BLOCKS = 8
 # The proxy wraps the blocks in such lines without escaping them.
-MARKER = regex.compile(r"-{2,}(?= ?(?:BEGIN|END) MEMORY)", regex.IGNORECASE)
+MARKER = regex.compile(r"(?<!-)-{2,}+(?= ?(?:BEGIN|END) MEMORY)", regex.IGNORECASE)
 
 
 def recall_blocks(caller: Caller, chat: Any) -> list[dict[str, Any]]:

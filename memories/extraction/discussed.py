@@ -41,7 +41,8 @@ POINTER = r"this|these|that|those|my|dies\w*|das|est[aeo]|ce|cette|ceci|это\w
 POINTS_AT_A_TEXT = regex.compile(
     r"\bthe (?:\w+ )?(?:above|following|below)\b|\b(?:folgende\w*|obige\w*|siguiente|suivante?)\b"
     rf"|\b(?:{POINTER}) (?:\w+ ){{0,4}}(?:{TEXT})s?\b"
-    rf"|\b(?:{WORK})(?: (?:{POINTER}))?(?: (?:for me|please|pls|(?:in|into|to) \w+))*\W*$"
+    # Read backwards, so that it is tried once.
+    rf"|\Z(?<=\b(?:{WORK})(?: (?:{POINTER}))?(?: (?:for me|please|pls|(?:in|into|to) \w+))*\W*)"
     rf"|\b(?:does|do|is|are) (?:{POINTER}) (?:\w+ )?(?:mean|good|ok|okay|clear|correct|sound)\b"
 )
 BARE_TASK = regex.compile(rf"(?:please )?(?:{WORK}) (?:{POINTER})\W*")

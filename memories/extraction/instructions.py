@@ -31,7 +31,7 @@ TYPED_CHARS = 600
 FEWEST_WORDS_LEFT = 2
 JOINING = r"(?:and|but|so|also|because|though|btw|und|aber|y|pero|et|mais|mas|e|и|но)"
 LOOSE_ENDS = regex.compile(
-    rf"^(?:[\s,;:.–—-]|{JOINING}\s)+|(?:[\s,;:–—-]|\b{JOINING}\b)+$", regex.IGNORECASE
+    rf"^(?:[\s,;:.–—-]|{JOINING}\s)+|(?:[\s,;:–—-]|\b{JOINING}\b)++(*SKIP)$", regex.IGNORECASE
 )
 LEARNT = "You said how you want to be answered."
 NOT_STANDING = "The LLM took for a standing instruction what doesn't read as one of yours."

@@ -17,7 +17,7 @@ CODE = regex.compile(
     r"""
     \d{4}
     | (?:\d[ ./-]?){6}
-    | (?=(?:[a-z]*\d){3})(?=\d*[a-z])[a-z\d]{6}  # Letters and digits, mixed.
+    | (?<![a-z\d])(?=(?:[a-z]*+\d){3})(?=\d*+[a-z])[a-z\d]{6}  # Letters and digits, mixed.
     | \w@\w
     """,
     regex.IGNORECASE | regex.VERBOSE,

@@ -31,7 +31,10 @@ JOINT = regex.compile(
     regex.IGNORECASE,
 )
 # Too short to count as pasted, but still not said to us.
-SHORT_QUOTATION = regex.compile(r"""(?<=(?<!\w)["“„«'‘「])[^"“”„«»「」\n]+?(?=["”“»'’」](?!\w))""")
+SHORT_QUOTATION = regex.compile(
+    r"""(?<=(?<!\w)["“„«'‘「])(?:[^"“”„«»「」\n]+?(?=["”“»'’」](?!\w))"""
+    r"""|[^"“”„«»「」\n]++(*SKIP)(*FAIL))"""  # If it never closes, nor does any within it.
+)
 ALWAYS = regex.compile(r"(?:(?:so|please|pls|plz) )*(?:always|never) ", regex.IGNORECASE)
 CONDITION = regex.compile(r"\b(?:when|if|wenn|cuando|quand|quando|когда|если)\b", regex.IGNORECASE)
 I_AM = regex.compile(r"i['’]?m \w", regex.IGNORECASE)

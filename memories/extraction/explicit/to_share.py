@@ -19,8 +19,9 @@ FIRST_SENTENCES = 20
 LAST_SENTENCES = 5
 SHORTEST_STATEMENT = 2  # In content words.
 ITEM = r"[ \t]*(?:[-*•–]|\d{1,2}[.)]|[a-z]\))[ \t]+\S[^\n]*"
+NOT_AMID_BLANKS = r"(?!(?<=[ \t\r])[ \t\r])"  # Or a search would read them again from each one.
 # An item may go on in indented lines, and a blank line may stand before the next.
-LIST = regex.compile(rf"(?:(?:[ \t\r]*\n){{1,2}}{ITEM}(?:\n[ \t]+\S[^\n]*)*+)++")
+LIST = regex.compile(rf"{NOT_AMID_BLANKS}(?:(?:[ \t\r]*\n){{1,2}}{ITEM}(?:\n[ \t]+\S[^\n]*)*+)++")
 FIRST_NUMBER = regex.compile(r"(?<!\S)1\.$")  # Of a list in one line. It seems to end the sentence.
 
 

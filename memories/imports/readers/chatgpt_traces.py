@@ -30,7 +30,7 @@ ADDITION = "addition"
 ABOUT = "about"
 MANNER = "manner"
 # ChatGPT wraps custom instructions in its own words to the model.
-QUOTED = regex.compile(r"The user provided .*?```(.*)```\s*", regex.DOTALL)
+QUOTED = regex.compile(r"The user provided (?>.*?```)(.*)```\s*", regex.DOTALL)
 PREAMBLE = regex.compile(
     r"^(?:Follow the instructions below naturally|All the following instructions should guide).*"
     r"|^Other Information: ",
