@@ -22,7 +22,7 @@ HOMES = {
     "curate": ["curate.editing"],
     "export": ["imports.exports.export"],
     "forget": ["curate.forget", "curate.erasure"],
-    "gate": ["store.gate"],
+    "gate": ["store.gate", "store.drafting", "store.measuring"],
     "history": ["compat.history", "store.history"],
     "imports.chats": ["imports.chats.shape", "compat.chats"],
     "imports.erasure": ["curate.waiting_rows"],

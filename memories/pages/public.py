@@ -15,7 +15,7 @@ from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
-from memories.store import gate
+from memories.store import drafting, gate
 from memories.store.candidate import Candidate
 
 STATUSES = {
@@ -86,7 +86,7 @@ class Withdraw(Page):
 
 class Add(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        kind = gate.PLAIN_KIND[self.layer.layer]
+        kind = drafting.PLAIN_KIND[self.layer.layer]
         initial = {}
         if kind in self.layer.policy.in_force.allowed_kinds:
             initial["kind"] = kind

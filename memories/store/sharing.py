@@ -8,7 +8,7 @@ from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, RefusedError
 from memories.language import sentences
 from memories.models import ACCEPTED, Channel, Memory, Namespace, Outcome, Status
-from memories.store import gate
+from memories.store import drafting, gate
 from memories.store.candidate import Candidate, Result
 
 STAYS_IN_THE_TEAM = "A team's memories stay in the team."
@@ -99,4 +99,4 @@ def kind_in(layer: Namespace, memory: Memory) -> str:
     """That of the memory's copy."""
     if memory.kind in layer.policy.in_force.allowed_kinds and not memory.is_instruction:
         return memory.kind
-    return gate.PLAIN_KIND[layer.layer]
+    return drafting.PLAIN_KIND[layer.layer]

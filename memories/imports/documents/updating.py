@@ -26,7 +26,7 @@ from memories.models import (
     Status,
 )
 from memories.models.document import Slot
-from memories.store import arrivals, conflicts, gate, history, lifecycle, moves
+from memories.store import arrivals, conflicts, drafting, gate, history, lifecycle, moves
 from memories.store.candidate import Candidate
 
 OUTCOMES = {
@@ -144,7 +144,7 @@ class Update:
 
     def _candidate(self, passage: Passage) -> Candidate:
         allowed = self.target.policy.in_force.allowed_kinds
-        kind = gate.PLAIN_KIND[self.target.layer]
+        kind = drafting.PLAIN_KIND[self.target.layer]
         if allowed and kind not in allowed:
             kind = allowed[0]
         return Candidate(
