@@ -10,6 +10,9 @@ from memoryhub.openwebui.session import OpenWebUIError, Session
 EVERYONE = [{"principal_type": "user", "principal_id": "*", "permission": "read"}]
 FOLDER = Path(__file__).parent / "plugins"
 INCLUDE = re.compile(r'"include ([\w.]+)"')
+PART = re.compile(
+    r"^from memoryhub\.openwebui\.plugins\.parts\.(\w+) import (?:\([^)]*\)|.*)\n", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,8 @@ class Plugin:
 
     @property
     def source(self) -> str:
-        """Open WebUI takes a plugin as one file, so its script and style are put into it."""
-        code = _read(f"{self.name}.py")
+        """Open WebUI takes a plugin as one file, so its parts, script and style go into it."""
+        code = _with_parts(f"{self.name}.py", included=set())
         return INCLUDE.sub(lambda found: f'r"""{_read(found[1])}"""', code)
 
     @property
@@ -109,6 +112,19 @@ def require_recent_open_webui(session: Session) -> None:
         raise OpenWebUIError(
             f"This is Open WebUI {found}, and MemoryHub needs {needed} or later. Upgrade it first."
         )
+
+
+def _with_parts(name: str, included: set[str]) -> str:
+    """The code of each part stands in the place of the first line that imports it."""
+
+    def code_of(found: re.Match[str]) -> str:
+        part = found[1]
+        if part in included:
+            return ""
+        included.add(part)
+        return _with_parts(f"parts/{part}.py", included) + "\n\n"
+
+    return PART.sub(code_of, _read(name))
 
 
 def _read(name: str) -> str:

@@ -1,4 +1,5 @@
 import ast
+from collections import Counter
 
 import pytest
 
@@ -24,6 +25,27 @@ def test_each_plugin_can_be_downloaded_and_stands_alone(client, plugin):
     assert not [module for module in modules if module.startswith(("memor", "django"))]
     # Open WebUI rewrites these anywhere, and `connect` would find the code changed each time.
     assert not [word for word in ("utils", "apps", "main", "config") if f"from {word}" in source]
+
+
+def definitions(source):
+    """Each name that the module binds, with what it is bound to."""
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                yield alias.asname or alias.name, f"{getattr(node, 'module', '')}.{alias.name}"
+        elif isinstance(node, ast.Assign):
+            yield node.targets[0].id, ast.dump(node)
+        elif isinstance(node, ast.AnnAssign):
+            yield node.target.id, ast.dump(node)
+        elif hasattr(node, "name"):
+            yield node.name, ast.dump(node)
+
+
+@pytest.mark.parametrize("plugin", PLUGINS, ids=lambda plugin: plugin.name)
+def test_no_part_of_a_plugin_takes_a_name_of_another(plugin):
+    names = Counter(name for name, _ in set(definitions(plugin.source)))
+    assert [name for name, count in names.items() if count > 1] == []
+    assert "Json" in names
 
 
 def test_the_action_holds_its_script_and_style_as_they_are_written():

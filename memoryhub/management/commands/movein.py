@@ -35,5 +35,5 @@ class Command(OpenWebUICommand):
         self.stdout.write(f"Built-in memories: {summary}.")
         try:
             self.stdout.write(f"People: {bridge.catch_up(session)}.")
-        except OpenWebUIError as error:  # As with plugins before version 1.4.0.
+        except OpenWebUIError as error:  # As with release 1's plugins.
             self.stdout.write(f"Emails and groups did not come over. {error}")

@@ -9,18 +9,18 @@ import json
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from inspect import signature
 from typing import Any
 from urllib.parse import quote
 
 import aiohttp
 from open_webui.models.chats import Chats
-from open_webui.models.groups import Groups
 from pydantic import BaseModel, Field
+
+from memoryhub.openwebui.plugins.parts.groups import teams_of
+from memoryhub.openwebui.plugins.parts.shapes import Json, messages_of
 
 log = logging.getLogger("memoryhub")
 
-Json = dict[str, Any]
 Send = Callable[[Json], Awaitable[Any]]
 
 ICON = (
@@ -171,27 +171,12 @@ async def is_copied_from_another(chat: Any, answer_id: str) -> bool:
     return original.user_id != chat.user_id
 
 
-def messages_of(chat: Any) -> Json:
-    if not chat:
-        return {}
-    return (chat.chat.get("history") or {}).get("messages") or {}
-
-
 def trouble_of(status: int) -> str:
     if status in (401, 403):
         return KEY_REFUSED
     if status in (400, 413):
         return NOT_TAKEN
     return AWAY
-
-
-async def teams_of(person: str) -> list[Json]:
-    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
-    options = {}
-    if "include_inherited" in signature(Groups.get_groups_by_member_id).parameters:
-        options["include_inherited"] = True
-    groups = await Groups.get_groups_by_member_id(person, **options)
-    return [{"id": group.id, "name": group.name} for group in groups]
 
 
 # MemoryHub puts these files' text here when it installs or serves this plugin.

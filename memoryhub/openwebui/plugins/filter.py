@@ -6,111 +6,52 @@ required_open_webui_version: 0.11.2
 """
 
 import asyncio
-import hashlib
-import json
 import logging
-import re
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Coroutine
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from functools import partial
-from inspect import signature
 from typing import Any, Literal
-from uuid import uuid4
-from zoneinfo import ZoneInfo
 
 import aiohttp
-from open_webui.models.access_grants import AccessGrants
-from open_webui.models.chats import Chats
-from open_webui.models.folders import Folders
-from open_webui.models.groups import Groups
-from open_webui.models.notes import Notes
-from open_webui.models.shared_chats import SharedChats
 from pydantic import BaseModel, Field
+
+from memoryhub.openwebui.plugins.parts.answers import Answer, Asker, Emitter, answer_of, answers_of
+from memoryhub.openwebui.plugins.parts.audience import (
+    folders_around,
+    is_a_persons_chat,
+    others_can_read,
+    saved_chat,
+)
+from memoryhub.openwebui.plugins.parts.groups import teams_of
+from memoryhub.openwebui.plugins.parts.messages import user_positions
+from memoryhub.openwebui.plugins.parts.shapes import Json, within
+from memoryhub.openwebui.plugins.parts.telling import (
+    choose,
+    describe,
+    news_of,
+    recall_status,
+    toast,
+)
+from memoryhub.openwebui.plugins.parts.turns import (
+    conversation,
+    ollama_options,
+    since_anyone_else_spoke,
+    turn,
+    whereabouts,
+    zone,
+)
 
 log = logging.getLogger("memoryhub")
 
-Json = dict[str, Any]
-Emitter = Callable[[Json], Awaitable[None]] | None
-Asker = Callable[[Json], Awaitable[Any]] | None
-
 TOOLS_ID = "memoryhub_tools"
-BLOCK_OPENING = "<memoryhub>\n"
-EXTRACTION_OPENING = '{"said_on"'
-# Temporary chats, under both their names, and channels, where others read the answer.
-UNSAVED_CHATS = ("temporary:", "local:", "channel:")
-MESSAGES_SENT = 21
 # "And on Sunday?" may follow "And on Saturday?", which follows the question itself.
 REQUESTS_RECALLED_FOR = 3
-NAME_CHARS = 255
-# Ollama loads a model anew when one of its runner's options differs from the last request's.
-RUNNER_OPTIONS = (
-    "num_ctx",
-    "num_batch",
-    "num_gpu",
-    "main_gpu",
-    "num_thread",
-    "use_mmap",
-    "use_mlock",
-)
-OLLAMA_OPTIONS = (*RUNNER_OPTIONS, "keep_alive", "think")
-OPTION_CHARS = 50
 RETAIN_SECONDS = 600
 RETRY_SECONDS = 3
-CONFIRM_SECONDS = 600
 STATUS_DELAYS = (0.5,) * 6 + (2,) * 10 + (10,) * 12 + (30,) * 16
 UNFINISHED = ("queued", "running")
-
-
-@dataclass(eq=False)
-class Answer:
-    """One model's answer to one message.
-
-    Open WebUI hands messages and metadata to search engines, task models and tools, and saves
-    some of what comes of that. So memory text is kept here. It is in the messages only on their
-    way to the chat's own model, and at other times a stand-in holds its place.
-    """
-
-    person: str
-    emit: Emitter
-    ask: Asker
-    # Tells MemoryHub the person's groups, and gives the layers to ask for. The tools call it too.
-    layers: Callable[[float], Awaitable[list[str]]]
-    # Tells MemoryHub which memories the model got, for the panel. The tools call it too.
-    record: Callable[[list[Json]], object] = lambda given: None
-    turn: Json | None = None
-    shares: asyncio.Task[Json] | None = None  # What the message asks to have shared with a team.
-    status: str = ""
-    stable_block: str = ""
-    changing_block: str = ""
-    stand_ins: dict[str, str] = field(default_factory=dict)  # By the text that each stands for.
-    is_revealed: bool = False
-
-    def withhold(self, text: str) -> str:
-        """Returns the stand-in for a text. The tools call this too."""
-        stand_in = f"[Memories are not saved with the chat. Search again to read them. {uuid4()}]"
-        return self.stand_ins.setdefault(text, stand_in)
-
-    def reveal(self, messages: list[Json]) -> list[Json]:
-        for text, stand_in in self.stand_ins.items():
-            messages = [replaced(message, stand_in, text) for message in messages]
-        # Open WebUI rebuilds its prompts, without the stand-ins, when a tool returns sources.
-        if is_missing(self.stable_block, messages):
-            messages = added_to_system_message(messages, self.stable_block)
-        if is_missing(self.changing_block, messages):
-            messages = added_to_user_message(messages, self.changing_block)
-        self.is_revealed = True
-        return messages
-
-    def conceal(self, messages: list[Json]) -> list[Json]:
-        texts = [self.stable_block, self.changing_block, *self.stand_ins]
-        for text in filter(None, texts):
-            stand_in = self.withhold(text)
-            messages = [replaced(message, text, stand_in) for message in messages]
-        self.is_revealed = False
-        return messages
 
 
 class Filter:
@@ -280,7 +221,7 @@ class Filter:
         await self._brief(answer, said, where, now)
 
     def _layers(self) -> list[str]:
-        """Without teams, so that tools before version 1.4.0 never see one."""
+        """Without teams, so that release 1's tools never see one."""
         if self.valves.layers == "both":
             return ["personal", "public"]
         return [self.valves.layers]
@@ -489,120 +430,6 @@ class Filter:
         return reply
 
 
-def answers_of(request: Any) -> dict[str | None, Answer]:
-    """By message id, since one request may ask several models."""
-    if not hasattr(request.state, "memoryhub"):
-        request.state.memoryhub = {}
-    return request.state.memoryhub
-
-
-def answer_of(request: Any, metadata: Json | None) -> Answer | None:
-    if not (request and metadata and "memoryhub" in metadata):
-        return None
-    return answers_of(request).get(metadata.get("message_id"))
-
-
-# Whose chat it is
-
-
-def is_a_persons_chat(body: Json, metadata: Json) -> bool:
-    """Not a temporary chat, a sub-agent, a timer or an automation, nor MemoryHub's own request."""
-    is_internal = metadata.get("internal") or is_by_a_program(within(metadata, "user_message"))
-    if is_internal or metadata.get("automation_id"):
-        return False
-    if chat_id := metadata.get("chat_id"):
-        return not chat_id.startswith(UNSAVED_CHATS)
-    # A pipe may send a chat back through the API, and an admin may make that API MemoryHub's LLM.
-    prompts = [text_of(each) for each in body["messages"] if each.get("role") in ("system", "user")]
-    return not any(text.startswith(EXTRACTION_OPENING) or BLOCK_OPENING in text for text in prompts)
-
-
-def is_by_a_program(message: Json) -> bool:
-    return bool(within(message, "meta").get("internal"))
-
-
-async def saved_chat(metadata: Json) -> Any:
-    """None for a plain API call."""
-    if not metadata.get("chat_id"):
-        return None
-    chat = await Chats.get_chat_by_id(metadata["chat_id"])
-    if not chat:
-        raise LookupError("Nothing says who can read this chat.")
-    return chat
-
-
-async def folders_around(chat: Any, metadata: Json) -> list[Any]:
-    """The chat's folder and those around it, innermost first."""
-    if not chat:
-        return []
-    found: dict[str, Any] = {}
-    folder_id = chat.folder_id or metadata.get("folder_id")
-    while folder_id and folder_id not in found:
-        # Unlike `get_folder_by_id`, this doesn't pass off a failure as a missing folder.
-        matches = await Folders.get_folders_by_ids([folder_id])
-        if not matches:
-            break
-        found[folder_id] = matches[0]
-        folder_id = matches[0].parent_id
-    return list(found.values())
-
-
-async def others_can_read(person: str, chat: Any, folders: list[Any]) -> bool:
-    """Whether what is written from now on reaches anyone else. A link to a snapshot doesn't."""
-    if not chat:
-        return False
-    if chat.user_id != person:
-        return True
-    link = await SharedChats.get_by_chat_id(chat.id)
-    if link and link.chat.get("share_mode"):
-        return True
-    for folder in folders:
-        if await is_shared(person, "folder", folder):
-            return True
-    if note_id := (chat.meta or {}).get("note_id"):
-        # The model of a note's chat writes into the note.
-        note = await Notes.get_note_by_id(note_id)
-        return not note or await is_shared(person, "note", note)
-    return False
-
-
-async def is_shared(person: str, kind: str, thing: Any) -> bool:
-    if thing.user_id != person:
-        return True
-    return bool(await AccessGrants.get_grants_by_resource(kind, thing.id))
-
-
-async def teams_of(person: str) -> list[Json]:
-    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
-    options = {}
-    if "include_inherited" in signature(Groups.get_groups_by_member_id).parameters:
-        options["include_inherited"] = True
-    groups = await Groups.get_groups_by_member_id(person, **options)
-    return [{"id": group.id, "name": group.name} for group in groups]
-
-
-def whereabouts(body: Json, metadata: Json, model: Json, folders: list[Any]) -> Json:
-    """The chat, its model, and the scopes that it is in, with their labels."""
-    labels = {f"folder:{folder.id}": f"Folder: {folder.name}" for folder in folders}
-    model_id = body.get("model", "")
-    if metadata.get("direct"):
-        model_id = ""  # The person names such a model, and only their browser can reach it.
-    if model_id:
-        labels[f"model:{model_id}"] = f"Model: {model.get('name') or model_id}"
-    places = {name[:NAME_CHARS]: label[:NAME_CHARS] for name, label in labels.items()}
-    return {"chat_id": metadata.get("chat_id") or "", "model": model_id, "places": places}
-
-
-def ollama_options(body: Json) -> Json:
-    """The admin's, the model's, the person's and the chat's, which Open WebUI has merged by now."""
-    return {
-        name: value
-        for name, value in within(body, "options").items()
-        if name in OLLAMA_OPTIONS and isinstance(value, str | int)
-        if len(str(value)) <= OPTION_CHARS
-    }
-
-
 def calls_tools(metadata: Json, model: Json) -> bool:
     """Where Open WebUI offers its own tools. A plain API caller would be handed the tool call."""
     is_native = within(metadata, "params").get("function_calling") != "legacy"
@@ -611,191 +438,3 @@ def calls_tools(metadata: Json, model: Json) -> bool:
 
 def can(model: Json, capability: str) -> bool:
     return within(model, "info", "meta", "capabilities").get(capability, True)
-
-
-# What was said
-
-
-def conversation(body: Json, metadata: Json) -> list[Json]:
-    """The last few messages as plain text, ending with the one that the person typed."""
-    said = [
-        {"role": message["role"], "content": text_of(message)}
-        for message in body["messages"]
-        if message.get("role") in ("user", "assistant")
-    ]
-    users = user_positions(said)
-    if not users:
-        return []
-    # A guided regeneration adds a user message of its own, and an attachment adds to the person's.
-    typed = text_of(metadata.get("user_message") or said[users[-1]])
-    latest = {"role": "user", "content": typed}
-    if not typed.strip():
-        return [latest]  # The message before it would pass for the latest.
-    holders = [position for position in users if typed in said[position]["content"]]
-    earlier = said[: max(holders, default=users[-1])]
-    return [*earlier, latest][-MESSAGES_SENT:]
-
-
-def since_anyone_else_spoke(said: list[Json], person: str, chat: Any, metadata: Json) -> list[Json]:
-    """A chat that was once shared, or is a copy of one, holds other people's messages."""
-    stored = [message for message in branch(chat, metadata) if message.get("role") == "user"]
-    own: list[Json] = []
-    for start, message in zip(reversed(user_positions(said)), stored, strict=False):
-        author = message.get("user_id") or person
-        if author != person or is_by_a_program(message):
-            return own
-        own = said[start:]
-    return said
-
-
-def branch(chat: Any, metadata: Json) -> Iterator[Json]:
-    """The saved messages, back from the one that is being answered."""
-    if not chat:
-        return
-    unvisited = dict(within(chat.chat, "history", "messages"))
-    message_id = metadata.get("user_message_id")
-    while message_id in unvisited:
-        message = unvisited.pop(message_id)
-        yield message
-        message_id = message.get("parentId")
-
-
-def turn(said: list[Json], user: Json, metadata: Json) -> Json:
-    """Its id stays the same when the answer is regenerated or continued, or two models answer."""
-    at = datetime.fromtimestamp(time_said(metadata), zone(user))
-    fingerprint = hashlib.sha256(f"{at:%F}{json.dumps(said)}".encode()).hexdigest()
-    message_id = metadata.get("user_message_id") or fingerprint
-    return {"id": f"openwebui:{message_id}", "messages": said, "at": at.isoformat()}
-
-
-def time_said(metadata: Json) -> float:
-    """An old message keeps its date. For a new one, this clock is better than the browser's."""
-    now = time.time()
-    sent = within(metadata, "user_message").get("timestamp")
-    if isinstance(sent, int) and 0 < sent < now - 3600:
-        return sent
-    return now
-
-
-def zone(user: Json) -> tzinfo:
-    try:
-        return ZoneInfo(user.get("timezone") or "UTC")
-    except (LookupError, OSError, ValueError):
-        return UTC
-
-
-# Messages. These return copies, since models that answer side by side share the originals.
-
-
-def text_of(message: Json) -> str:
-    content = message.get("content") or ""
-    if isinstance(content, str):
-        return content
-    return "\n".join(part["text"] for part in content if part.get("text"))
-
-
-def user_positions(messages: list[Json]) -> list[int]:
-    return [position for position, each in enumerate(messages) if each.get("role") == "user"]
-
-
-def is_missing(block: str, messages: list[Json]) -> bool:
-    return bool(block) and not any(block in text_of(message) for message in messages)
-
-
-def added_to_system_message(messages: list[Json], block: str) -> list[Json]:
-    if messages and messages[0].get("role") == "system":
-        return [extended(messages[0], block), *messages[1:]]
-    return [{"role": "system", "content": block}, *messages]
-
-
-def added_to_user_message(messages: list[Json], block: str) -> list[Json]:
-    users = user_positions(messages)
-    if not users:
-        # A provider that keeps the conversation itself is sent only the tools' results.
-        return added_to_system_message(messages, block)
-    last = users[-1]
-    return [*messages[:last], extended(messages[last], block), *messages[last + 1 :]]
-
-
-def extended(message: Json, block: str) -> Json:
-    content = message.get("content") or ""
-    if isinstance(content, str):
-        return message | {"content": f"{content}\n\n{block}"}
-    return message | {"content": [*content, {"type": "text", "text": block}]}
-
-
-def replaced(message: Json, old: str, new: str) -> Json:
-    if old not in text_of(message):
-        return message
-    content = message["content"]
-    if isinstance(content, str):
-        return message | {"content": content.replace(old, new)}
-    parts = [dict(part) for part in content]
-    for part in parts:
-        if part.get("text"):
-            part["text"] = part["text"].replace(old, new)
-    return message | {"content": parts}
-
-
-def within(data: Json, *keys: str) -> Json:
-    """A nested dict, where any level may be missing or null."""
-    for key in keys:
-        data = data.get(key) or {}
-    return data
-
-
-# What the person and the log are told
-
-
-async def choose(ask: Asker, question: Json) -> str:
-    """The person's answer to a question of Review, or blank if there is none."""
-    if not ask:
-        return ""
-    message = f"**{plain(question['text'])}**\n\n{plain(question['help'])}"
-    dialog = {"type": "confirmation", "data": {"title": question["title"], "message": message}}
-    with suppress(Exception):
-        reply = await asyncio.wait_for(ask(dialog), CONFIRM_SECONDS)
-        # With no browser to ask, the reply is a dict that describes the error.
-        if reply is True:
-            return "share"
-        if reply is False:
-            return "discard"
-    return ""
-
-
-async def toast(emit: Emitter, kind: str, text: str) -> None:
-    if emit:
-        with suppress(Exception):
-            await emit({"type": "notification", "data": {"type": kind, "content": text}})
-
-
-def plain(text: str) -> str:
-    """The dialog renders Markdown, in which a backslash before a bracket starts a formula."""
-    one_line = " ".join(text.split())
-    return re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", one_line)
-
-
-def recall_status(count: int) -> str:
-    if count == 1:
-        return "Recalled 1 memory"
-    return f"Recalled {count} memories"
-
-
-def news_of(source: Json) -> list[str]:
-    outcomes = [result["outcome"] for result in source["results"]]
-    counts = {
-        "Saved {}": outcomes.count("stored") + outcomes.count("replaced"),
-        "Removed {}": outcomes.count("retired"),
-        "{} to review": outcomes.count("pending"),
-    }
-    news = [text.format(count) for text, count in counts.items() if count]
-    if source["status"] == "failed":
-        news.append("Could not learn from this message")
-    return news
-
-
-def describe(error: Exception) -> str:
-    """Without its message, which may quote the chat."""
-    if isinstance(error, aiohttp.ClientResponseError):
-        return f"status {error.status}"
-    return type(error).__name__

@@ -5,7 +5,6 @@ version: 2.0.0
 """
 
 import json
-import re
 from collections.abc import Awaitable, Callable
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +12,9 @@ from urllib.parse import quote
 import aiohttp
 from pydantic import BaseModel, Field
 
-Json = dict[str, Any]
+from memoryhub.openwebui.plugins.parts.escaping import plain
+from memoryhub.openwebui.plugins.parts.shapes import Json
+
 Ask = Callable[[Json], Awaitable[Any]] | None
 
 RESULTS = 10
@@ -46,27 +47,26 @@ class Tools:
         :param query: What to look for, such as "my allergies" or "my plans for next week".
         """
         chat = chat_of(__metadata__)
+        answer = answer_of(__request__, __metadata__)
+        if not answer:
+            raise MemoryHubError("The MemoryHub filter is out of date. An admin has to update it.")
         question = {
             "query": query,
             "k": RESULTS,
             "explain": True,
-            "layers": chat["layers"],
+            "at": chat["at"],
+            "layers": await answer.layers(GROUPS_SECONDS),
             "scopes": list(chat["where"]["places"]),
             "model": chat["where"]["model"],
         }
-        if "at" in chat:  # A filter before version 1.3.0 notes none.
-            question["at"] = chat["at"]
-        answer = answer_of(__request__, __metadata__)
-        if answer and hasattr(answer, "layers"):  # One before 1.4.0 knows no teams.
-            question["layers"] = await answer.layers(GROUPS_SECONDS)
         found = await self._call(__metadata__, "recall", question)
         result = {
             "matches": [summary(memory) for memory in found["memories"]],
             "weaker_matches": [summary(memory) for memory in found["near_misses"]],
         }
-        if hasattr(answer, "record"):  # One before 1.5.0 records nothing.
-            answer.record([searched(memory) for memory in found["memories"] + found["near_misses"]])
-        return withheld(json.dumps(result, ensure_ascii=False), __request__, __metadata__)
+        answer.record([searched(memory) for memory in found["memories"] + found["near_misses"]])
+        # Open WebUI saves a tool's result, so it gets a stand-in, which the filter swaps back.
+        return answer.withhold(json.dumps(result, ensure_ascii=False))
 
     async def remember(self, content: str, __metadata__: Json, __request__: Any = None) -> Json:
         """
@@ -157,17 +157,9 @@ def chat_of(metadata: Json) -> Json:
 
 
 def answer_of(request: Any, metadata: Json) -> Any:
-    """The filter's notes on the answer that is under way, if it keeps any."""
+    """The filter's notes on the answer that is under way. Release 1's filter keeps none."""
     answers = getattr(getattr(request, "state", None), "memoryhub", {})
     return answers.get(metadata.get("message_id"))
-
-
-def withheld(text: str, request: Any, metadata: Json) -> str:
-    """Open WebUI saves a tool's result, so it gets a stand-in, which the filter swaps back."""
-    answer = answer_of(request, metadata)
-    if not answer:
-        raise MemoryHubError("The MemoryHub filter is out of date. An admin has to update it.")
-    return answer.withhold(text)
 
 
 def searched(memory: Json) -> Json:
@@ -190,12 +182,6 @@ def summary(memory: Json) -> Json:
     if memory["status"] == "replaced":
         shown["past"] = "This is no longer true."
     return shown
-
-
-def plain(text: str) -> str:
-    """The dialog renders Markdown, in which a backslash before a bracket starts a formula."""
-    one_line = " ".join(text.split())
-    return re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", one_line)
 
 
 async def confirmed(ask: Ask, title: str, message: str) -> bool:

@@ -1,0 +1,1 @@
+"""What `plugin.py` copies into the plugins. Import their names with `from … import`."""
