@@ -38,3 +38,7 @@ class TooLargeError(RefusedError):
 class UnavailableError(RefusedError):
     code = "unavailable"
     status = 503
+
+
+class OutageError(UnavailableError):
+    """It may well pass without anyone's help."""

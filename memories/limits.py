@@ -58,3 +58,5 @@ TOPICS = 30  # That a person wants never remembered.
 TOPIC_CHARS = 100
 TOPIC_TRACES = 500  # The quotes and the like that a new topic is looked for in by meaning.
 SHARES_PER_MESSAGE = 5
+
+WEB_THREADS = 8  # Of each web process.

@@ -1,6 +1,6 @@
 """What Prometheus reads.
 
-Only recall is timed in the process; the rest is asked of the database, which all share.
+Only recall is measured in the process; the rest is asked of the database, which all share.
 """
 
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
-from prometheus_client import Histogram
+from prometheus_client import Counter, Histogram
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -20,6 +20,11 @@ RECALL_SECONDS = Histogram(
     "memoryhub_recall_seconds",
     "Time taken by a recall on this machine.",
     buckets=(0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5),
+    registry=None,
+)
+KEYWORD_SEARCHES = Counter(
+    "memoryhub_keyword_searches",
+    "Recalls and searches on this machine that had to do without the embeddings endpoint.",
     registry=None,
 )
 

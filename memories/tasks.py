@@ -6,7 +6,7 @@ from typing import Any
 from celery import shared_task
 from django.db.models import QuerySet
 
-from memories import aliases
+from memories import aliases, language
 from memories.curate import llm_trial, upkeep
 from memories.imports import running
 from memories.imports.uploads import worker
@@ -47,6 +47,7 @@ def sweep() -> None:
 
 @shared_task
 def maintain_search() -> None:
+    language.embed_examples()
     reembed.catch_up()
     vector_index.maintain()
 

@@ -33,6 +33,7 @@ class MetricsView(View):
             registry.register(MultiProcessCollector(None))
         else:
             registry.register(metrics.RECALL_SECONDS)
+            registry.register(metrics.KEYWORD_SEARCHES)
         registry.register(metrics.DatabaseCollector())
         return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 

@@ -34,6 +34,8 @@ EMBEDDER = env.str("EMBEDDER", DEFAULT_EMBEDDER)
 RECALL_EMBEDDER = env.str("RECALL_EMBEDDER", "")
 EMBEDDER_URL = env.str("EMBEDDER_URL", "")
 EMBEDDER_KEY = env.str("EMBEDDER_KEY", "").strip()
+# A follow-up takes two calls, and Open WebUI's filter waits for two seconds.
+EMBEDDER_TIMEOUT = env.float("EMBEDDER_TIMEOUT", 0.8)
 ENTAILMENT_MODEL = env.str("ENTAILMENT_MODEL", "cross-encoder/nli-deberta-v3-xsmall")
 
 LLM_URL = env.str("LLM_URL", "")
@@ -95,6 +97,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memories.outside.middleware.mark_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -26,6 +26,7 @@ SECRET_KEY = "for tests only"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 LLM_RETRY_DELAYS = [0, 0]
 LLM_TIMEOUT = 5
+EMBEDDER_TIMEOUT = 90
 # Tests in this process do the worker's job themselves; the end-to-end ones use a real broker.
 CELERY_BROKER_URL = "memory://"
 CELERY_BROKER_TRANSPORT_OPTIONS = {}

@@ -93,6 +93,9 @@ class RecollectionSerializer(serializers.Serializer):
         help_text="With standing: those of the memories that did not fit in their block.",
     )
     near_misses = MatchSerializer(many=True, required=False)
+    keywords_only = serializers.BooleanField(
+        required=False, help_text="Present if the embeddings endpoint failed or was too slow."
+    )
 
 
 class QuickJSONRenderer(JSONRenderer):
@@ -120,6 +123,8 @@ class RecallView(View):
             "pinned_context": found.pinned_context,
             "relevant_context": found.relevant_context,
         }
+        if found.keywords_only:
+            reply["keywords_only"] = True
         standing = found.instructions + found.profile
         if brief:
             reply["count"] = len(found.matches) - len(found.no_room)

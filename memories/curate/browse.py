@@ -11,12 +11,9 @@ from django.db.models import CharField, Count, F, Func, IntegerField, Q, QuerySe
 from django.db.models.functions import Cast
 
 from memories.access import Caller
-from memories.language import embedder
 from memories.models import Memory, Status
-from memories.recall import ranking
-from memories.recall.query import Query
+from memories.recall import fallback, ranking
 from memories.recall.ranking import SEARCH_FLOOR
-from memories.search import survey
 from memories.search.finding import Reach
 from policies.models import Layer
 
@@ -87,10 +84,9 @@ def _lookups(filters: Filters) -> dict[str, Any]:
     return {lookup: value for lookup, value in lookups.items() if value not in (None, "")}
 
 
-@embedder.again_if_changed
 def _best_matches(reach: Reach, text: str) -> list[UUID]:
-    matches = ranking.rank(
-        reach, Query.of(text, space=survey.space_of(reach.namespace)), SEARCH_RESULTS
+    matches = fallback.run_query(
+        reach.namespace, text, lambda query: ranking.rank(reach, query, SEARCH_RESULTS)
     )
     matches.sort(key=lambda match: match.score, reverse=True)
     best_score = max((match.score for match in matches), default=0)

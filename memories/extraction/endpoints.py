@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -10,13 +11,16 @@ from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from memories.errors import ForbiddenError, RefusedError
+from memories.errors import ForbiddenError, OutageError, RefusedError
 from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Namespace, SiteSettings, Source
+from memories.outside.lines import Line, NoAnswerError
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 MAX_PORT = 65_535
 OPEN_WEBUI_ROUTES = "/api/memoryhub"
+LOOK_UP_SECONDS = 5
+NAME_SERVER = Line(seats=2, usual_seconds=1)
 
 
 @dataclass(frozen=True)
@@ -150,7 +154,10 @@ def allowed_address(url: str) -> str:
     if not parsed or parsed.userinfo:
         raise RefusedError("The URL must be like https://host/v1, and hold no password.")
     try:
-        found = socket.getaddrinfo(parsed.host, None, type=socket.SOCK_STREAM)
+        look_up = partial(socket.getaddrinfo, parsed.host, None, type=socket.SOCK_STREAM)
+        found = NAME_SERVER.call(look_up, LOOK_UP_SECONDS)
+    except NoAnswerError:
+        raise OutageError("Looking up the URL's host takes too long. Try again shortly.") from None
     except OSError:
         raise RefusedError("The URL's host can't be found.") from None
     addresses = {ipaddress.ip_address(info[4][0]) for info in found}

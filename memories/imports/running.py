@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from memories import jobs, locks
 from memories.access import Caller, Right
-from memories.errors import RefusedError
+from memories.errors import OutageError, RefusedError
 from memories.imports import admitting, intake
 from memories.imports.chats import mining
 from memories.imports.documents import updating
 from memories.imports.exports import restoring
-from memories.language.embeddings_endpoint import OutageError
+from memories.language import embedder
 from memories.models import Import, Namespace
 from memories.models.paces import pace_after
 
@@ -62,6 +62,9 @@ def _attempt(job: Import) -> None:
         return
     _update(job, status=Import.Stage.RUNNING, attempts=F("attempts") + 1)
     try:
+        if job.stalled_at:
+            # A batch would wait for the endpoint with locks that web requests then queue for.
+            embedder.notice_changes()
         _run_batch(job)
     except (OperationalError, InterfaceError, OutageError):
         raise  # The database or the embedder is away. The sweep brings this import back.

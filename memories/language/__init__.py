@@ -42,6 +42,12 @@ def fetch_for_recall() -> None:
         _load_for_recall(embedder.for_recall())
 
 
+def embed_examples() -> None:
+    """Through an endpoint that takes minutes, which no web request can wait for."""
+    if settings.EMBEDDER_URL:
+        _load_for_recall(embedder.for_recall())
+
+
 def _load_for_recall(model: embedder.Embedder) -> None:
     facets.load(model)
     occasions.load(model)
@@ -60,6 +66,8 @@ def load_for_requests() -> None:
         _load_for_recall(embedder.for_recall())
         # It recalls for a namespace whose memories wait for the other's vectors.
         _load_for_recall(embedder.current())
+    else:
+        embedder.connect()
 
 
 def load_models() -> None:

@@ -113,6 +113,12 @@ def _digest(model: str) -> str:
     return hashlib.sha256(model.encode()).hexdigest()[:16]
 
 
+def connect() -> None:
+    """Makes the endpoint's client, which takes a second. Nothing is sent."""
+    for name in {settings.EMBEDDER, recall_name()}:
+        _endpoint(name)
+
+
 def notice_changes() -> None:
     """Asks an endpoint for its widths, rather than wait for its next vectors."""
     if settings.EMBEDDER_URL:

@@ -1,24 +1,27 @@
 """An OpenAI-compatible embeddings endpoint, whose limits are learnt from what it refuses."""
 
 import hashlib
+import json
 import re
+import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
+import httpx2
 import numpy as np
 from django.conf import settings
 
-from memories.errors import UnavailableError
+from memories.errors import OutageError, UnavailableError
+from memories.language import patience
 from memories.language.onnx_model import Vector
+from memories.outside.middleware import IN_A_REQUEST
 
+TIMEOUT_SECONDS = 30
 REFUSALS = (400, 413, 422)
 MISCONFIGURED = (401, 403, 404)
 # llama.cpp and Ollama can report a long text as a fault of their own.
 TOO_LONG = re.compile(r"too (large|long|many)|exceed|context (length|size)", re.IGNORECASE)
-
-
-class OutageError(UnavailableError):
-    """It may well pass without anyone's help."""
 
 
 class ModelChangedError(OutageError):
@@ -35,7 +38,11 @@ class EmbeddingsEndpoint:
 
         self.name = name
         self.batch = batch
-        self.client = openai.OpenAI(base_url=url, api_key=key or "none", timeout=30, max_retries=1)
+        self.client = openai.OpenAI(
+            base_url=url, api_key=key or "none", timeout=TIMEOUT_SECONDS, max_retries=1
+        )
+        # The pause before a second try is longer than a chat can wait.
+        self.client_for_requests = self.client.with_options(max_retries=0)
         # On disk, so that what one process notices holds for all of them.
         digest = hashlib.sha256(f"{url} {name}".encode()).hexdigest()[:16]
         self.width_file = settings.CACHE_DIR / "widths" / digest
@@ -83,17 +90,24 @@ class EmbeddingsEndpoint:
         return self._shortened(text)
 
     def _request(self, texts: Sequence[str]) -> Vector:
+        return patience.wait_for(partial(self._fetch, texts, IN_A_REQUEST.get()), len(texts))
+
+    def _fetch(self, texts: Sequence[str], is_for_a_request: bool) -> Vector:
         import openai
 
+        client = self.client
+        if is_for_a_request:
+            client = self.client_for_requests
         try:
-            reply = self.client.embeddings.create(
+            with client.embeddings.with_streaming_response.create(
                 model=self.name, input=list(texts), encoding_format="float"
-            )
-            vectors = np.array([row.embedding for row in reply.data], np.float32)
-        except openai.OpenAIError as error:
+            ) as reply:
+                rows = json.loads(_whole(reply.iter_bytes()))["data"]
+            vectors = np.array([row["embedding"] for row in rows], np.float32)
+        except (openai.OpenAIError, httpx2.HTTPError) as error:
             kind = _kind_of(error, getattr(error, "status_code", None))
             raise kind(f"The embeddings endpoint failed ({type(error).__name__}).") from error
-        except (AttributeError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError) as error:
             raise OutageError("The embeddings endpoint's reply holds no vectors.") from error
         is_whole = vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size > 0
         if not is_whole or not np.isfinite(vectors).all():
@@ -105,6 +119,17 @@ class EmbeddingsEndpoint:
         draft = self.width_file.with_suffix(f".{uuid.uuid4().hex}")
         draft.write_text(str(width))
         draft.replace(self.width_file)
+
+
+def _whole(chunks: Iterable[bytes]) -> bytearray:
+    """The client times each read, so a trickle of bytes would never end."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    body = bytearray()
+    for chunk in chunks:
+        if time.monotonic() > deadline:
+            raise OutageError("The embeddings endpoint's reply does not come to an end.")
+        body += chunk
+    return body
 
 
 def _kind_of(error: Exception, status: int | None) -> type[UnavailableError]:

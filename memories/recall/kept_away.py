@@ -3,22 +3,21 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from django.db.models import Q
 
-from memories.language import embedder, messages, periods
+from memories.language import messages, periods
 from memories.models import Memory, Namespace, SiteSettings, Status
 from memories.models.memory import ACCEPTED
-from memories.recall import ranking
+from memories.recall import fallback, ranking
 from memories.recall.query import Query
-from memories.search import survey
 from memories.search.finding import Reach
 from policies.models import INSTRUCTION
 
 MOST = 10
 
 
-@embedder.again_if_changed
 def find(
     namespace: Namespace, message: str, today: date, scopes: Collection[str], model: str
 ) -> dict[Memory, list[str]]:
@@ -40,8 +39,11 @@ def _matching(namespace: Namespace, message: str, today: date) -> list[Memory]:
     text = messages.text_of(message)
     if not text:
         return []
-    query = Query.of(text, space=survey.space_of(namespace))
     reach = Reach(namespace, statuses=ACCEPTED)
+    return fallback.run_query(namespace, text, partial(_found_by, reach, text, today))
+
+
+def _found_by(reach: Reach, text: str, today: date, query: Query) -> list[Memory]:
     matches = []
     for period in periods.asked_about(text, today):
         matches += ranking.rank(replace(reach, events_in=period), query, MOST)

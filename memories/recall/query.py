@@ -17,6 +17,8 @@ FOLLOW_UP_CHANCE = 0.12
 TERSE_WORDS = 2
 MAX_KEYWORDS = 80
 MAX_CODES = 20
+# With no vector to judge by. A short message then needs one word in common, and a long one two.
+UNKNOWN_PERSONAL = 0.7
 NAME = regex.compile(r"(?<=\p{Ll} )\p{Lu}\p{Ll}{2,20}")
 # Digits that identify something: too many for a quantity, or part of a code, and not a year.
 CODE = regex.compile(r"(?:(?<=\p{L}-?)\d{3,20}|(?<!\d)(?!(?:19|20)\d\d\b)\d{4,20})(?<!00)(?!\d)")
@@ -39,6 +41,8 @@ class Query:
     ) -> "Query":
         """`previous` is the person's message before this one, and `before` the one before that."""
         space = space or spaces.for_comparing()
+        if space is spaces.KEYWORDS:
+            return cls._of_keywords(text)
         parts = _passages(text)
         vectors = space.model.queries(parts)
         chances = [requests.chances(space.model, vector) for vector in vectors]
@@ -50,14 +54,26 @@ class Query:
             chances += [requests.chances(space.model, vector) for vector in more]
             parts += threads
             vectors = np.concatenate([vectors, more])
-        codes = list(dict.fromkeys(CODE.findall(" ".join([text, *parts]))))[:MAX_CODES]
-        if _is_terse(text):
-            codes += words.stems(text)
+        codes = _codes(text, parts)
         personal = max(chance.personal for chance in chances)
         is_long = len(text) > LONG_CHARS
         baseline = requests.load(space.model).baseline
         keywords = _keywords(text, parts, codes)
         return cls(vectors, keywords, set(codes), personal, baseline, space, is_long, follows)
+
+    @classmethod
+    def _of_keywords(cls, text: str) -> "Query":
+        parts = _passages(text)
+        codes = _codes(text, parts)
+        return cls(
+            spaces.KEYWORDS.model.encode(parts),
+            _keywords(text, parts, codes),
+            set(codes),
+            personal=UNKNOWN_PERSONAL,
+            baseline=0,
+            space=spaces.KEYWORDS,
+            is_long=len(text) > LONG_CHARS,
+        )
 
 
 def _passages(text: str) -> list[str]:
@@ -89,6 +105,13 @@ def _threads(text: str, previous: str, before: str) -> list[str]:
 
 def _gist(text: str) -> str:
     return _passages(text)[0]
+
+
+def _codes(text: str, parts: list[str]) -> list[str]:
+    codes = list(dict.fromkeys(CODE.findall(" ".join([text, *parts]))))[:MAX_CODES]
+    if _is_terse(text):
+        codes += words.stems(text)
+    return codes
 
 
 def _keywords(text: str, parts: list[str], codes: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from memories.recall import handbook
 from memories.recall.match import Match as Match
 from memories.recall.match import Timely as Timely
 from memories.recall.query import Query
-from memories.search import finding, together
+from memories.search import by_keywords, finding, spaces, together
 
 # What the floor rises by for a message that has nothing to do with the speaker.
 IMPERSONAL_PENALTY = 0.35
@@ -18,6 +18,7 @@ PERSONAL_ENOUGH = 0.7
 LONG_PENALTY = 0.6
 # The same for a team's memories and for passages, if the message has nothing to do with work.
 OFF_DUTY_PENALTY = 0.18
+UNKNOWN_DUTY_PENALTY = 0.13  # With no vector to judge by.
 WORK_ENOUGH = 0.7
 HARDLY_ON_DUTY = 0.15  # Below this, a handbook's wording would weigh too little to look for.
 SMALL_TALK_PENALTY = 2  # More than anything scores.
@@ -47,8 +48,11 @@ def rank(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
     Of several teams, those that are far from relevant are left out.
     """
     matches: list[Match] = []
-    for vector in query.vectors:
-        matches += _matches(reach, query, vector, limit)
+    if query.space is spaces.KEYWORDS:
+        matches += _keyword_matches(reach, query, limit)
+    else:
+        for vector in query.vectors:
+            matches += _matches(reach, query, vector, limit)
     # In rising order, so that each memory ends up with its best match.
     matches.sort(key=lambda match: (match.is_relevant, match.score))
     best = {match.memory.pk: match for match in matches}
@@ -110,11 +114,25 @@ def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int) ->
         if hit.memory.namespace.is_public and not hit.memory.section:
             # Its floor doesn't ask whether the message is about work, so neither does its score.
             meaning = _meaning(hit, query, request)
-        floor = _floor(hit.memory.namespace, query, off_duty)
-        if hit.memory.section:
-            floor = handbook.floor(hit.memory.namespace, query) + off_duty
-        matches.append(Match(hit.memory, meaning, _keywords(hit, query), floor))
+        matches.append(_match(hit, query, meaning, off_duty))
     return matches
+
+
+def _keyword_matches(reach: finding.Reach, query: Query, limit: int) -> list[Match]:
+    matches = []
+    for hit in by_keywords.find(reach, query.keywords, max(limit, CANDIDATES)):
+        meaning = 0.0
+        if hit.keywords:  # Or it was found only for its pin or its date.
+            meaning = UNKNOWN_MEANING
+        matches.append(_match(hit, query, meaning, UNKNOWN_DUTY_PENALTY))
+    return matches
+
+
+def _match(hit: finding.Hit, query: Query, meaning: float, off_duty: float) -> Match:
+    floor = _floor(hit.memory.namespace, query, off_duty)
+    if hit.memory.section:
+        floor = handbook.floor(hit.memory.namespace, query) + off_duty
+    return Match(hit.memory, meaning, _keywords(hit, query), floor)
 
 
 def _meaning(hit: finding.Hit, query: Query, probe: Vector) -> float:

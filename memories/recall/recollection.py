@@ -4,22 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django.utils import timezone
 
 from memories import metrics
 from memories.access import Caller
-from memories.language import embedder
 from memories.models import Memory, Namespace, Status
-from memories.recall import context, handbook, ranking, teams, timing
+from memories.recall import context, fallback, handbook, ranking, teams, timing
 from memories.recall import standing as standing_part
 from memories.recall.context import Block
 from memories.recall.ranking import Match
 from memories.recall.request import Request
 from memories.recall.standing import Standing
-from memories.search import survey
+from memories.search import spaces, survey
 from memories.search.finding import Reach
 from memories.search.spaces import Space
 from policies.models import Layer
@@ -43,6 +42,7 @@ class Recollection:
     standing: Standing | None = None  # Unless it was not asked for.
     today: date | None = None
     teams: Sequence[Namespace] = ()  # All of the person's, whose names the block tells apart.
+    keywords_only: bool = False  # The embeddings endpoint was away.
 
     @property
     def matches(self) -> list[Match]:
@@ -119,7 +119,6 @@ def _in_own_words(matches: Sequence[Match]) -> list[Memory]:
 
 
 @metrics.RECALL_SECONDS.time()
-@embedder.again_if_changed
 def recall(
     caller: Caller,
     chat: str | Sequence[Mapping[str, Any]],
@@ -137,12 +136,27 @@ def recall(
     `at` is when the message is sent, in the speaker's zone.
     """
     at = at or timezone.localtime()
-    found = Recollection(max_chars, today=at.date(), teams=caller.teams)
+    blank = partial(Recollection, max_chars, today=at.date(), teams=caller.teams)
     own = caller.namespaces.get(Layer.PERSONAL)
     if own and not own.recall:
-        return found
+        return blank()
     request = Request(chat, at)
-    reaches = _reaches(caller, layers, scopes, model)
+
+    def search(best: Space) -> Recollection:
+        found = blank(keywords_only=best is spaces.KEYWORDS)
+        _fill(found, _reaches(caller, layers, scopes, model, best), request, k, standing)
+        return found
+
+    return fallback.run(search)
+
+
+def _fill(
+    found: Recollection,
+    reaches: list[tuple[Reach, Space]],
+    request: Request,
+    k: int | None,
+    standing: bool,
+) -> None:
     if standing:
         found.standing = Standing([], [])
         for reach, _ in reaches:
@@ -162,15 +176,14 @@ def recall(
     found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
     if k is None:
         _drop_the_weak(found)
-    return found
 
 
 def _reaches(
-    caller: Caller, layers: Collection[str], scopes: Collection[str], model: str
+    caller: Caller, layers: Collection[str], scopes: Collection[str], model: str, best: Space
 ) -> list[tuple[Reach, Space]]:
     """For each wanted namespace that holds anything. Small teams share one."""
     wanted = [namespace for namespace in caller.namespaces.values() if namespace.layer in layers]
-    surveys = survey.of(wanted)
+    surveys = survey.of(wanted, best)
     groups: dict[object, list[Namespace]] = defaultdict(list)
     for namespace in wanted:
         surveyed = surveys.get(namespace.pk)

@@ -1,9 +1,13 @@
 """An embedder, with the columns that hold its vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from memories.language import embedder
 from memories.language.embedder import Embedder
+from memories.language.onnx_model import Vector
 
 
 @dataclass(frozen=True)
@@ -11,6 +15,14 @@ class Space:
     model: Embedder
     column: str
     stamp: str  # The column that says whose vector that is.
+
+
+def _no_vectors(texts: Sequence[str]) -> Vector:
+    return np.empty((len(texts), 0), np.float32)
+
+
+# Stands in while the embeddings endpoint is away.
+KEYWORDS = Space(Embedder(_no_vectors), column="", stamp="")
 
 
 def for_comparing() -> Space:

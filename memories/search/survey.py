@@ -25,12 +25,14 @@ class Survey:
     is_small: bool  # It has no vector index.
 
 
-def of(namespaces: Iterable[Namespace]) -> dict[int, Survey]:
+def of(namespaces: Iterable[Namespace], best: spaces.Space | None = None) -> dict[int, Survey]:
     """By id, for those that hold anything.
 
     Until all of a namespace's memories have their vector for recall, the other one serves.
     """
-    best = spaces.for_recall()
+    best = best or spaces.for_recall()
+    if best is spaces.KEYWORDS:
+        return {namespace.pk: Survey(best, is_small=False) for namespace in namespaces}
     found = {}
     ids = rows.array(namespace.pk for namespace in namespaces)
     parameters = {"ids": ids, "index": vector_index.format_of_first()}
@@ -42,7 +44,8 @@ def of(namespaces: Iterable[Namespace]) -> dict[int, Survey]:
     return found
 
 
-def space_of(namespace: Namespace) -> spaces.Space:
-    if found := of([namespace]):
+def space_of(namespace: Namespace, best: spaces.Space | None = None) -> spaces.Space:
+    best = best or spaces.for_recall()
+    if found := of([namespace], best):
         return found[namespace.pk].space
-    return spaces.for_recall()
+    return best

@@ -13,9 +13,7 @@ from memories.curate import changes, editing, forget
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError, RefusedError
 from memories.models import LIVE, Memory
-from memories.recall import ranking
-from memories.recall.query import Query
-from memories.search import survey
+from memories.recall import fallback, ranking
 from memories.search.finding import Reach
 from memories.store import gate
 from memories.store.candidate import Candidate
@@ -91,8 +89,8 @@ class QueryView(CompatibleView):
         k = min(asked["k"], limits.RECALL_K)
         # The result is for a prompt, and nothing says which model's, or in which folder.
         reach = Reach(self.caller.personal, scopes=(), local_only=False)
-        matches = ranking.rank(
-            reach, Query.of(asked["content"], space=survey.space_of(reach.namespace)), k
+        matches = fallback.run_query(
+            reach.namespace, asked["content"], lambda query: ranking.rank(reach, query, k)
         )
         best = sorted(matches, key=lambda match: match.score, reverse=True)[:k]
         return Response(

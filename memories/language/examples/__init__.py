@@ -9,7 +9,7 @@ import numpy as np
 from django.conf import settings
 from filelock import FileLock
 
-from memories.language import embedder, speaker
+from memories.language import embedder, patience, speaker
 from memories.language.onnx_model import Vector
 
 
@@ -33,10 +33,17 @@ def embedded(
     as_embedded = "\n".join(speaker.as_i(line) for line in lines)
     digest = hashlib.sha256(as_embedded.encode()).hexdigest()[:16]
     path = settings.CACHE_DIR / "examples" / f"{embedder_id or embedder.current_id()}-{digest}.npy"
-    with FileLock(f"{path}.lock"):
-        if not path.exists():
-            draft = path.with_suffix(".new.npy")
-            np.save(draft, embed(lines))
-            draft.rename(path)
+
+    def save() -> None:
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                draft = path.with_suffix(".new.npy")
+                np.save(draft, embed(lines))
+                draft.rename(path)
+
+    if settings.EMBEDDER_URL and not path.exists():
+        patience.wait_for(save)  # With the lock, whose holder may be waiting for the endpoint.
+    elif not path.exists():
+        save()
     ends = np.cumsum([len(group) for group in groups[:-1]])
     return np.split(np.load(path), ends)

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
 from authlib.integrations.base_client import errors
 from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2App
+from authlib.integrations.requests_client import OAuth2Session
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from joserfc.errors import JoseError
 
+from memories.outside.lines import Line, NoAnswerError
 from memoryhub.accounts.oidc.claims import Claims
 from memoryhub.accounts.oidc.failures import CancelledError, ProviderError, StaleError
 
@@ -28,6 +31,19 @@ HINTS = {
     "invalid_scope": "The provider does not offer one of MEMORYHUB_OIDC_SCOPES.",
     "invalid_grant": "The provider no longer accepts the code that it gave.",
 }
+LINE = Line(seats=3, usual_seconds=1)
+
+
+class _Session(OAuth2Session):
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        try:
+            return LINE.call(partial(super().send, request, **options), TIMEOUT_SECONDS)
+        except NoAnswerError:
+            raise requests.Timeout from None
+
+
+class _Client(DjangoOAuth2App):
+    client_cls = _Session
 
 
 def send_there(request: HttpRequest, redirect_uri: str) -> HttpResponse:
@@ -68,7 +84,7 @@ def _client() -> DjangoOAuth2App:
     _require_https("MEMORYHUB_OIDC_ISSUER", settings.OIDC_ISSUER)
     if not settings.OIDC_CLIENT_ID:
         raise ProviderError("Set MEMORYHUB_OIDC_CLIENT_ID to the id that the provider gave.")
-    client = DjangoOAuth2App(
+    client = _Client(
         DjangoIntegration("oidc"),
         "oidc",
         client_id=settings.OIDC_CLIENT_ID,

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection, transaction
 
+from memories import limits
 from memories.language import models_suffice
 from memories.models import Namespace
 from memoryhub import environment, metrics
@@ -21,7 +22,7 @@ from memoryhub.postgres import schema
 from memoryhub.postgres.cluster import Cluster
 from memoryhub.supervisor import Supervisor, run_module
 
-WEB_THREADS = 8
+WEB_THREADS = limits.WEB_THREADS
 
 
 class Command(BaseCommand):

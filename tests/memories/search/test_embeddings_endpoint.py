@@ -13,13 +13,14 @@ from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
 
+from memories import language
 from memories.errors import UnavailableError
 from memories.imports import running
-from memories.language import embedder, examples, words
-from memories.models import Memory
+from memories.language import embedder, embeddings_endpoint, examples, words
+from memories.models import Memory, Namespace
 from memories.search import reembed, vector_index
 from tests.memories.search.test_vector_index import indexes
-from tests.support import importing
+from tests.support import embeddings, importing
 from tests.support.llm import Raw, ScriptedLLM
 
 FACTS = ["I am a ferry pilot", "Oyelaran services my boiler", "My daughter plays the trombone"]
@@ -123,8 +124,9 @@ def test_a_fault_of_the_endpoints_own_shortens_no_text(endpoint):
 def test_a_useless_reply_gives_a_clear_error(endpoint, owner, reply):
     owner.add(FACTS[0])
     endpoint.default = reply
-    refused = owner.call("post", "recall", {"query": "What is my job?"}, 503)
+    refused = owner.call("post", "memories", {"items": [{"content": FACTS[1]}]}, 503)
     assert "embeddings endpoint" in refused["error"]["message"]
+    assert owner.recalled("Which ferry is mine?") == [FACTS[0]]
 
 
 @pytest.mark.parametrize(
@@ -203,3 +205,62 @@ def test_an_import_fails_at_once_on_a_wrong_key(endpoint, owner):
 def test_the_overview_opens_while_the_endpoint_has_never_answered(endpoint, admin):
     endpoint.default = error(503, "Loading the model")
     assert admin.browser.get("/admin/").status_code == 200
+
+
+def test_an_import_that_waits_takes_no_lock_until_the_endpoint_answers(
+    endpoint, owner, monkeypatch
+):
+    importing.send(owner, "\n".join(FACTS))
+    endpoint.default = error(503, "Loading the model")
+    running.run_slice(owner.namespace.pk)
+    locked = []
+    monkeypatch.setattr(Namespace, "lock", lambda namespace: locked.append(namespace))
+    running.run_slice(owner.namespace.pk)
+    assert not locked
+
+
+def test_searches_go_by_keywords_while_the_endpoint_is_away(endpoint, member, support, subtests):
+    owner = member
+    owner.add_all([{"content": text} for text in FACTS])
+    owner.add("Answer in short sentences", kind="instruction")
+    owner.add("I am left-handed", pinned=True)
+    owner.add("I see the dentist tomorrow")
+    owner.add("My boiler is behind the safe", local_only=True)
+    owner.add("The office boiler is checked in May", team=support)
+    usual = owner.briefing("Who looks after the boiler?")
+    assert "keywords_only" not in usual
+
+    for fault in (embeddings.hanging, embeddings.trickling, embeddings.refusing):
+        with subtests.test(fault.__name__), embeddings.outage(endpoint, fault):
+            reply = owner.briefing("Who looks after the boiler?")
+            assert reply["keywords_only"]
+            assert reply["pinned_context"] == usual["pinned_context"]
+            assert "short sentences" in reply["pinned_context"]
+            assert "left-handed" in reply["pinned_context"]
+            assert FACTS[1] in reply["context"]
+            assert "office boiler" in reply["relevant_context"]
+            assert "safe" not in reply["context"]
+            assert not owner.briefing("What is a quasar?")["relevant_context"]
+            assert "dentist" in owner.briefing("What is on this week or next week?")["context"]
+            assert owner.contents(q="trombones") == [FACTS[2]]
+            assert "by the words" in owner.browser.post("/preview", {"message": "Boiler?"}).text
+            refused = owner.call("post", "memories", {"items": [{"content": "I keep bees"}]}, 503)
+            assert "embeddings endpoint" in refused["error"]["message"]
+            owner.retain("I keep bees")
+
+    assert "keywords_only" not in owner.briefing("Who looks after the boiler?")
+
+
+def test_once_the_worker_has_started_a_recall_embeds_only_its_message(endpoint, owner):
+    owner.add(FACTS[0])
+    language.embed_examples()
+    endpoint.requests.clear()
+    owner.recall("Which ferry?")
+    assert [request.body["input"] for request in endpoint.requests] == [["Which ferry?"]]
+
+
+def test_a_trickle_does_not_hold_the_worker_for_ever(endpoint, monkeypatch):
+    current = embedder.current()
+    monkeypatch.setattr(embeddings_endpoint, "TIMEOUT_SECONDS", 0)
+    with embeddings.outage(endpoint, embeddings.trickling), pytest.raises(UnavailableError):
+        current.documents(FACTS)

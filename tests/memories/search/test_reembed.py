@@ -128,7 +128,4 @@ def test_an_embeddings_endpoint_can_take_over(pilot, settings):
         assert endpoint.requests[0].headers["authorization"] == "Bearer endpoint-key"
 
         endpoint.default = Raw(401)
-        assert (
-            "embeddings endpoint"
-            in pilot.call("post", "recall", {"query": "hello"}, 503)["error"]["message"]
-        )
+        assert pilot.recalled("Which ferry?") == ["I am a ferry pilot"]
