@@ -24,7 +24,8 @@ REQUESTS_PER_MINUTE = env.int("REQUESTS_PER_MINUTE", 20_000)
 KEYLESS_AGENTS = env.bool("KEYLESS_AGENTS", False)
 AGENT_BLOCKS = env.int("AGENT_BLOCKS", 4)
 WEB_PROCESSES = env.int("WEB_PROCESSES", 3)
-WORKER_THREADS = env.int("WORKER_THREADS", 16)
+WORKER_THREADS = max(env.int("WORKER_THREADS", 16), 1)
+IMPORT_THREADS = max(env.int("IMPORT_THREADS", WORKER_THREADS // 2), 1)
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RECALL_EMBEDDER = (
@@ -172,6 +173,8 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS |= {"socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
+# Beyond those for turns: four for files and rows, four for long chores, and two to take messages.
+CELERY_WORKER_CONCURRENCY = WORKER_THREADS + IMPORT_THREADS + 10
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"

@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -31,6 +33,7 @@ class Supervisor:
         self.record = record
         self.children: dict[str, psutil.Popen] = {}
         self.may_end: set[str] = set()
+        self.threads: list[threading.Thread] = []
 
     def __enter__(self) -> Self:
         self._end_recorded()
@@ -51,7 +54,16 @@ class Supervisor:
         draft.write_text(json.dumps(started))
         draft.replace(self.record)
 
+    def start_thread(self, name: str, work: Callable[[], object]) -> None:
+        """For a part that is too light for a process of its own. It ends with this one."""
+        thread = threading.Thread(name=name, target=work, daemon=True)
+        thread.start()
+        self.threads.append(thread)
+
     def check(self) -> None:
+        for thread in self.threads:
+            if not thread.is_alive():
+                raise CommandError(f"The {thread.name} stopped, so MemoryHub stops too.")
         for name, child in self.children.items():
             status = child.poll()
             if status is not None and name not in self.may_end:

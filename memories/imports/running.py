@@ -22,7 +22,7 @@ from memories.models.paces import pace_after
 logger = logging.getLogger(__name__)
 
 BATCH = 50
-SLICE_SECONDS = 10
+SLICE_SECONDS = 1
 MAX_ATTEMPTS = 5
 LONGEST_OUTAGE = timedelta(minutes=10)
 PREVIEW_LIFE = timedelta(days=1)
@@ -40,14 +40,17 @@ def drop_old_previews() -> None:
 
 
 def run_slice(namespace_id: int) -> bool:
-    """Works for some seconds, so that other jobs get their turn, and tells whether to come back."""
+    """Works for a moment, so that other jobs get their turn, and tells whether to come back."""
     theirs = due().filter(namespace=namespace_id)
     waiting = theirs.select_related("namespace__owner").order_by("created_at")
     deadline = time.monotonic() + SLICE_SECONDS
     with locks.if_free(f"import {namespace_id}") as taken:
         while taken and (job := waiting.first()):
             try:
-                _attempt(job)
+                with locks.apart_if_suspect(job.attempts) as may_run:
+                    if not may_run:
+                        return False
+                    _attempt(job)
             except OutageError as error:
                 _wait_out(job, error)
                 return False

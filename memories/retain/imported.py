@@ -10,9 +10,11 @@ MOST_FAILURES_IN_A_ROW = 10
 
 
 def note(turn: Source, seconds: float) -> None:
-    """After an attempt at one of them."""
+    """After an attempt at a turn, which may be one of them."""
+    if not turn.imported_by_id:
+        return
     tried = Source.objects.filter(pk=turn.pk).only("status", "error").first()
-    if not (tried and turn.imported_by_id):
+    if not tried:
         return
     job = Import.objects.filter(pk=turn.imported_by_id)
     if tried.status == Progress.DONE:

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
@@ -20,9 +21,9 @@ from memories.retain import applying, hindsight, imported, order, overruling, sc
 
 logger = logging.getLogger(__name__)
 
-# A turn that keeps killing its worker is given up on, beyond the retries for an LLM.
+# How often a turn may kill its worker once it is a suspect, before it is given up on.
 SPARE_ATTEMPTS = 3
-SLICE_SECONDS = 5
+MOST_INTERRUPTIONS = locks.SUSPECT_AFTER + SPARE_ATTEMPTS
 UNDER_WAY = (Progress.QUEUED, Progress.RUNNING)
 UNCHECKED = "Its words were dropped, since they could not be checked against “Never remember”."
 
@@ -38,33 +39,65 @@ def process_namespace(namespace_id: int) -> None:
         pass
 
 
+def process_live(namespace_id: int) -> bool:
+    """Reads a person's next live turn, and tells whether to come back."""
+    return _take_turn(namespace_id, _next_live)
+
+
 def process_slice(namespace_id: int) -> bool:
-    """One worker thread a person: their turns keep their order, and crowd out nobody else's.
+    """The same for their next turn of any kind, and the live ones that had to wait for it."""
+    has_more = _take_turn(namespace_id, _next_of_any_kind)
+    while has_more and process_live(namespace_id):
+        pass
+    return has_more
 
-    An import takes hours, so it gives up the thread after some seconds, and this returns True.
+
+def _take_turn(namespace_id: int, choose: Callable[[int], Source | None]) -> bool:
+    """One thread a person, so that their turns keep their order.
+
+    Whoever finds the lock taken leaves the turn to its holder. So that one must look again after
+    letting go, and nobody takes the lock only to look.
     """
-    deadline = time.monotonic() + SLICE_SECONDS
+    if not choose(namespace_id):
+        return False
     with locks.if_free(f"process {namespace_id}") as taken:
-        while taken and (source := _next_turn(namespace_id)):
-            started = time.monotonic()
-            _process(source)
-            if not source.imported_by_id:
-                continue
-            imported.note(source, time.monotonic() - started)
-            if time.monotonic() >= deadline:
-                return True
-    return False
+        if not taken:
+            return False
+        source = choose(namespace_id)
+        if not source:
+            return True
+        if source.status == Progress.RUNNING:
+            _note_interruption(source)
+        with locks.apart_if_suspect(source.interruptions) as may_run:
+            if may_run:
+                started = time.monotonic()
+                _process(source)
+                imported.note(source, time.monotonic() - started)
+        return may_run
 
 
-def _next_turn(namespace_id: int) -> Source | None:
-    """A live turn comes before an import, even one that is under way.
+def _next_live(namespace_id: int) -> Source | None:
+    return _in_order(namespace_id).filter(channel__in=order.LIVE_CHANNELS).first()
 
-    Asked apart, each is the first of an index, and an import's thousands are not sorted.
-    """
+
+def _next_of_any_kind(namespace_id: int) -> Source | None:
+    """Asked apart, each is the first of an index, and an import's thousands are not sorted."""
+    imports = _in_order(namespace_id).filter(channel=Channel.IMPORT)
+    return _next_live(namespace_id) or imports.first()
+
+
+def _in_order(namespace_id: int) -> QuerySet[Source]:
     waiting = due().filter(namespace=namespace_id).order_by(order.SAID_AT, "created_at")
-    waiting = waiting.select_related("namespace__owner", "namespace__policy")
-    live = waiting.filter(channel__in=order.LIVE_CHANNELS).first()
-    return live or waiting.filter(channel=Channel.IMPORT).first()
+    return waiting.select_related("namespace__owner", "namespace__policy")
+
+
+def _note_interruption(source: Source) -> None:
+    """It uses up none of the tries for an LLM."""
+    source.attempts = max(source.attempts - 1, 0)
+    source.interruptions += 1
+    _update(
+        source, status=Progress.QUEUED, attempts=source.attempts, interruptions=source.interruptions
+    )
 
 
 def _process(source: Source) -> None:
@@ -74,7 +107,7 @@ def _process(source: Source) -> None:
     if not _update(source, status=Progress.RUNNING, attempts=F("attempts") + 1):
         return
     source.attempts += 1
-    if source.attempts > len(settings.LLM_RETRY_DELAYS) + SPARE_ATTEMPTS:
+    if source.interruptions >= MOST_INTERRUPTIONS:
         cause = "The worker was interrupted each time it tried this turn."
         _fail_unread(source, ExtractionError(cause, retry=False))
         return
@@ -163,6 +196,7 @@ def _is_last_try(source: Source, error: ExtractionError) -> bool:
 
 
 def _fail(source: Source, error: ExtractionError) -> None:
+    _update(source, interruptions=0)
     if _is_last_try(source, error):
         _update(source, status=Progress.FAILED, error=str(error))
         order.release_held_turns(source)

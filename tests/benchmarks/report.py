@@ -5,6 +5,7 @@ from memories.models import Endpoint
 from tests.benchmarks import (
     accuracy,
     capture,
+    fairness,
     growth,
     handbook,
     imports,
@@ -170,6 +171,7 @@ def imports_of(server, conversations):
 
 def load_of(server):
     print(growth.table(growth.rows()), flush=True)
+    print(f"\n{fairness.table()}", flush=True)
 
 
 def scale_of(server, conversations, people):

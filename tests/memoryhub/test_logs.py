@@ -42,7 +42,7 @@ def test_a_fault_is_logged_with_its_place_but_not_its_text(owner, log, monkeypat
 
 
 def test_a_failed_task_is_logged_without_its_text(db, log, monkeypatch):
-    monkeypatch.setattr(processing, "process_slice", fail_and_quote)
+    monkeypatch.setattr(processing, "due", fail_and_quote)
     tasks.process.apply([1])
     assert "memories.tasks.process" in log.getvalue()
     assert "oboe" not in log.getvalue()

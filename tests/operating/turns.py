@@ -1,5 +1,6 @@
 """Turns that can be counted: each states one numbered fact, which the scripted LLM hands back."""
 
+import json
 import re
 import threading
 
@@ -46,14 +47,32 @@ def retain(client, *numbers):
     return jobs
 
 
-def outcome(client, status_url):
-    """The turn's status, once it is done or has failed."""
+def upload(client, name, content, **options):
+    """Leaves a file to the worker, and returns its import's status URL."""
+    form = {"background": "true", **options}
+    reply = client.post("/api/v1/imports", data=form, files={"file": (name, content)})
+    assert reply.status_code == 202, reply.text
+    return httpx2.URL(reply.json()["status_url"]).path
+
+
+def import_chats(client, *numbers):
+    """A chat for each number, in Open WebUI's export."""
+    chats = []
+    for number in numbers:
+        said = {"role": "user", "content": statement(number), "timestamp": 1_700_000_000 + number}
+        history = {"currentId": "m", "messages": {"m": said}}
+        chats.append({"id": f"chat-{number}", "chat": {"title": "A chat", "history": history}})
+    return upload(client, "chats.json", json.dumps(chats).encode())
+
+
+def outcome(client, status_url, seconds=90):
+    """A turn's or an import's status, once it is done or has failed."""
 
     def ended():
         status = client.get(status_url).raise_for_status().json()
-        return status["status"] not in ("queued", "running") and status
+        return status["status"] not in ("reading", "queued", "running") and status
 
-    return wait_for(ended)
+    return wait_for(ended, seconds)
 
 
 def assert_stored_once(client, jobs):

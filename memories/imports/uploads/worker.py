@@ -1,17 +1,13 @@
 """The worker's reading of waiting files. One that was interrupted is read again from its start."""
 
 import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from memories import limits
+from memories import limits, locks
 from memories.access import Caller
 from memories.errors import RefusedError
 from memories.imports import intake
@@ -22,16 +18,11 @@ from memories.models import Import
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 5
 FILE_LIFE = timedelta(days=1)
 SMALL_BYTES = 2 * limits.MIB
 GIVEN_UP = "The worker was interrupted each time it read this file. Split it, or tell the admin."
 TOO_OLD = "No worker read this file within a day, so it was erased. Send it again."
-
-# A reading can't be cut into slices, so it keeps its thread. The others are left to live turns.
-_large_lane = threading.Lock()
-_small_lane = threading.Lock()
-LANES = 2
 
 
 def due() -> QuerySet[Import]:
@@ -39,36 +30,27 @@ def due() -> QuerySet[Import]:
     return Import.objects.filter(status=Import.Stage.READING)
 
 
-def read_next(namespace_id: int) -> bool:
+def read_next(namespace_id: int, *, only_small: bool = False) -> bool:
     """Reads a person's oldest file, and tells whether to come back. The sweep brings the rest."""
     theirs = due().filter(namespace=namespace_id)
     job = theirs.select_related("namespace__owner", "team").order_by("created_at").first()
     if not job:
         return False
-    with filling.sole_reader(job) as is_ours, _lane(job) as has_lane:
-        if not (is_ours and has_lane):
+    if only_small and waiting.stored_size(job) > SMALL_BYTES:
+        return False
+    with filling.sole_reader(job) as is_ours:
+        if not is_ours:
             return False
-        _attempt(job)
+        with locks.apart_if_suspect(job.attempts) as may_run:
+            if not may_run:
+                return False
+            _attempt(job)
     return theirs.exists()
 
 
 def drop_old_files() -> None:
     for job in due().filter(created_at__lt=timezone.now() - FILE_LIFE):
         filling.refuse(job, TOO_OLD)
-
-
-@contextmanager
-def _lane(job: Import) -> Iterator[bool]:
-    """A list of ten lines need not wait for somebody's ten years of chats."""
-    lane = _large_lane
-    if settings.WORKER_THREADS > LANES and waiting.stored_size(job) <= SMALL_BYTES:
-        lane = _small_lane
-    taken = lane.acquire(blocking=False)
-    try:
-        yield taken
-    finally:
-        if taken:
-            lane.release()
 
 
 def _attempt(job: Import) -> None:

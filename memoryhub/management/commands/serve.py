@@ -8,6 +8,7 @@ from typing import Any
 
 import httpx2
 import psutil
+from celery.beat import Service
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection, transaction
@@ -15,7 +16,7 @@ from django.db import connection, transaction
 from memories import limits
 from memories.language import models_suffice
 from memories.models import Namespace
-from memoryhub import environment, metrics
+from memoryhub import celery, environment, metrics
 from memoryhub.accounts.models import User
 from memoryhub.background_fetch import BackgroundFetch
 from memoryhub.postgres import schema
@@ -54,6 +55,10 @@ class Command(BaseCommand):
             fetch_models()
             if only != "web":
                 start_worker(supervisor)
+                # Not the worker's `--beat`, a child of its own whose death nobody would notice.
+                schedule = Service(celery.app)
+                supervisor.start_thread("schedule", schedule.start)
+                stack.callback(schedule.stop)
             if listener:
                 address = start_web(supervisor, listener)
                 (settings.DATA_DIR / "address").write_text(address)  # For `connect`.
@@ -129,8 +134,8 @@ def fetch_models() -> None:
 def start_worker(supervisor: Supervisor) -> None:
     # Threads share one copy of the models, and mostly wait for an LLM.
     command = (
-        "celery --quiet --app memoryhub.celery worker --beat --pool threads "
-        f"--concurrency {settings.WORKER_THREADS} --without-gossip --without-mingle"
+        "celery --quiet --app memoryhub.celery worker --pool threads "
+        "--without-gossip --without-mingle"
     )
     supervisor.start("worker", *command.split())
 

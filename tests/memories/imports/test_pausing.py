@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from memories import metrics, tasks
+from memories import extraction, metrics
 from memories.curate import overview, upkeep
 from memories.imports import running
 from memories.models import Import, Source, Withdrawal
@@ -21,11 +21,6 @@ CHATS = [
 ]
 
 
-@pytest.fixture
-def turn_by_turn(monkeypatch):
-    monkeypatch.setattr(processing, "SLICE_SECONDS", 0)
-
-
 def queued(person, chats=CHATS):
     """With all its turns queued, and none read."""
     job = importing.send(person, chats, "chats.json")
@@ -37,7 +32,7 @@ def press(person, job, button, status=None):
     return person.call("post", f"imports/{job['id']}/{button}", status=status)
 
 
-def test_progress_is_told_and_a_pause_holds_the_rest(owner, admin, llm, turn_by_turn):
+def test_progress_is_told_and_a_pause_holds_the_rest(owner, admin, llm):
     job = queued(owner)
     assert owner.status(job)["seconds_left"] == 15
     processing.process_slice(owner.namespace.pk)
@@ -122,7 +117,7 @@ def test_a_live_request_to_forget_reaches_turns_that_wait(owner, request_):
 
 
 @pytest.mark.parametrize("act", ["undo", "wipe"])
-def test_undo_and_wipe_reach_a_paused_import(owner, act, turn_by_turn):
+def test_undo_and_wipe_reach_a_paused_import(owner, act):
     job = queued(owner)
     processing.process_slice(owner.namespace.pk)
     press(owner, job, "pause")
@@ -137,19 +132,21 @@ def test_undo_and_wipe_reach_a_paused_import(owner, act, turn_by_turn):
     assert not Source.objects.exclude(messages=[]).exists()
 
 
-def test_an_import_goes_to_the_back_of_the_queue_and_behind_live_turns(
-    owner, turn_by_turn, monkeypatch
+def test_a_live_turn_that_came_during_an_imported_one_is_read_before_the_thread_is_given_up(
+    owner, monkeypatch
 ):
-    sent = []
-    monkeypatch.setattr(tasks.process, "delay", sent.append)
-    job = queued(owner)
-    live = owner.retain("Remember that I row.")
+    job, live, extract = queued(owner), [], extraction.extract
 
-    tasks.process(owner.namespace.pk)
+    def meanwhile(source):
+        if not live:
+            live.append(owner.retain("Remember that I row."))
+        return extract(source)
 
-    assert owner.status(live)["status"] == "done"
+    monkeypatch.setattr(extraction, "extract", meanwhile)
+    assert processing.process_slice(owner.namespace.pk)
+
+    assert owner.status(live[0])["status"] == "done"
     assert owner.status(job)["messages_read"] == 1
-    assert sent == [owner.namespace.pk]
 
 
 def test_it_stops_when_the_llm_keeps_failing_and_then_tries_those_again(owner, llm, monkeypatch):

@@ -302,18 +302,22 @@ def test_one_person_can_have_only_so_much_waiting(owner, outsider, monkeypatch):
     leave(owner)
 
 
-@pytest.mark.parametrize("threads", [2, 16])
-def test_reading_takes_few_threads_and_a_small_file_passes_a_large_one(
-    owner, outsider, moderator, halfway, monkeypatch, settings, threads
+def test_reading_takes_two_threads_and_a_small_file_passes_a_large_one(
+    owner, outsider, moderator, halfway, monkeypatch
 ):
-    settings.WORKER_THREADS = threads
+    def meanwhile():
+        for person, job in others.items():
+            tasks.read_files(person.namespace.pk)
+            seen.append(person.status(job)["status"])
+
     monkeypatch.setattr(worker, "SMALL_BYTES", 10)
     leave(owner)
     others = {outsider: leave(outsider, preview=True), moderator: leave(moderator, "I ski")}
-    halfway(lambda: [worker.read_next(person.namespace.pk) for person in others])
-    worker.read_next(owner.namespace.pk)
-    large, small = (person.status(job)["status"] for person, job in others.items())
-    assert (large, small) == ("reading", {2: "reading", 16: "queued"}[threads])
+    seen = []
+    halfway(meanwhile)
+    tasks.read_files(owner.namespace.pk)
+    assert seen == ["reading", "queued"]
+    assert outsider.status(others[outsider])["status"] == "preview"
 
 
 def test_a_killed_worker_starts_again_without_doubling_rows(owner, halfway):

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from memories import extraction, tasks
 from memories.models import Channel, Memory, Source
-from memories.retain import turns
+from memories.retain import processing, turns
 from memories.store import gate
 from tests.support.llm import Raw, fact, facts
 from tests.support.people import work
@@ -94,15 +94,31 @@ def test_a_turn_whose_worker_died_is_taken_up_again(owner):
     assert owner.status(job)["status"] == "done"
 
 
-def test_a_turn_that_kills_every_worker_is_given_up_on(owner, monkeypatch):
-    monkeypatch.setattr(extraction, "extract", raising(SystemExit))
+def test_a_turn_that_kills_every_worker_is_given_up_on_until_it_is_retried(owner, monkeypatch):
     job = owner.retain("Remember that I play the oboe")
-    for _ in range(5):
-        with pytest.raises(SystemExit):
-            work()
-    work()
+    with monkeypatch.context() as patch:
+        patch.setattr(extraction, "extract", raising(SystemExit))
+        for _ in range(processing.MOST_INTERRUPTIONS):
+            with pytest.raises(SystemExit):
+                work()
+        work()
     assert owner.status(job)["status"] == "failed"
     assert "interrupted" in owner.status(job)["error"]
+    owner.api.post(f"{job['status_url']}/retry")
+    work()
+    assert owner.status(job)["status"] == "done"
+
+
+def test_interruptions_use_up_none_of_the_tries_for_the_llm(owner, llm, monkeypatch):
+    job = owner.retain("I play the oboe")
+    with monkeypatch.context() as patch:
+        patch.setattr(extraction, "extract", raising(SystemExit))
+        for _ in range(2):
+            with pytest.raises(SystemExit):
+                work()
+    llm.say(Raw(503), Raw(503), OBOE)
+    work()
+    assert owner.status(job)["status"] == "done"
 
 
 def test_a_database_outage_leaves_the_turn_for_later(owner, monkeypatch):
