@@ -25,6 +25,11 @@ class BulkSerializer(serializers.Serializer):
     )
     filter = FilterSerializer(required=False, help_text="Everything that GET memories would list.")
     tag = Name(help_text="For tag and untag.")
+    count = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        help_text="How many you expect to act on. With any other number, the reply is 409.",
+    )
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if ("ids" in data) == ("filter" in data):
@@ -40,6 +45,7 @@ class BulkSerializer(serializers.Serializer):
 class BatchSerializer(serializers.Serializer):
     changed = serializers.ListField(child=serializers.UUIDField())
     refused = serializers.DictField(child=serializers.CharField(), help_text="The reason, by id.")
+    passed_over = serializers.IntegerField(help_text="How many the action did not apply to.")
 
 
 class MergeSerializer(serializers.Serializer):
@@ -119,7 +125,9 @@ class BulkView(View):
         else:
             namespace = self.namespace(data["filter"])
             memories = browse(self.caller, Filters(namespace.key, **data["filter"]))
-        batch = bulk.apply(self.caller, data["action"], memories, data.get("tag", ""))
+        batch = bulk.apply(
+            self.caller, data["action"], memories, data.get("tag", ""), expected=data.get("count")
+        )
         return Response(BatchSerializer(batch).data)
 
 

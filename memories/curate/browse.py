@@ -1,7 +1,7 @@
 """Lists and searches memories for a person who is looking through them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 from uuid import UUID
@@ -10,18 +10,22 @@ from django.contrib.postgres.fields import ArrayField
 from django.db.models import CharField, Count, F, Func, IntegerField, Q, QuerySet, UUIDField, Value
 from django.db.models.functions import Cast
 
-from memories.access import Caller
+from memories.access import Caller, Right
 from memories.models import Memory, Status
 from memories.recall import fallback, ranking
+from memories.recall.query import Query
 from memories.recall.ranking import SEARCH_FLOOR
 from memories.search.finding import Reach
 from policies.models import Layer
 
-SEARCH_RESULTS = 100
+SEARCH_RESULTS = 100  # A search looks at so many first, and then further if many of them match.
+WIDENING = 8
+ORDERED_BY_SCORE = 1000  # Any more follow by date.
 # Beside a good match, a much weaker one is noise.
 SHARE_OF_BEST = 0.55
 QUERY_CHARS = 1000
 CURRENT = "current"  # In place of a status: active or paused.
+ANY = "any"
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,24 @@ def browse(caller: Caller, filters: Filters) -> QuerySet[Memory]:
     namespace = caller.namespace(filters.layer)
     statuses = _statuses(filters.status)
     memories = caller.memories().filter(namespace=namespace, status__in=statuses)
-    memories = memories.filter(**_lookups(filters))
+    lookups = _lookups(filters)
+    memories = memories.filter(**lookups)
     text = filters.q.strip()
     if not text:
         return memories.order_by("-at", "-created_at", "pk")
-    best = _best_matches(Reach(namespace, statuses, unexpired=False), text)
+    reach = Reach(namespace, statuses, unexpired=False)
+    sees_only_some = statuses != [Status.ACTIVE] and not caller.may(Right.INSPECT, namespace)
+    if lookups or sees_only_some:
+        reach = replace(reach, among=list(memories.values_list("pk", flat=True)))
+    best = fallback.run_query(namespace, text, lambda query: _best_matches(reach, query))
     # The plain text match finds a word that is still being typed.
     typed = Q(content__icontains=text) | Q(title__icontains=text)
     tagged = Q(tags__contains=[text.casefold().lstrip("#")])
     starts_a_word = Q(content__iregex=rf"\m{re.escape(text)}")
     found = memories.filter(Q(pk__in=best) | typed | tagged)
     found = found.alias(plainly=tagged | (typed & starts_a_word))
-    return found.order_by("-plainly", _position_in(best).asc(nulls_last=True), "-at", "pk")
+    position = _position_in(best[:ORDERED_BY_SCORE])
+    return found.order_by("-plainly", position.asc(nulls_last=True), "-at", "pk")
 
 
 def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:
@@ -68,6 +78,8 @@ def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:
 def _statuses(chosen: str) -> list[Status]:
     if chosen == CURRENT:
         return [Status.ACTIVE, Status.PAUSED]
+    if chosen == ANY:
+        return list(Status)
     return [Status(chosen)]
 
 
@@ -84,10 +96,18 @@ def _lookups(filters: Filters) -> dict[str, Any]:
     return {lookup: value for lookup, value in lookups.items() if value not in (None, "")}
 
 
-def _best_matches(reach: Reach, text: str) -> list[UUID]:
-    matches = fallback.run_query(
-        reach.namespace, text, lambda query: ranking.rank(reach, query, SEARCH_RESULTS)
-    )
+def _best_matches(reach: Reach, query: Query) -> list[UUID]:
+    """All that are good enough, however many."""
+    limit = SEARCH_RESULTS
+    best = _good_enough(ranking.rank(reach, query, limit))
+    # The database's order is only close to that of the scores, so it must reach well past them.
+    while len(best) > limit / 2:
+        limit *= WIDENING
+        best = _good_enough(ranking.rank(replace(reach, is_exhaustive=True), query, limit))
+    return best
+
+
+def _good_enough(matches: list[ranking.Match]) -> list[UUID]:
     matches.sort(key=lambda match: match.score, reverse=True)
     best_score = max((match.score for match in matches), default=0)
     floor = max(SEARCH_FLOOR, SHARE_OF_BEST * best_score)

@@ -11,12 +11,25 @@ from django.utils import timezone
 
 from memories.access import Caller, Right
 from memories.curate import editing, forget
-from memories.errors import NotFoundError, RefusedError
+from memories.errors import ConflictError, NotFoundError, RefusedError
 from memories.models import ACCEPTED, LIVE, Memory, Namespace, Revision, Status
 from memories.store import history, lifecycle, moves, wording
 
 ACTIONS = ("pin", "unpin", "pause", "resume", "trash", "restore", "tag", "untag", "forget")
+RETAG = "retag"  # Undoes tag or untag: each memory gets the tags that it had just before.
 MOVES = {"pause": moves.PAUSE, "resume": moves.RESUME, "trash": moves.TRASH}
+# Why an action leaves a memory as it is.
+PASSED_OVER = {
+    "pin": "pinned already, or not in use",
+    "unpin": "not pinned",
+    "pause": "paused already, or not in use",
+    "resume": "not paused",
+    "trash": "in the trash already, or part of a merged memory",
+    "restore": "there was nothing to restore",
+    "tag": "tagged so already",
+    "untag": "not tagged so",
+}
+LIST_CHANGED = "The list has changed since you opened it. Look at it again, then choose."
 # What can't be done in one statement is done one memory at a time.
 ONE_BY_ONE = 2000
 
@@ -30,6 +43,12 @@ class Batch:
     # The namespace is locked between these, so they tell the batch's memories from all others.
     began: datetime = field(default_factory=timezone.now)
     ended: datetime = field(default_factory=timezone.now)
+    chosen: int = 0
+
+    @property
+    def passed_over(self) -> int:
+        """How many the action did not apply to."""
+        return self.chosen - len(self.changed) - len(self.refused)
 
     def move(self, memories: QuerySet[Memory], act: moves.Move, to: str = "") -> None:
         chosen = list(self._only(memories))
@@ -68,8 +87,19 @@ def by_id(caller: Caller, memory_ids: Collection[UUID]) -> QuerySet[Memory]:
 
 
 @transaction.atomic
-def apply(caller: Caller, action: str, memories: QuerySet[Memory], tag: str = "") -> Batch:
-    """`memories` come from `by_id` or `browse`, and are of one layer."""
+def apply(
+    caller: Caller,
+    action: str,
+    memories: QuerySet[Memory],
+    tag: str = "",
+    *,
+    tags: Collection[str] = (),
+    expected: int | None = None,
+) -> Batch:
+    """`memories` come from `by_id` or `browse`, and are of one layer.
+
+    With `expected`, it refuses if there are now more or fewer of them.
+    """
     namespace = _namespace_of(caller, memories)
     caller.require(Right.CHANGE, namespace)
     if action == "forget":  # It locks the caller's own namespace too, and that comes first.
@@ -77,6 +107,9 @@ def apply(caller: Caller, action: str, memories: QuerySet[Memory], tag: str = ""
     namespace.lock()
     batch = Batch(caller, namespace)
     memories = memories.filter(namespace=namespace).order_by()
+    batch.chosen = memories.count()
+    if expected not in (None, batch.chosen):
+        raise ConflictError(f"{LIST_CHANGED} It had {expected:,}, and now has {batch.chosen:,}.")
     if action in MOVES:
         batch.move(memories.filter(status__in=MOVES[action].origins), MOVES[action])
     elif action == "pin":
@@ -91,9 +124,11 @@ def apply(caller: Caller, action: str, memories: QuerySet[Memory], tag: str = ""
         batch.changed = list(memories.values_list("pk", flat=True))
         forget.forget(caller, memory_ids=batch.changed)
     elif action == "tag":
-        _tag(batch, memories, _cleaned(tag))
+        _tag(batch, memories, _cleaned([tag, *tags]))
+    elif action == RETAG:
+        batch.each(memories, lambda memory: _retag(caller, memory))
     else:
-        _untag(batch, memories, _cleaned(tag))
+        _untag(batch, memories, _cleaned([tag, *tags]))
     batch.ended = timezone.now()
     return batch
 
@@ -122,23 +157,28 @@ def _restore(batch: Batch, memories: QuerySet[Memory]) -> None:
     batch.each(rest, lambda memory: editing.restore(batch.caller, memory.pk))
 
 
-def _cleaned(tag: str) -> str:
-    tags = wording.clean_tags([tag])
+def _cleaned(typed: Collection[str]) -> list[str]:
+    tags = wording.clean_tags(typed)
     if not tags:
         raise RefusedError("Type the tag first.")
-    return tags[0]
+    return tags
 
 
-def _tag(batch: Batch, memories: QuerySet[Memory], tag: str) -> None:
+def _tag(batch: Batch, memories: QuerySet[Memory], tags: list[str]) -> None:
     def add(memory: Memory) -> None:
-        editing.edit(batch.caller, memory.pk, tags=[*memory.tags, tag])
+        editing.edit(batch.caller, memory.pk, tags=[*memory.tags, *tags])
 
-    batch.each(memories.exclude(tags__contains=[tag]), add)
+    batch.each(memories.exclude(tags__contains=tags), add)
 
 
-def _untag(batch: Batch, memories: QuerySet[Memory], tag: str) -> None:
+def _untag(batch: Batch, memories: QuerySet[Memory], tags: list[str]) -> None:
     def remove(memory: Memory) -> None:
-        others = [other for other in memory.tags if other != tag]
+        others = [other for other in memory.tags if other not in tags]
         editing.edit(batch.caller, memory.pk, tags=others)
 
-    batch.each(memories.filter(tags__contains=[tag]), remove)
+    batch.each(memories.filter(tags__overlap=tags), remove)
+
+
+def _retag(caller: Caller, memory: Memory) -> None:
+    if before := memory.revisions.filter(version__lt=memory.version).first():
+        editing.edit(caller, memory.pk, tags=before.tags)

@@ -29,6 +29,7 @@ from memories.store import (
     instructions,
     lifecycle,
     moves,
+    pins,
     profile_choice,
     returning,
     wording,
@@ -145,11 +146,9 @@ def save_and_settle(caller: Caller, memory: Memory, action: str, changes: dict[s
 
 
 def require_room_to_pin(namespace: Namespace, more: int) -> None:
-    pinned = namespace.memories.filter(pinned=True, status__in=SWITCHABLE).count()
-    if pinned + more > limits.PINNED:
-        raise RefusedError(
-            f"Up to {limits.PINNED} memories can be pinned, since each goes with every message."
-        )
+    room = max(pins.room(namespace), 0)
+    if more > room:
+        raise RefusedError(f"{pins.LIMIT} There is room for {room or 'no'} more.")
 
 
 def trash(caller: Caller, memory_id: UUID) -> Memory:
@@ -176,7 +175,7 @@ def revisions_of(caller: Caller, memory: Memory) -> QuerySet[Revision]:
     """Newest first. What a public memory said before it was approved is for moderators."""
     if not caller.may(Right.INSPECT, memory.namespace):
         return Revision.objects.none()
-    return memory.revisions.select_related("actor")
+    return memory.revisions.select_related("actor", "merged_into")
 
 
 def restore_revision(caller: Caller, memory_id: UUID, version: int) -> Memory:

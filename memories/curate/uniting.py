@@ -10,7 +10,7 @@ from memories.curate import erasure, preferences
 from memories.models import LIVE, Endpoint, ForgottenChat, Memory, Namespace, Seconding, Status
 from memories.retain import topic_list
 from memories.search import indexing
-from memories.store import conflicts, lifecycle, moves, repeats
+from memories.store import conflicts, history, lifecycle, moves, repeats
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -61,10 +61,12 @@ def _take_memories(kept: Namespace, emptied: Namespace) -> None:
     ForgottenChat.objects.filter(namespace=emptied, chat_id__in=forgotten).delete()
 
     moved = list(emptied.memories.order_by("-last_said_at"))
+    pinned = [memory.pk for memory in moved if memory.pinned]
     _point_at(kept, emptied)
     for memory in moved:
         memory.terms = indexing.terms(kept.pk, indexing.keywords(memory))
     Memory.objects.bulk_update(moved, ["terms"], batch_size=500)
+    history.unpin_surplus(kept, kept.memories.filter(pinned=True, pk__in=pinned))
     active = [memory.pk for memory in moved if memory.status == Status.ACTIVE]
     if active and kept.memories.count() > len(moved):
         conflicts.look_for(kept, active[:COMPARED])

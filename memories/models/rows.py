@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Generic, TypeVar
+from uuid import UUID
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -40,7 +41,7 @@ class Columns(Generic[M]):
         return self.take(iter(values))
 
 
-def array(numbers: Iterable[float]) -> str:
+def array(numbers: Iterable[float | UUID]) -> str:
     """Postgres's text form, for a parameter with a cast. psycopg looks at each item of a list."""
     return f"{{{','.join(map(str, numbers))}}}"
 

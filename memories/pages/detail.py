@@ -7,15 +7,17 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from memories.access import Right
+from memories.access import Caller, Right
 from memories.curate import about, editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
 from memories.models import ACCEPTED, Link, Memory, Outcome
 from memories.pages import differences
 from memories.pages.base import Page
+from memories.store import ancestry
 from memories.templatetags.pages import list_of
 
 SOURCES_SHOWN = 20
@@ -46,7 +48,7 @@ class Detail(Page):
     def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         memory = self.caller.memory(memory_id)
         sources = editing.sources_of(self.caller, memory)
-        neighbours = _around(memory, list(editing.links_of(self.caller, memory)))
+        neighbours = _around(memory, list(_standing_links(self.caller, memory)))
         suggestions = self.caller.memories().filter(suggested_from=memory)
         context = {
             "memory": memory,
@@ -108,7 +110,7 @@ class Links(Page):
         memory = self.caller.memory(memory_id)
         query = self.valid(LinkSearchForm(request.GET)).cleaned_data["q"]
         linked = {memory.pk}
-        for ends in editing.links_of(self.caller, memory).values_list("origin", "target"):
+        for ends in _standing_links(self.caller, memory).values_list("origin", "target"):
             linked.update(ends)
         sought = query or memory.content[:QUERY_CHARS]
         found = browse(self.caller, Filters(memory.namespace.key, CURRENT, sought))
@@ -126,6 +128,11 @@ class Unlink(Page):
     def post(self, request: HttpRequest, link_id: int) -> HttpResponse:
         editing.unlink(self.caller, link_id)
         return self.done("The link is removed.")
+
+
+def _standing_links(caller: Caller, memory: Memory) -> QuerySet[Link]:
+    """Those of a merge that was undone stay only so that erasure can follow them."""
+    return editing.links_of(caller, memory).exclude(descent__in=ancestry.UNDONE_MERGES)
 
 
 def _around(memory: Memory, links: list[Link]) -> list[Neighbour]:

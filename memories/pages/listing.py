@@ -1,5 +1,6 @@
 """My memories: the list, and what can be done to a selection from it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -8,18 +9,21 @@ from uuid import UUID
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils import timezone
 
 from memories import limits
 from memories.curate import bulk, changes, offers, upkeep
-from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse, counts
+from memories.curate.browse import ANY, CURRENT, QUERY_CHARS, Filters, browse, counts
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Status
+from memories.pages import telling
 from memories.pages.base import Page
-from memories.pages.forms import Day, IdsForm
+from memories.pages.forms import Day, IdsForm, Tags
+from memories.store import moves, pins, wording
 from memories.templatetags.pages import list_of
 from policies.models import Layer
 
@@ -37,8 +41,9 @@ REPORTS = {
     "resume": "Resumed {}.",
     "trash": "Moved {} to the trash.",
     "restore": "Restored {}.",
-    "tag": "Tagged {}.",
-    "untag": "Took the tag off {}.",
+    "tag": "Tagged {} with {tags}.",
+    "untag": "Took {tags} off {}.",
+    bulk.RETAG: "Put back the earlier tags of {}.",
     "forget": "Erased {} for good.",
 }
 OPPOSITES = {
@@ -46,8 +51,19 @@ OPPOSITES = {
     "unpin": "pin",
     "pause": "resume",
     "resume": "pause",
-    "tag": "untag",
-    "untag": "tag",
+    "trash": "restore",
+    "restore": "trash",
+    "tag": bulk.RETAG,
+    "untag": bulk.RETAG,
+}
+# What a memory was before it was deleted, and so is again once it is restored.
+STILL_UNUSED = {
+    Status.EXPIRED: "Back among the expired",
+    Status.REPLACED: "Back among the replaced",
+    Status.REJECTED: "Back among the rejected",
+    Status.PENDING: "Waiting for a decision",
+    Status.DRAFT: "Waiting to be suggested",
+    Status.PAUSED: "Still paused",
 }
 
 
@@ -70,16 +86,19 @@ class FilterForm(forms.Form):
 
 class ActionForm(forms.Form):
     action = forms.ChoiceField(choices=[(action, action) for action in bulk.ACTIONS])
-    tag = forms.CharField(required=False, max_length=limits.TAG_CHARS)
+    tag = Tags(required=False)
 
 
 class SelectionForm(ActionForm, IdsForm):
     everything = forms.IntegerField(
         required=False, help_text="How many results the person saw, and chose."
     )
+    seen_at = forms.DateTimeField(required=False, help_text="When they saw them.")
 
 
 class UndoForm(ActionForm):
+    action = forms.ChoiceField(choices=[(action, action) for action in OPPOSITES.values()])
+    count = forms.IntegerField(required=False)
     layer = forms.CharField()
     began = forms.DateTimeField()
     ended = forms.DateTimeField()
@@ -89,29 +108,36 @@ class Memories(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         form = self.valid(FilterForm(request.GET))
         filters = form.filters()
-        statuses = counts(self.caller.personal.memories.all(), "status")
-        shelves = [
-            (status.value, label, statuses.get(status, 0)) for status, label in SHELVES.items()
-        ]
-        shelf = browse(self.caller, Filters(status=filters.status))
         context = {
             "form": form,
             "filters": filters,
             "narrowed": filters != Filters(status=filters.status),
             "chips": [(label, self._without(name)) for name, label in _labels(filters).items()],
             "page": self.paged(browse(self.caller, filters)),
-            "current": statuses.get(Status.ACTIVE, 0) + statuses.get(Status.PAUSED, 0),
-            "pinned": browse(self.caller, Filters(status=CURRENT, pinned=True)).count(),
-            "shelves": shelves,
-            "kinds": counts(shelf, "kind").items(),
-            "tags": sorted(list(counts(shelf, "tags"))[:TAGS_SHOWN]),
             "news": changes.count_new(self.caller),
             "admins_read": settings.ADMINS_READ_PERSONAL,
             "trash_days": upkeep.TRASH_DAYS,
+            "most_merged": limits.MERGE_MEMORIES,
+            **self._choices(replace(filters, q="")),
         }
         if not self.wants_part:
             context["offers"] = len(offers.waiting(self.caller))
         return self.show("memories/list.html", context, partial="memories/results.html")
+
+    def _choices(self, filters: Filters) -> dict[str, Any]:
+        """The filters on offer, each with how many it would show along with the others in force."""
+        statuses = counts(browse(self.caller, replace(filters, status=ANY, pinned=None)), "status")
+        pinned = browse(self.caller, replace(filters, status=CURRENT, pinned=True))
+        tags = counts(browse(self.caller, replace(filters, tag="")), "tags")
+        return {
+            "current": statuses.get(Status.ACTIVE, 0) + statuses.get(Status.PAUSED, 0),
+            "pinned": pinned.count(),
+            "shelves": [
+                (status.value, label, statuses.get(status, 0)) for status, label in SHELVES.items()
+            ],
+            "kinds": counts(browse(self.caller, replace(filters, kind="")), "kind").items(),
+            "tags": sorted(list(tags)[:TAGS_SHOWN]),
+        }
 
     def _without(self, name: str) -> str:
         query = self.request.GET.dict()
@@ -125,31 +151,50 @@ class Act(Page):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         chosen = self.valid(SelectionForm(request.POST)).cleaned_data
-        action = chosen["action"]
-        batch = bulk.apply(self.caller, action, self._selection(chosen), chosen["tag"])
+        action, tags = chosen["action"], chosen["tag"]
+        memories = self._selection(chosen)
+        # Deleting is no undo of bringing back what had been replaced, or had expired.
+        revives = action == "restore" and memories.filter(status__in=moves.PAST).exists()
+        expected = chosen["everything"] or None
+        batch = bulk.apply(self.caller, action, memories, tags=tags, expected=expected)
         if action == "forget" and self._came_from_one_of(chosen["ids"]):
             return self.report(batch, action, to=list_of(batch.namespace.key))
-        return self.report(batch, action, undo=_undo_url(batch, action, chosen["tag"]))
+        if revives:
+            return self.report(batch, action)
+        return self.report(batch, action, tags, undo=_undo_url(batch, action))
 
-    def report(self, batch: bulk.Batch, action: str, **options: str) -> HttpResponse:
+    def report(
+        self, batch: bulk.Batch, action: str, tags: Collection[str] = (), **options: str
+    ) -> HttpResponse:
         if batch.refused:
             reasons = " ".join(dict.fromkeys(batch.refused.values()))
             messages.error(self.request, f"Left {_some(len(batch.refused))} unchanged. {reasons}")
-        if batch.changed:
-            return self.done(REPORTS[action].format(_some(len(batch.changed))), **options)
-        if batch.refused:
+        if batch.passed_over:
+            why = bulk.PASSED_OVER[action]
+            messages.info(self.request, f"Left {_some(batch.passed_over)} unchanged: {why}.")
+        if not batch.changed:
             return self.done()
-        return self.done("There was nothing to change.")
+        listed = ", ".join(f"#{tag}" for tag in wording.clean_tags(tags))
+        sentences = [REPORTS[action].format(self._name(batch.changed), tags=listed)]
+        if action == "restore":
+            sentences += _after_restoring(batch)
+        return self.done(" ".join(sentences), **options)
+
+    def _name(self, changed: list[UUID]) -> str:
+        """One memory goes by its words, unless those have just been erased."""
+        if len(changed) == 1 and (memory := self.caller.memories().filter(pk=changed[0]).first()):
+            return telling.named(memory)
+        return _some(len(changed))
 
     def _selection(self, chosen: dict[str, Any]) -> QuerySet[Memory]:
         if chosen["everything"]:
             filters = self.valid(FilterForm(self.request.GET)).filters()
             layer = self.request.GET.get("layer", Layer.PERSONAL)
             memories = browse(self.caller, replace(filters, layer=layer))
-            if memories.count() != chosen["everything"]:
-                raise ConflictError(
-                    "The list has changed since you opened it. Look at it again, then choose."
-                )
+            # The count alone would miss that one has gone and another has come.
+            since = (chosen["seen_at"], timezone.now())
+            if chosen["seen_at"] and memories.filter(updated_at__range=since).exists():
+                raise ConflictError(bulk.LIST_CHANGED)
             return memories
         if not chosen["ids"]:
             raise RefusedError("Tick some memories first.")
@@ -166,8 +211,27 @@ class Undo(Act):
             namespace=self.caller.namespace(asked["layer"]),
             updated_at__range=(asked["began"], asked["ended"]),
         )
-        batch = bulk.apply(self.caller, asked["action"], memories, asked["tag"])
+        batch = bulk.apply(self.caller, asked["action"], memories)
+        missed = (asked["count"] or 0) - batch.chosen
+        if missed > 0:
+            messages.warning(request, f"Not undone for {_some(missed)}: changed or erased since.")
         return self.report(batch, asked["action"])
+
+
+def _after_restoring(batch: bulk.Batch) -> list[str]:
+    """Where "restored" alone would promise too much."""
+    restored = batch.namespace.memories.filter(updated_at__range=(batch.began, batch.ended))
+    statuses = counts(restored, "status")
+    sentences = []
+    for status, where in STILL_UNUSED.items():
+        if status in statuses and len(batch.changed) == 1:
+            sentences.append(f"It is {where.lower()}.")
+        elif status in statuses:
+            sentences.append(f"{where}: {statuses[status]:,}.")
+    lost = restored.filter(revisions__version=F("version"), revisions__action=pins.CROWDED_OUT)
+    if unpinned := lost.count():
+        sentences.append(f"{_some(unpinned)} came back unpinned. {pins.LIMIT}")
+    return sentences
 
 
 def _labels(filters: Filters) -> dict[str, str]:
@@ -192,20 +256,16 @@ def _labels(filters: Filters) -> dict[str, str]:
     return labels
 
 
-def _undo_url(batch: bulk.Batch, action: str, tag: str) -> str:
+def _undo_url(batch: bulk.Batch, action: str) -> str:
     """It names the batch's time rather than its memories, which may be thousands.
 
     Any that have changed since are left out.
     """
-    if action == "trash":
-        opposite = "restore"
-    elif action in OPPOSITES and len(batch.changed) > 1:
-        opposite = OPPOSITES[action]
-    else:
+    if action not in OPPOSITES:
         return ""
     query = {
-        "action": opposite,
-        "tag": tag,
+        "action": OPPOSITES[action],
+        "count": len(batch.changed),
         "layer": batch.namespace.key,
         "began": batch.began.isoformat(),
         "ended": batch.ended.isoformat(),

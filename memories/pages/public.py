@@ -6,6 +6,7 @@ from uuid import UUID
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
+from memories import limits
 from memories.access import Right
 from memories.curate import moderation, upkeep
 from memories.curate.browse import Filters, browse
@@ -68,6 +69,7 @@ class Entries(LayerPage):
             "filters": filters,
             "statuses": STATUSES,
             "trash_days": upkeep.TRASH_DAYS,
+            "most_merged": limits.MERGE_MEMORIES,
         }
         return self.show("public/entries.html", context, partial="public/results.html")
 

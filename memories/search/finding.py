@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 
@@ -118,6 +119,8 @@ class Reach:
     # More teams, for `ranking.rank` to search in the same statement. All must be small.
     beside: Sequence[Namespace] = ()
     by_policy: bool = False  # None of those teams may give more than its own `recall_k`.
+    among: Collection[UUID] | None = None  # None reaches every memory.
+    is_exhaustive: bool = False  # It wants more rows than a vector index gives.
 
     @property
     def namespaces(self) -> list[Namespace]:
@@ -126,7 +129,7 @@ class Reach:
     @property
     def is_narrow(self) -> bool:
         """A vector index filters what it has found, so it would miss most of so few."""
-        return bool(self.events_in or self.said_in or self.once_in_use)
+        return bool(self.events_in or self.said_in or self.once_in_use or self.among)
 
     def sql(self) -> tuple[str, dict[str, Any]]:
         conditions, parameters = self.conditions()
@@ -159,6 +162,10 @@ class Reach:
             parameters["since"], parameters["before"] = self.said_in
         if self.once_in_use:
             conditions.append(_ONCE_IN_USE)
+        if self.among is not None:
+            # A subquery is hashed once, where `= ANY` would walk the array for each row.
+            conditions.append("id IN (SELECT unnest(%(among)s::uuid[]))")
+            parameters["among"] = rows.array(self.among)
         return " AND ".join(conditions), parameters
 
 
@@ -193,7 +200,7 @@ def _run(
     template: str, reach: Reach, space: spaces.Space, vector: Vector, limit: int, **parameters: Any
 ) -> list[Hit]:
     visible, bounds = reach.sql()
-    if reach.is_narrow:
+    if reach.is_narrow or reach.is_exhaustive:
         template = template.replace(f"ORDER BY {DISTANCE}", f"ORDER BY {DISTANCE} + 0")
     statement = template.format(
         visible=visible, width=len(vector), column=space.column, stamp=space.stamp, limit=int(limit)

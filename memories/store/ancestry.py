@@ -10,6 +10,7 @@ from memories.models import Descent, Evidence, Link, Memory
 # The origin of such a link holds its target's words.
 HOLDS_WORDS = (Descent.MERGED, Descent.UNMERGED)
 MERGES = (*HOLDS_WORDS, Descent.SEPARATE)
+UNDONE_MERGES = (Descent.UNMERGED, Descent.SEPARATE)
 # The origin of such a link stands in its target's place.
 STANDS_FOR = (Descent.SUPERSEDED, Descent.MERGED)
 

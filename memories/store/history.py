@@ -1,6 +1,6 @@
 """Saves a memory together with its revision. The caller holds the namespace's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +8,9 @@ from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import LIVE, AuditEntry, Memory, Namespace, Revision
+from memories.models import ACCEPTED, LIVE, AuditEntry, Memory, Namespace, Revision
 from memories.search import dating, indexing
+from memories.store import pins
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -26,6 +27,8 @@ def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> M
     if "status" in changes:
         raise TypeError("Only lifecycle.move changes a status.")
     changes = differences(memory, changes)
+    if changes.get("pinned") and memory.status in ACCEPTED and pins.room(memory.namespace) <= 0:
+        del changes["pinned"]
     if not changes:
         return memory
     changes |= dating.after(memory, changes)
@@ -42,6 +45,17 @@ def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> M
     memory.save(update_fields=fields)
     record([memory], action, actor)
     return memory
+
+
+def unpin_surplus(namespace: Namespace, arrived: Iterable[Memory]) -> None:
+    for memory in pins.surplus(namespace, arrived):
+        save(memory, pins.CROWDED_OUT, None, pinned=False)
+
+
+def note_merge(part: Memory, whole: Memory) -> None:
+    """Has the part's latest revision say what it went into. Call it once both are saved."""
+    as_it_stands = whole.revisions.values("pk")[:1]
+    part.revisions.filter(version=part.version).update(merged_into=as_it_stands)
 
 
 def differences(memory: Memory, values: dict[str, Any]) -> dict[str, Any]:

@@ -63,6 +63,7 @@ def move(
     were_live = [memory for memory in moving if memory.status in LIVE]
     were_gone = [memory for memory in moving if memory.status not in LIVE]
     were_waiting = [memory for memory in moving if memory.status in WAITING]
+    were_unused = [memory for memory in moving if memory.status not in ACCEPTED]
     if status in LIVE:
         _require_no_twins(were_gone)
         changes["held_until"] = None
@@ -84,6 +85,7 @@ def move(
     if status in ACCEPTED:
         questions.stop_asking_owner(were_waiting)
         _carry_out_proposals(were_waiting)
+        history.unpin_surplus(namespace, were_unused)
     conflicts.ask(namespace, moving)
     if status == Status.ACTIVE:
         conflicts.find_missed(namespace, moving)
@@ -246,6 +248,7 @@ def absorb(whole: Memory, part: Memory, actor: "User | None") -> None:
         last_said_at=max(whole.last_said_at, part.last_said_at),
         **dating.of_merge(whole, list(whole.parts.all())),
     )
+    history.note_merge(part, whole)
     conflicts.inherit(whole, part)
     questions.inherit(whole, part)
     relations.inherit(whole, part)

@@ -86,3 +86,8 @@ def merged(person, *ids, **fields):
 
 def erase(person, *ids):
     person.call("post", "forget", {"memory_ids": ids})
+
+
+def all_told(response):
+    """Every message that a page's action left, and that the next page then shows."""
+    return [str(message) for message in response.context["messages"]]

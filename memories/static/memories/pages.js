@@ -75,7 +75,7 @@ function showSelection() {
   for (const element of all("[data-unless-selected]")) element.hidden = count > 0;
   for (const link of all("[data-with-selection]")) {
     link.search = new URLSearchParams(boxes.filter((box) => box.checked).map((box) => [box.name, box.value]));
-    link.hidden = count < 2 || everything?.checked;
+    link.hidden = count < 2 || count > link.dataset.withSelection || everything?.checked;
   }
   for (const element of all("[data-selected-count]")) {
     element.textContent = everything?.checked ? everything.dataset.selectAll : count;

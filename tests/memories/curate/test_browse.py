@@ -2,6 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memories.curate import browse
+from memories.store import gate
+from memories.store.candidate import Candidate
 from tests.support.curation import keep
 
 
@@ -67,3 +70,34 @@ def test_the_start_of_a_word_ranks_above_its_middle(stocked):
 def test_a_search_takes_any_sign_literally(owner, query):
     keep(owner, f"My note says {query} at the end")
     assert owner.contents(q=query) == [f"My note says {query} at the end"]
+
+
+@pytest.mark.parametrize("layer", ["personal", "public", "team"])
+def test_a_search_by_meaning_finds_every_match_and_a_bulk_act_takes_them_all(
+    admin, support, layer, monkeypatch
+):
+    where, page, key = {"layer": layer}, {"personal": "/"}.get(layer, "/public"), layer
+    count = 150
+    if layer != "personal":  # The same in small, which spares embedding them.
+        monkeypatch.setattr(browse, "SEARCH_RESULTS", 30)
+        count = 45
+    if layer == "team":
+        admin.join(support)
+        where["team"], page, key = "support", f"/teams/{support.pk}", support.key
+    dogs = [Candidate(f"Dog {number} is a terrier.", verbatim=True) for number in range(count)]
+    gate.admit(admin.caller, admin.caller.namespace(key), [*dogs, Candidate("Tax is due in May.")])
+    search = {"q": "canine breeds"}
+    assert admin.browser.get(page, search).context["page"].paginator.count == count
+    assert admin.call("get", "memories", where | search)["count"] == count
+    body = {"action": "pause", "filter": where | search}
+    refusal = admin.call("post", "memories/bulk", body | {"count": 100}, 409)
+    assert f"It had 100, and now has {count}." in str(refusal)
+    assert len(admin.call("post", "memories/bulk", body | {"count": count})["changed"]) == count
+    assert admin.contents(**where) == ["Tax is due in May."]
+
+
+def test_better_matches_outside_the_filters_hide_nothing(owner):
+    keep(owner, *(f"Canine breed {number} is a dog breed." for number in range(3)))
+    keep(owner, "Take Pepper to the vet for her puppy jabs.", kind="todo")
+    assert len(owner.contents(q="canine breeds")) == 3
+    assert len(owner.contents(q="canine breeds", kind="todo")) == 1

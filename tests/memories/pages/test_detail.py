@@ -4,7 +4,7 @@ from memories.curate import editing
 from memories.pages.detail import REVISIONS_SHOWN
 from memories.pages.differences import pieces
 from memories.recall import usage
-from tests.support.curation import keep
+from tests.support.curation import keep, merged
 
 
 def test_a_memory_explains_itself(owner):
@@ -67,3 +67,14 @@ def test_a_public_entry_is_read_only_and_hides_its_past_from_all_but_moderators(
     assert ("six feet" in page, "cubits" in page, ">Edit<" in page) == (True, False, False)
     assert owner.browser.get(f"/memories/{entry}/edit").status_code == 403
     assert "cubits" in moderator.browser.get(f"/memories/{entry}").text
+
+
+def test_an_undone_merge_leaves_no_link_that_says_it_took_a_place(owner):
+    parts = keep(owner, "I ski.", "My kettle is red.")
+    whole = merged(owner, *(part.pk for part in parts))
+    assert "Took its place" in owner.browser.get(f"/memories/{parts[0].pk}").text
+    for step in ("unmerge", "restore"):
+        owner.call("post", f"memories/{whole}/{step}")
+        for pk in (parts[0].pk, whole):
+            neighbours = owner.browser.get(f"/memories/{pk}").context["neighbours"]
+            assert {"Took its place", "Earlier"}.isdisjoint(one.relation for one in neighbours)
