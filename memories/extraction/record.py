@@ -19,25 +19,26 @@ def of(connection: Connection) -> TrackRecord:
     return TrackRecord.objects.filter(pk=connection.digest).first() or _blank(connection)
 
 
-def note(connection: Connection, findings: Findings) -> None:
-    # An answer with no proposal can't be checked, so it says nothing about the model.
-    if not findings.proposals:
-        return
-    open_for(connection)
-    TrackRecord.objects.filter(pk=connection.digest).update(
-        answers=F("answers") * FADING + 1,
-        slips=F("slips") * FADING + int(findings.slipped),
-        used_at=timezone.now(),
-    )
-
-
 def note_pace(connection: Connection, seconds: float) -> None:
+    """Of each answer, even one that can't be read."""
     open_for(connection)
     records = TrackRecord.objects.filter(pk=connection.digest)
     records.update(pace=pace_after(seconds), used_at=timezone.now())
 
 
+def note(connection: Connection, findings: Findings) -> None:
+    """On a record that is open."""
+    # An answer with no proposal can't be checked, so it says nothing about the model.
+    if findings.proposals:
+        TrackRecord.objects.filter(pk=connection.digest).update(
+            answers=F("answers") * FADING + 1,
+            slips=F("slips") * FADING + int(findings.slipped),
+            used_at=timezone.now(),
+        )
+
+
 def open_for(connection: Connection) -> None:
+    """Makes sure that it has one, and drops all that have lapsed."""
     TrackRecord.objects.filter(used_at__lt=timezone.now() - LIFETIME).delete()
     TrackRecord.objects.bulk_create([_blank(connection)], ignore_conflicts=True)
 

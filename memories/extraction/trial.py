@@ -65,10 +65,11 @@ def sample(chats: Sequence[Chat], count: int) -> list[Chat]:
 
 def run(chats: Iterable[Chat], connection: Connection) -> Iterator[Attempt]:
     """Each chat is a new person's first. Only the model's record keeps anything of it."""
+    record.open_for(connection)
     for chat in chats:
         with _thrown_away(chat) as source:
             findings = extraction.extract(source, connection)
-        record.note(connection, findings)
+        record.note(connection, findings)  # Again, since the first was rolled back.
         yield Attempt(chat, findings)
 
 
