@@ -15,6 +15,7 @@ from memories.language import (
     probe,
     requests,
     secrets,
+    sharing_shapes,
     time_words,
     workplace,
 )
@@ -57,11 +58,12 @@ def _load_for_recall(model: embedder.Embedder) -> None:
 
 
 def load_for_requests() -> None:
-    """What recall and a write need."""
+    """What recall, a write and a request to share need."""
     secrets.load()
     entailment.load()
     time_words.languages()
     past.languages()
+    sharing_shapes.load()
     if not settings.EMBEDDER_URL:
         _load_for_recall(embedder.for_recall())
         # It recalls for a namespace whose memories wait for the other's vectors.

@@ -10,11 +10,10 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from django.conf import settings
-from filelock import FileLock
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
-from memories.language import tokenizing
+from memories.language import disk_cache, tokenizing
 
 Vector = NDArray[np.float32]
 Text = str | tuple[str, str]
@@ -36,15 +35,12 @@ def folder_of(name: str) -> Path:
 
 def fetched(name: str, export: Callable[[str, Path], None]) -> Path:
     """The model's folder, which `export` fills the first time."""
-    folder = folder_of(name)
-    if not folder.exists():
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                draft = Path(f"{folder}.new")
-                draft.mkdir(exist_ok=True)
-                export(name, draft)
-                draft.rename(folder)
-    return folder
+
+    def fill(draft: Path) -> None:
+        draft.mkdir(exist_ok=True)
+        export(name, draft)
+
+    return disk_cache.made(folder_of(name), fill)
 
 
 class OnnxModel:

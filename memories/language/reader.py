@@ -3,15 +3,15 @@
 It learns from thousands of examples, which takes seconds, so what it learnt is kept on disk.
 """
 
-import hashlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from filelock import FileLock
 
-from memories.language import embedder, examples, phrasing, probe
+from memories.language import disk_cache, embedder, examples, phrasing, probe
 from memories.language.onnx_model import Vector
 
 RIDGE = 0.3
@@ -27,16 +27,10 @@ class Reader:
         [self.examples] = examples.embedded([_all_of(groups)], embedder.current().queries)
         self.baseline = probe.baseline_of(self.examples)
         sizes = [len(group) for group in groups.values()]
-        truth = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
-        self.truth = truth
-        self.prior = truth.mean(axis=0)
+        self.truth = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
+        self.prior = self.truth.mean(axis=0)
         path = settings.CACHE_DIR / "examples" / f"{embedder.current_id()}-{_digest(groups)}.npz"
-        with FileLock(f"{path}.lock"):
-            if not path.exists():
-                votes, weights = self._fit(_all_of(groups), truth - self.prior)
-                draft = path.with_suffix(".new.npz")
-                np.savez(draft, votes=votes, weights=weights)
-                draft.rename(path)
+        disk_cache.made(path, partial(self._fit, _all_of(groups)))
         with np.load(path) as learnt:
             self.votes = learnt["votes"]  # For each example.
             self.weights = learnt["weights"]  # For each trait of phrasing.
@@ -62,7 +56,7 @@ class Reader:
         chances = probe.softmax(probe.SHARPNESS * (self.prior + by_meaning + by_phrasing))
         return dict(zip(self.labels, chances.tolist(), strict=True))
 
-    def _fit(self, texts: list[str], truth: Vector) -> tuple[Vector, Vector]:
+    def _fit(self, texts: list[str], path: Path) -> None:
         from scipy import sparse  # It is slow to import, and needed only this once.
         from scipy.sparse.linalg import LinearOperator, cg
 
@@ -76,8 +70,9 @@ class Reader:
             return meanings @ votes + traits @ (traits.T @ votes) + RIDGE * votes
 
         kernel = LinearOperator(meanings.shape, times_kernel, dtype=np.float32)
-        votes = np.column_stack([cg(kernel, column, rtol=1e-4)[0] for column in truth.T])
-        return votes, traits.T @ votes
+        targets = (self.truth - self.prior).T
+        votes = np.column_stack([cg(kernel, target, rtol=1e-4)[0] for target in targets])
+        np.savez(path, votes=votes, weights=traits.T @ votes)
 
 
 def _all_of(groups: Mapping[str, Sequence[str]]) -> list[str]:
@@ -88,4 +83,4 @@ def _digest(groups: Mapping[str, Sequence[str]]) -> str:
     # A sample's traits stand for the code that makes them.
     sample = [phrasing.slots(text) for text in _all_of(groups)[::20]]
     recipe = (groups, sample, RIDGE, probe.FALL_OFF)
-    return hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]
+    return disk_cache.digest(repr(recipe))

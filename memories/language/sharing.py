@@ -40,13 +40,6 @@ class Request:
     points_ahead: bool
 
 
-def load() -> None:
-    """Compiling the shapes takes longer than a chat waits."""
-    for grammar, shape in product(grammars(), SHAPES):
-        grammar.starts(shape.closing, ())
-        grammar.ends(shape.opening + "{articles}", ())
-
-
 def in_sentence(text: str, names: Names, earlier: str = "") -> Request | None:
     """`earlier` is what the message says just before, which may show who "them" is."""
     tokens, spelt = cues.tokens(text)
@@ -96,7 +89,7 @@ class _Sentence:
         closing = self.grammar.starts(shape.closing, self.said[named[-1].end :])
         if not closing:
             return None
-        opening = self.grammar.ends(shape.opening + "{articles}", self.said[: named[0].start])
+        opening = self.grammar.ends(shape.up_to_the_name, self.said[: named[0].start])
         if not opening:
             return None
         start = self._start_of(opening)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import regex
 
-from memories.language import cues, team_names
+from memories.language import cues, patterns, team_names
 from memories.language.cues import Phrase
 
 # Patterns over a sentence's words, each of which ends in a space. {role} is any of its phrases.
@@ -43,6 +44,8 @@ TURNING = ("negation", "i", "wh", "thing")
 # Every shape has one of these. Most sentences have none, and are read no further.
 SIGNS = "{cue}|{tell}|{know}|{should}|{note}|{store}|{colon}|{meant}{for}"
 LOOSE_SIGNS = "{cue}|{store}|{meant}{for}"
+AT_A_WORD = "(?<![^ ])(?:%s)"
+AT_THE_END = f"{AT_A_WORD}$"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class Shape:
     keeps: bool = False  # It asks for a memory in so many words. "Tell them" may want a letter.
     is_loose: bool = False  # It counts only where it opens a clause.
     follows_up: bool = False  # It counts only after a request for a memory.
+
+    @property
+    def up_to_the_name(self) -> str:
+        return self.opening + "{articles}"
 
 
 SHAPES = (
@@ -109,24 +116,34 @@ class Grammar:
         for role, found in phrases.items():
             if not found:
                 continue  # It would match everywhere.
-            longest_first = sorted(map(_joined, found), key=len, reverse=True)
+            # In the same order in every process, which can then share the compiled patterns.
+            longest_first = sorted(map(_joined, found), key=lambda text: (-len(text), text))
             self.roles[role] = f"(?:{'|'.join(map(regex.escape, longest_first))})"
         for name, part in PARTS.items():
             self.roles[name] = part.format_map(self.roles)
 
-    @cache  # noqa: B019 - There is one grammar for each language, and they stay.
-    def pattern(self, template: str) -> regex.Pattern[str]:
-        return regex.compile(template.format_map(self.roles))
-
     def starts(self, template: str, said: Phrase) -> regex.Match[str] | None:
-        return self.pattern(template).match(_joined(said))
+        return patterns.compiled(self._spelt_out(template)).match(_joined(said))
 
     def ends(self, template: str, said: Phrase) -> regex.Match[str] | None:
         """The match that starts earliest."""
-        return self.pattern(f"(?<![^ ])(?:{template})$").search(_joined(said))
+        return patterns.compiled(self._spelt_out(AT_THE_END % template)).search(_joined(said))
 
     def has(self, template: str, said: Phrase) -> regex.Match[str] | None:
-        return self.pattern(f"(?<![^ ])(?:{template})").search(_joined(said))
+        return patterns.compiled(self._spelt_out(AT_A_WORD % template)).search(_joined(said))
+
+    def sources_of(self, shape: Shape) -> list[str]:
+        return [self._spelt_out(AT_THE_END % shape.up_to_the_name), self._spelt_out(shape.closing)]
+
+    @cache  # noqa: B019 - There is one grammar for each language, and they stay.
+    def _spelt_out(self, template: str) -> str:
+        return template.format_map(self.roles)
+
+
+def load() -> None:
+    """Compiling the shapes takes longer than a chat waits."""
+    pairs = product(grammars(), SHAPES)
+    patterns.preload({source for grammar, shape in pairs for source in grammar.sources_of(shape)})
 
 
 @cache

@@ -1,15 +1,13 @@
 """Example sentences, from which the embedder learns what it was not trained for."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from filelock import FileLock
 
-from memories.language import embedder, patience, speaker
+from memories.language import disk_cache, embedder, patience, speaker
 from memories.language.onnx_model import Vector
 
 
@@ -30,20 +28,15 @@ def embedded(
 ) -> list[Vector]:
     """Each group's vectors. They take seconds to make, so they are kept on disk."""
     lines = list(chain.from_iterable(groups))
-    as_embedded = "\n".join(speaker.as_i(line) for line in lines)
-    digest = hashlib.sha256(as_embedded.encode()).hexdigest()[:16]
+    digest = disk_cache.digest("\n".join(map(speaker.as_i, lines)))
     path = settings.CACHE_DIR / "examples" / f"{embedder_id or embedder.current_id()}-{digest}.npy"
 
     def save() -> None:
-        with FileLock(f"{path}.lock"):
-            if not path.exists():
-                draft = path.with_suffix(".new.npy")
-                np.save(draft, embed(lines))
-                draft.rename(path)
+        disk_cache.made(path, lambda draft: np.save(draft, embed(lines)))
 
     if settings.EMBEDDER_URL and not path.exists():
         patience.wait_for(save)  # With the lock, whose holder may be waiting for the endpoint.
-    elif not path.exists():
+    else:
         save()
     ends = np.cumsum([len(group) for group in groups[:-1]])
     return np.split(np.load(path), ends)
