@@ -32,6 +32,7 @@ MARKDOWN_DEPTH = 32  # Of elements within elements. A list takes two.
 
 CONTENT_CHARS = 10_000
 TITLE_CHARS = 200
+KIND_CHARS = 20
 SECTION_CHARS = 300
 TAGS = 30
 TAG_CHARS = 50

@@ -1,5 +1,6 @@
 """What the API's views and serializers share."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, cast
 
@@ -23,6 +24,9 @@ class Pages(PageNumberPagination):
 
 
 class View(APIView):
+    # drf-spectacular reads it too, for replies that are declared with many=True.
+    pagination_class = Pages
+
     @property
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)
@@ -57,12 +61,15 @@ class View(APIView):
     def page(
         self, serializer: type[serializers.BaseSerializer], rows: QuerySet[Any] | list[Any]
     ) -> Response:
-        pages = self.pagination_class()
-        shown = pages.paginate_queryset(rows, self.request)
-        return pages.get_paginated_response(serializer(shown, many=True).data)
+        return self.page_by(lambda shown: serializer(shown, many=True).data, rows)
 
-    # Read by drf-spectacular, for replies that are declared with many=True.
-    pagination_class = Pages
+    def page_by(
+        self, describe: Callable[[list[Any]], Any], rows: QuerySet[Any] | list[Any]
+    ) -> Response:
+        """`describe` is given only the rows of the page that was asked for."""
+        pages = self.pagination_class()
+        shown = pages.paginate_queryset(rows, self.request) or []
+        return pages.get_paginated_response(describe(shown))
 
 
 def _refuse_long_lists(field: Any, data: Any, path: str = "") -> None:
@@ -98,13 +105,19 @@ class Name(serializers.CharField):
         return super().run_validation(data)
 
 
+class TeamId(Name):
+    """A team's id, perhaps after its service's name."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=2 * limits.ID_CHARS, **options)
+
+
 class InLayer(serializers.Serializer):
     """For a request that is about one namespace."""
 
     layer = serializers.ChoiceField(Layer.choices, default=Layer.PERSONAL)
-    team = Name(
-        max_length=2 * limits.ID_CHARS,
-        help_text='With the team layer: the team\'s id or, if several have it, "service/id".',
+    team = TeamId(
+        help_text='With the team layer: the team\'s id or, if several have it, "service/id".'
     )
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:

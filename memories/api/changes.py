@@ -1,3 +1,5 @@
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -43,15 +45,16 @@ class RecentChangeSerializer(serializers.Serializer):
     obstacle = serializers.CharField(help_text="Why it can't be undone. Blank if it can.")
 
 
+def _described(shown: list[Change]) -> Any:
+    return RecentChangeSerializer(changes.entries(shown), many=True).data
+
+
 class ChangesView(View):
     @extend_schema(parameters=[ChangeFilterSerializer], responses=RecentChangeSerializer(many=True))
     def get(self, request: Request) -> Response:
         """What was lately added, reworded, replaced and removed for the caller, newest first."""
         filters = self.valid(ChangeFilterSerializer, request.query_params)
-        pages = self.pagination_class()
-        shown = pages.paginate_queryset(changes.recent(self.caller, **filters), request) or []
-        entries = RecentChangeSerializer(changes.entries(shown), many=True)
-        return pages.get_paginated_response(entries.data)
+        return self.page_by(_described, changes.recent(self.caller, **filters))
 
 
 class UndoView(View):

@@ -59,13 +59,13 @@ class MergeSerializer(serializers.Serializer):
         max_length=limits.CONTENT_CHARS, help_text="By default, their texts one after the other."
     )
     title = Name(max_length=limits.TITLE_CHARS)
-    kind = Name(max_length=20)
+    kind = Name(max_length=limits.KIND_CHARS)
 
 
 class SuggestSerializer(serializers.Serializer):
     content = Name(max_length=limits.CONTENT_CHARS, help_text="By default, the memory's own text.")
     title = Name(max_length=limits.TITLE_CHARS)
-    kind = Name(max_length=20)
+    kind = Name(max_length=limits.KIND_CHARS)
 
 
 class PartsSerializer(serializers.Serializer):

@@ -1,28 +1,31 @@
+from collections.abc import Mapping
 from typing import IO, Any, cast
 from uuid import UUID
 
 from django.http import HttpResponseBase
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.reverse import reverse
 
 from memories import limits
 from memories.api.base import InLayer, Name, View
-from memories.api.import_chats import DaysSerializer, ForecastSerializer, days_in
+from memories.api.import_reports import ImportSerializer, RowSerializer
 from memories.api.parsers import StrictJSONParser
 from memories.imports import intake, steering, undo
 from memories.imports.chats.days import Days
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.exports import export
 from memories.imports.report import Report
 from memories.imports.uploads.spool import SpoolingHandler
-from memories.models import Import, ImportFile, ImportRow
+from memories.imports.uploads.upload import Upload
+from memories.models import Import
 from policies.models import Layer
+
+CHOICES = ("folder", "remove_missing", "force", "overwrite")
+OVERWRITE_HELP = "Documents prevail over passages that were edited, paused or deleted by hand."
 
 
 class UploadParser(MultiPartParser):
@@ -35,8 +38,19 @@ class UploadParser(MultiPartParser):
         return super().parse(stream, media_type, parser_context)
 
 
-CHOICES = ("folder", "remove_missing", "force", "overwrite")
-OVERWRITE_HELP = "Documents prevail over passages that were edited, paused or deleted by hand."
+class DaysSerializer(serializers.Serializer):
+    since = serializers.DateField(
+        required=False, allow_null=True, help_text="The first day whose chat messages are read."
+    )
+    until = serializers.DateField(required=False, allow_null=True, help_text="The last such day.")
+    time_zone = Name(help_text="The person's, such as Europe/Oslo. By default, the site's.")
+
+
+def _days_in(options: Mapping[str, Any], chosen: Days) -> Days:
+    """What the options leave out stays as it was `chosen`."""
+    since = options.get("since", chosen.since)
+    until = options.get("until", chosen.until)
+    return Days(since, until, options.get("time_zone") or chosen.zone)
 
 
 class UploadSerializer(InLayer, DaysSerializer):
@@ -71,106 +85,6 @@ class StartSerializer(DaysSerializer):
     overwrite = serializers.BooleanField(default=None, allow_null=True, help_text=OVERWRITE_HELP)
 
 
-class PassageCountsSerializer(serializers.Serializer):
-    new = serializers.IntegerField(default=0)
-    changed = serializers.IntegerField(default=0)
-    gone = serializers.IntegerField(default=0)
-    unchanged = serializers.IntegerField(default=0)
-    kept = serializers.IntegerField(default=0, help_text="As a person left them.")
-
-
-class ImportedDocumentSerializer(serializers.ModelSerializer):
-    id = serializers.UUIDField(source="document_id", allow_null=True)
-    passages = PassageCountsSerializer(source="counts")
-
-    class Meta:
-        model = ImportFile
-        fields = ("id", "path", "title", "missing", "passages")
-
-
-class KeptPassageSerializer(serializers.Serializer):
-    id = serializers.UUIDField(allow_null=True)
-    path = serializers.CharField()
-    place = serializers.CharField()
-    reason = serializers.CharField()
-
-
-class SkippedFileSerializer(serializers.Serializer):
-    path = serializers.CharField()
-    reason = serializers.CharField(source="skipped")
-
-
-class RowSerializer(serializers.ModelSerializer):
-    id = serializers.UUIDField(
-        source="memory_id", allow_null=True, help_text="The memory that it became or repeats."
-    )
-    outcome = serializers.CharField(
-        allow_blank=True,
-        help_text="stored, pending, duplicate or rejected, once judged. "
-        "A chat outside the dates is skipped.",
-    )
-    waiting = serializers.DictField(
-        source="data", help_text="What was understood of it, until it is judged."
-    )
-
-    path = serializers.CharField(source="file.path", allow_null=True, help_text="Of its document.")
-
-    class Meta:
-        model = ImportRow
-        fields = ("place", "outcome", "reason", "id", "waiting", "path")
-
-
-class ImportSerializer(serializers.Serializer):
-    id = serializers.UUIDField(source="job.pk")
-    status = serializers.ChoiceField(Import.Stage.choices)
-    status_url = serializers.SerializerMethodField()
-    name = serializers.CharField(source="job.name")
-    format = serializers.CharField(source="job.format")
-    origin = serializers.CharField(
-        source="job.origin", allow_blank=True, help_text="What the file was recognised as."
-    )
-    layer = serializers.ChoiceField(Layer.choices, source="job.layer")
-    team = serializers.CharField(source="job.team.external_id", allow_null=True)
-    created_at = serializers.DateTimeField(source="job.created_at")
-    total = serializers.IntegerField(help_text="Rows or, for chats, turns.")
-    done = serializers.IntegerField()
-    stored = serializers.IntegerField()
-    pending = serializers.IntegerField(help_text="Of those stored, the ones that await approval.")
-    duplicates = serializers.IntegerField()
-    rejected = serializers.IntegerField()
-    failed_turns = serializers.IntegerField()
-    since = serializers.DateField(source="job.since", allow_null=True)
-    until = serializers.DateField(source="job.until", allow_null=True)
-    forecast = ForecastSerializer(allow_null=True, help_text="In a preview of chats.")
-    messages = serializers.IntegerField(help_text="Of chats, the person's own that it reads.")
-    messages_read = serializers.IntegerField()
-    seconds_left = serializers.IntegerField(
-        allow_null=True, help_text="An estimate, while it runs or is paused."
-    )
-    left_out = serializers.SerializerMethodField(
-        help_text="The first hundred. The rows route has all of them."
-    )
-    instructions = serializers.SerializerMethodField(
-        help_text="The rows still to be imported that a model will be told to follow."
-    )
-    passages = PassageCountsSerializer(help_text="Of all its documents. In a preview, as foreseen.")
-    documents = ImportedDocumentSerializer(many=True)
-    kept = KeptPassageSerializer(many=True, help_text="What only overwrite would change.")
-    skipped = SkippedFileSerializer(many=True)
-    error = serializers.CharField(source="job.error", allow_blank=True)
-
-    def get_status_url(self, report: Report) -> str:
-        return reverse("api:import", [report.job.pk], request=self.context["request"])
-
-    @extend_schema_field(RowSerializer(many=True))
-    def get_left_out(self, report: Report) -> Any:
-        return RowSerializer(report.left_out[: limits.BATCH_ITEMS], many=True).data
-
-    @extend_schema_field(RowSerializer(many=True))
-    def get_instructions(self, report: Report) -> Any:
-        return RowSerializer(report.instructions, many=True).data
-
-
 class ExportSerializer(InLayer):
     format = serializers.ChoiceField(list(export.MEDIA_TYPES), default="json")
 
@@ -190,9 +104,7 @@ class ImportsView(ReportView):
         found = intake.imports_of(self.caller)
         if options["layer"]:
             found = intake.imports_into(self.caller, self.namespace(options))
-        pages = self.pagination_class()
-        jobs = pages.paginate_queryset(found, request) or []
-        return pages.get_paginated_response([self.describe(job) for job in jobs])
+        return self.page_by(lambda jobs: [self.describe(job) for job in jobs], found)
 
     @extend_schema(request=UploadSerializer, responses={202: ImportSerializer})
     def post(self, request: Request) -> Response:
@@ -206,7 +118,7 @@ class ImportsView(ReportView):
         choices = Choices(**{name: options[name] for name in CHOICES if name in options})
         hints = Hints(options.get("date_order", ""), options.get("user_id", ""))
         preview = options["preview"]
-        days = days_in(options, Days())
+        days = _days_in(options, Days())
         if options["background"] or size > limits.READ_AT_ONCE_BYTES:
             job = intake.accept(
                 self.caller, uploads, layer, choices, hints, preview=preview, days=days
@@ -226,7 +138,7 @@ class ImportView(ReportView):
         For a preview of chats, the figures are for the dates given, which are not saved.
         """
         job = intake.get(self.caller, import_id)
-        days = days_in(self.valid(DaysSerializer, request.query_params), Days.of(job))
+        days = _days_in(self.valid(DaysSerializer, request.query_params), Days.of(job))
         return Response(self.describe(job, days))
 
 
@@ -245,7 +157,7 @@ class StartView(ReportView):
     def post(self, request: Request, import_id: UUID) -> Response:
         """Starts a preview, or takes up a paused or failed import where it stopped."""
         options = self.valid(StartSerializer, request.data)
-        days = days_in(options, Days.of(intake.get(self.caller, import_id)))
+        days = _days_in(options, Days.of(intake.get(self.caller, import_id)))
         job = steering.start(self.caller, import_id, days, overwrite=options["overwrite"])
         return Response(self.describe(job), 202)
 

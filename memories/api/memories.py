@@ -24,7 +24,7 @@ from memories.store.candidate import Candidate
 class ItemSerializer(serializers.Serializer):
     content = serializers.CharField(max_length=limits.CONTENT_CHARS)
     title = Name(max_length=limits.TITLE_CHARS)
-    kind = Name(max_length=20)
+    kind = Name(max_length=limits.KIND_CHARS)
     tags = serializers.ListField(
         child=Name(max_length=limits.TAG_CHARS), max_length=limits.TAGS, required=False
     )

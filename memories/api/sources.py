@@ -120,6 +120,5 @@ class FailedView(SourceView):
     @extend_schema(responses=SourceSerializer(many=True), operation_id="sources_failed_list")
     def get(self, request: Request) -> Response:
         """The turns that could not be processed."""
-        pages = self.pagination_class()
-        sources = pages.paginate_queryset(turns.failed(self.caller), request) or []
-        return pages.get_paginated_response([self.describe(source) for source in sources])
+        failed = turns.failed(self.caller)
+        return self.page_by(lambda sources: [self.describe(source) for source in sources], failed)

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
@@ -7,12 +7,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import limits
-from memories.api.base import Name, View
+from memories.api.base import Name, TeamId, View
 from memories.api.curation import SuggestSerializer
 from memories.api.serializers import ResultSerializer
 from memories.curate import groups
 from memories.errors import ForbiddenError
+from memories.models import Namespace
 from memories.store import sharing
 
 if TYPE_CHECKING:
@@ -32,27 +32,28 @@ class RenameSerializer(serializers.Serializer):
 
 
 class ShareSerializer(SuggestSerializer):
-    team = Name(max_length=2 * limits.ID_CHARS, required=True, allow_blank=False)
+    team = TeamId(required=True, allow_blank=False)
 
 
 class TeamsView(View):
     @extend_schema(responses=TeamSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's teams, by name."""
-        roles = {True: "moderator", False: "member"}
         teams = self.caller.teams
         prefetch_related_objects(teams, "service")
-        listed = [
-            {
-                "id": team.external_id,
-                "name": team.name,
-                "role": roles[self.caller.moderates(team)],
-                "service": team.service,
-                "approval": team.approval,
-            }
-            for team in teams
-        ]
-        return self.page(TeamSerializer, listed)
+        return self.page(TeamSerializer, [self._described(team) for team in teams])
+
+    def _described(self, team: Namespace) -> dict[str, Any]:
+        role = "member"
+        if self.caller.moderates(team):
+            role = "moderator"
+        return {
+            "id": team.external_id,
+            "name": team.name,
+            "role": role,
+            "service": team.service,
+            "approval": team.approval,
+        }
 
 
 class TeamView(View):

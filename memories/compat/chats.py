@@ -1,7 +1,9 @@
 """Released names of `memories.imports.chats`."""
 
+import io
 import json
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 from memories.imports.entry import Entry, Hints
@@ -14,5 +16,6 @@ __all__ = ["UUID", "is_chat", "read"]
 
 
 def read(items: Sequence[Any], hints: Hints) -> list[Entry]:
-    file = File.of("chats.json", json.dumps(list(items)).encode())
+    data = json.dumps(list(items)).encode()
+    file = File(PurePosixPath("chats.json"), len(data), lambda: io.BytesIO(data))
     return list(openwebui_chats.read(file, hints))

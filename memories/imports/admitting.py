@@ -141,15 +141,16 @@ def _without_news(
 def _has_news(row: ImportRow, item: Item, memory: Memory) -> bool:
     if isinstance(item, Archived) or row.key != memory.fingerprint:
         return False
-    if item.kind == INSTRUCTION and not memory.is_instruction and memory.version == 1:
+    # Once the memory has been changed, an old file must not change it back.
+    is_untouched = memory.version == 1
+    if is_untouched and item.kind == INSTRUCTION and not memory.is_instruction:
         return True
     said_at = item.last_said_at or item.at
     if said_at and memory.last_said_at < said_at <= timezone.now():
         return True
-    # Once the memory has been changed, an old file must not change it back.
-    is_untouched = memory.version == 1
     new_end = item.expires_at and item.expires_at != memory.expires_at
-    return is_untouched and bool(new_end or item.local_only > memory.local_only)
+    becomes_local = item.local_only and not memory.local_only
+    return is_untouched and bool(new_end or becomes_local)
 
 
 def _known(job: Import, target: Namespace, items: dict[ImportRow, Item]) -> dict[ImportRow, UUID]:

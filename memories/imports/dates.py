@@ -122,12 +122,14 @@ def _is_serial_number(text: str) -> bool:
 
 def _from_number(text: str) -> datetime:
     number = float(text)
-    if 20_000 < number < 80_000:
+    counts_days = 20_000 < number < 80_000
+    if counts_days:
         if number.is_integer():
             number += 0.5  # Noon.
         return SPREADSHEET_EPOCH + timedelta(seconds=round(number * 24 * 3600))
     # A spreadsheet's 1.71E+09 has lost months.
-    if not 1e8 < number < 1e20 or regex.fullmatch(r"[\d.]{1,9}[eE].*", text):
+    is_rounded = regex.fullmatch(r"[\d.]{1,9}[eE].*", text)
+    if is_rounded or not 1e8 < number < 1e20:
         raise ValueError
     while number > 1e11:  # Milliseconds, microseconds or nanoseconds.
         number /= 1000

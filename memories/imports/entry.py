@@ -45,17 +45,26 @@ class Owners:
 
     def __init__(self, user_ids: Iterable[Any], wanted: str) -> None:
         self.wanted = wanted
-        given = [user_id for user_id in user_ids if user_id not in (None, "")]
-        found = sorted({str(user_id).strip() for user_id in given})
-        listed = ", ".join(repr(user_id[:60]) for user_id in found[:5]) or "none"
-        if wanted and wanted not in found:
-            raise RefusedError(f"Nothing in this file has that user_id. It has: {listed}.")
-        if not wanted and len(found) > 1:
-            raise RefusedError(
-                f"This file holds the data of {len(found)} people. "
-                f"Say which user_id to take: {listed}."
-            )
+        require_one_owner(user_ids, wanted)
 
     def check(self, user_id: Any) -> None:
-        if self.wanted and str(user_id).strip() != self.wanted:
-            raise RefusedError("It has another user_id.")
+        require_owner(user_id, self.wanted)
+
+
+def require_one_owner(user_ids: Iterable[Any], wanted: str) -> None:
+    """Of a whole file. If it has several, one of them must be `wanted`."""
+    given = [user_id for user_id in user_ids if user_id not in (None, "")]
+    found = sorted({str(user_id).strip() for user_id in given})
+    listed = ", ".join(repr(user_id[:60]) for user_id in found[:5]) or "none"
+    if wanted and wanted not in found:
+        raise RefusedError(f"Nothing in this file has that user_id. It has: {listed}.")
+    if not wanted and len(found) > 1:
+        raise RefusedError(
+            f"This file holds the data of {len(found)} people. Say which user_id to take: {listed}."
+        )
+
+
+def require_owner(user_id: Any, wanted: str) -> None:
+    """Of one row or chat."""
+    if wanted and str(user_id).strip() != wanted:
+        raise RefusedError("It has another user_id.")

@@ -1,31 +1,31 @@
 """Accepts a file: it, or its rows, are in Postgres before the caller hears back."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from memories import jobs, limits
+from memories import aliases, jobs, limits
 from memories.access import Caller, Right
 from memories.curate import waiting_rows
 from memories.errors import ConflictError, NotFoundError, RefusedError, TooLargeError
 from memories.imports import recognising
 from memories.imports.chats.days import ALL_DAYS, Days
 from memories.imports.documents import gathering, receiving
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
-from memories.imports.rows import TIES as TIES  # Release 1 had it here.
 from memories.imports.rows import row_of
 from memories.imports.uploads import filling, waiting
+from memories.imports.uploads.upload import Upload, name_of
 from memories.models import Import, Namespace
 from memories.store import wording
 from policies.models import Layer
 
 IDLE = (Import.Stage.PREVIEW, Import.Stage.PAUSED, Import.Stage.FAILED)
 FOR_DOCUMENTS = "only for Markdown files, in the public layer or a team's."
+
+__getattr__ = aliases.retired_names(__name__)
 
 
 def check_size(size: int) -> None:
@@ -42,13 +42,6 @@ def check_request_size(length: int) -> None:
     check_size(length - limits.MIB)
 
 
-def receive(
-    caller: Caller, name: str, data: bytes, *, layer: str = Layer.PERSONAL, **hints: str
-) -> Import:
-    """Reads the file into a preview. Nothing becomes a memory before `start`."""
-    return receive_all(caller, [Upload(name, io.BytesIO(data))], layer, Choices(), Hints(**hints))
-
-
 def receive_all(
     caller: Caller,
     uploads: Sequence[Upload],
@@ -57,6 +50,7 @@ def receive_all(
     hints: Hints,
     days: Days = ALL_DAYS,
 ) -> Import:
+    """Reads them into a preview. Nothing becomes a memory before `start`."""
     job = _new_for(caller, uploads, layer, choices, days)
     with filling.at_once(job):
         read(caller, job, uploads, choices, hints)
@@ -103,7 +97,7 @@ def _new_for(
     caller: Caller, uploads: Sequence[Upload], layer: str, choices: Choices, days: Days
 ) -> Import:
     """Only documents come several at a time, and only they have `choices`."""
-    job = new(caller, gathering.name_of(uploads), layer)
+    job = new(caller, name_of(uploads), layer)
     job.since, job.until, job.zone = days.since, days.until, days.zone
     if _are_documents(job, uploads):
         receiving.check(caller, job, choices)
@@ -115,22 +109,18 @@ def _new_for(
 
 
 def _are_documents(job: Import, uploads: Sequence[Upload]) -> bool:
-    return job.layer != Layer.PERSONAL and any(upload.holds_documents for upload in uploads)
+    return job.layer != Layer.PERSONAL and any(map(gathering.holds_documents, uploads))
 
 
 def new(caller: Caller, name: str, layer: str) -> Import:
     """Not yet saved."""
-    job = Import(namespace=caller.personal, name=_name(name))
+    job = Import(namespace=caller.personal, name=wording.clean_text(name)[-limits.ID_CHARS :])
     target = caller.namespace(layer)
     require_right(caller, target)
     job.layer = target.layer
     if target.is_team:
         job.team = target
     return job
-
-
-def _name(text: str) -> str:
-    return wording.clean_text(text)[-limits.ID_CHARS :]
 
 
 def require_right(caller: Caller, target: Namespace) -> None:
@@ -177,10 +167,11 @@ def start(
 
     `overwrite` takes the place of what was chosen when the file was sent.
     """
-    _check_read(get(caller, import_id))
+    job = get(caller, import_id)
+    _check_read(job)
     idle = imports_of(caller).filter(pk=import_id, status__in=IDLE)
     if overwrite:
-        caller.require(Right.CHANGE, caller.namespace(get(caller, import_id).target_key))
+        caller.require(Right.CHANGE, caller.namespace(job.target_key))
     if overwrite is not None:
         idle.update(overwrite=overwrite)
     idle.filter(status=Import.Stage.PREVIEW).update(previewed=previewed)

@@ -17,11 +17,8 @@ from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, Reader, UnknownShapeError
 from memories.imports.stretch import Stretch
 from memories.imports.zips import downloads, unzipping
-from memories.imports.zips.downloads import may_be_read
 from memories.language.messages import storable
 from memories.models import Import
-
-__all__ = ["Reading", "may_be_read", "read"]
 
 OFFICE_SUFFIXES = (".xlsx", ".docx", ".pptx", ".ods", ".odt", ".numbers", ".pages")
 MEMORY_STEMS = ("memory", "memories")
@@ -69,7 +66,7 @@ def read(name: str, stream: IO[bytes], hints: Hints) -> Reading:
 def _is_zip(file: File) -> bool:
     """Also under another name, as some browsers save one."""
     with file.open() as stream:
-        starts_as_one = stream.read(4).startswith(unzipping.STARTS)
+        starts_as_one = stream.read(unzipping.START_BYTES).startswith(unzipping.STARTS)
     return file.suffix == ".zip" or (starts_as_one and file.suffix not in OFFICE_SUFFIXES)
 
 

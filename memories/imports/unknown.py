@@ -2,8 +2,8 @@
 
 import re
 
-from memories.imports.readers import personal_notes
-from memories.imports.readers.conversation import as_keyword
+from memories.imports.jsonstream.values import as_keyword
+from memories.imports.markdown import markup
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import File, UnknownShapeError
 
@@ -51,7 +51,7 @@ def _is_markup(file: File) -> bool:
         return True
     is_tagged = bool(FRAGMENT.match(file.head) and CLOSING.search(file.head))
     # Markdown may open with a picture's tag.
-    return is_tagged and file.suffix not in personal_notes.SUFFIXES
+    return is_tagged and file.suffix not in markup.SUFFIXES
 
 
 def _is_a_transcript(file: File) -> bool:

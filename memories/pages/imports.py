@@ -14,13 +14,13 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from memories import aliases, limits
 from memories.access import Caller, Right
 from memories.imports import intake
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
 from memories.imports.exports import export
 from memories.imports.readers.known import READERS
 from memories.imports.readers.reader import Reader
 from memories.imports.uploads.spool import SpoolingHandler
+from memories.imports.uploads.upload import Upload
 from memories.models import Import, Source
 from memories.pages.base import Page
 from memories.pages.refusals import refusals_on

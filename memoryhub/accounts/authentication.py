@@ -51,7 +51,7 @@ class KeyAuthentication(BaseAuthentication):
 
 
 class SwitchingAuthentication(KeyAuthentication):
-    """For the route by which a service switches someone on again."""
+    """For the routes by which a service switches someone on again, or deletes them."""
 
     admits_the_switched_off = True
 

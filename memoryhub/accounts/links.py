@@ -16,7 +16,7 @@ from memoryhub.accounts import models, people
 from memoryhub.accounts.models import ORDINARY, SignInLink, User, digest
 
 LIFETIME = timedelta(minutes=5)
-NAME_CHARS = models.NAME_CHARS
+NAME_CHARS = models.NAME_CHARS  # A released name.
 BACKEND = "memoryhub.accounts.links.LinkBackend"
 
 

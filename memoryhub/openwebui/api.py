@@ -19,7 +19,7 @@ from memoryhub.accounts.models import Service
 from memoryhub.accounts.removal import delete_person
 from memoryhub.openwebui import deletions, directory, shares
 
-SOURCE_PREFIX = deletions.SOURCE_PREFIX
+SOURCE_PREFIX = deletions.SOURCE_PREFIX  # A released name.
 # It has to fit in a source's id, with the prefix and a UUID.
 MESSAGE_ID_CHARS = 200
 

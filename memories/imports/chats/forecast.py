@@ -14,7 +14,7 @@ from memories.imports.chats import stand_in
 from memories.imports.chats.days import Days
 from memories.models import Import
 
-# Each costs a few queries, and a file may name any number.
+# Each costs a few queries, and a file may name any number. The rest count as the last of these.
 MOST_MODELS = 25
 
 # `is_known` says in SQL what `mining` does with each turn.

@@ -38,7 +38,8 @@ def queue_turns(job: Import, rows: Sequence[ImportRow]) -> None:
 def _unread(job: Import, chat: Chat, turns: dict[str, Source]) -> list[Source]:
     known = job.namespace.sources.filter(external_id__in=turns)
     bringers = dict(known.values_list("external_id", "imported_by"))
-    if set(bringers.values()) - {None, job.pk}:
+    other_imports = set(bringers.values()) - {None, job.pk}
+    if other_imports:
         job.repeated_turns.add(*known.exclude(imported_by=None).exclude(imported_by=job).only("pk"))
     new = [turn for turn in turns.values() if turn.external_id not in bringers]
     for tombstone in ForgottenChat.objects.filter(namespace=job.namespace, chat_id=chat.id):
@@ -59,8 +60,9 @@ def _turns(job: Import, chat: Chat, apart: Collection[str], model: str) -> Itera
             continue
         at = said.at or job.created_at
         # Some exports give a whole chat one time, and "forget that" needs the turn before it.
-        ties += 1
-        if at != previous:
+        if at == previous:
+            ties += 1
+        else:
             ties = 0
         previous = at
         window = chosen[max(number - job.namespace.context_messages, 0) : number + 1]

@@ -6,7 +6,7 @@ from memories.errors import RefusedError
 from memories.imports import encoding, faq, records, table
 from memories.imports.entry import Hints
 from memories.imports.exports.archive import Item
-from memories.imports.markdown import sectioning
+from memories.imports.markdown import titles
 from memories.imports.markdown.sectioning import Passage, Reading
 from memories.models import Status
 from memories.search import sections
@@ -34,7 +34,7 @@ def read(text: str, name: str) -> tuple[Reading, dict[int, str]]:
     if not header or not header.is_faq:
         raise RefusedError('No columns are named "question" and "answer".')
     found, left_out = table.by_line(text, header)
-    title = sectioning.title_from(name)
+    title = titles.title_from(name)
     passages = []
     for line, cells in found.items():
         row = faq.Row.of(cells)

@@ -7,10 +7,10 @@ from memories.access import Caller
 from memories.errors import RefusedError
 from memories.imports import intake, running
 from memories.imports.documents import gathering, receiving
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.report import Report
 from memories.imports.uploads import filling, spool
+from memories.imports.uploads.upload import Upload
 from memories.models import Import
 from policies.models import Layer
 

@@ -1,47 +1,20 @@
 """Picks the Markdown files and FAQs out of uploads, zips and folders, and says what it skips."""
 
-import io
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from memories import limits
 from memories.errors import TooLargeError
 from memories.imports.documents import faqs
+from memories.imports.markdown import markup
+from memories.imports.uploads.upload import Upload, name_of, tidy_path
 from memories.imports.zips import unzipping
-from memories.language.messages import storable
 
-SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 TOOLS_FOLDERS = ("__MACOSX", "node_modules")
 
-Reader = Callable[[int], bytes]  # Gives up to so many bytes from the start of a file.
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    stream: IO[bytes]  # Seekable. It may be far too large to hold in memory.
-
-    @property
-    def size(self) -> int:
-        return self.stream.seek(0, io.SEEK_END)
-
-    @property
-    def is_zip(self) -> bool:
-        return unzipping.is_zip(self.name, self.read(len(unzipping.DIRECTORY_ENTRY)))
-
-    @property
-    def holds_documents(self) -> bool:
-        path = PurePosixPath(self.name)
-        is_faq = faqs.is_table(path) and faqs.is_faq(self.read(faqs.HEAD_BYTES))
-        return is_faq or _is_markdown(path) or self.is_zip
-
-    def read(self, most: int) -> bytes:
-        self.stream.seek(0)
-        return self.stream.read(most)
+Read = Callable[[int], bytes]  # Gives up to so many bytes from the start of a file.
 
 
 @dataclass(frozen=True)
@@ -49,7 +22,7 @@ class File:
     path: str
     root: str  # The folder that it came in, which is no part of `path`.
     size: int
-    read: Reader
+    read: Read
 
 
 @dataclass
@@ -59,7 +32,7 @@ class Bundle:
     skipped: dict[str, str] = field(default_factory=dict)  # Why, by path.
     size: int = 0
 
-    def offer(self, path: PurePosixPath, size: int, read: Reader, root: str = "") -> None:
+    def offer(self, path: PurePosixPath, size: int, read: Read, root: str = "") -> None:
         if hidden := _hidden_part(path):
             self.skip(hidden, "It is hidden, or a tool’s own.")
         elif faqs.is_table(path) and not faqs.is_faq(read(faqs.HEAD_BYTES)):
@@ -67,10 +40,10 @@ class Bundle:
         elif not _is_markdown(path) and not faqs.is_table(path):
             self.skip(path, "It is not Markdown.")
         else:
-            self._take(File(tidy(str(path)), tidy(root), size, read))
+            self._take(File(tidy_path(str(path)), tidy_path(root), size, read))
 
     def skip(self, path: PurePosixPath, reason: str) -> None:
-        self.skipped[tidy(str(path))[-limits.PATH_CHARS :]] = reason
+        self.skipped[tidy_path(str(path))[-limits.PATH_CHARS :]] = reason
 
     def _take(self, file: File) -> None:
         self.files.append(file)
@@ -85,20 +58,15 @@ class Bundle:
             raise TooLargeError(f"It is too large: an import holds up to {most} MiB of Markdown.")
 
 
-def tidy(path: str) -> str:
-    """macOS spells "é" in a file's name with two characters, and other systems with one."""
-    return unicodedata.normalize("NFC", storable(path))
-
-
 def may_be_read(path: PurePosixPath) -> bool:
     """Whether a zip's member could matter, by its name alone."""
     return _is_markdown(path) or faqs.is_table(path)
 
 
-def name_of(uploads: Sequence[Upload]) -> str:
-    if len(uploads) > 1:
-        return f"{len(uploads)} files"
-    return uploads[0].name
+def holds_documents(upload: Upload) -> bool:
+    path = PurePosixPath(upload.name)
+    is_faq = faqs.is_table(path) and faqs.is_faq(upload.read(faqs.HEAD_BYTES))
+    return is_faq or _is_markdown(path) or upload.is_zip
 
 
 def from_uploads(uploads: Sequence[Upload]) -> Bundle:
@@ -159,7 +127,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_markdown(path: PurePosixPath) -> bool:
-    return path.suffix.casefold() in SUFFIXES
+    return path.suffix.casefold() in markup.SUFFIXES
 
 
 def _is_hidden(name: str) -> bool:

@@ -24,6 +24,7 @@ from memories.models import (
 from memories.store import moves
 
 STALE = "It was imported, removed or partly erased after this was sent. Send it again."
+EDITED = "It was edited by hand."
 NEW_WORDS = "The file has new words for it, which were left out."
 SET_ASIDE: dict[str, str] = {
     Status.PAUSED: "It was paused by hand.",
@@ -99,17 +100,16 @@ def plan(caller: Caller, job: Import, file: ImportFile) -> Plan:
         return Plan(file, document, [], [], is_stale=True)
     may_change = caller.may(Right.CHANGE, target)
     rows = list(file.rows.filter(outcome=""))
-    overwrites = job.overwrite and may_change
     olds = _held(caller, document)
     for old in olds:
-        old.is_guarded = _is_changed_by_hand(old) and (not overwrites or _is_recent(old, job))
+        old.is_guarded = _is_changed_by_hand(old) and _is_spared(old, job, may_change)
     matching = Matching([Passage(**row.data) for row in rows], olds)
     steps = [_step(rows[match.number], match, may_change=may_change) for match in matching.matches]
     if may_change:
         in_use = [held for held in matching.left if held.memory and held.memory.status in ACCEPTED]
         steps += [Step(Fate.GONE, held=held, by_hand=_claim_to_stay(held)) for held in in_use]
     for step in steps:
-        if step.held and step.by_hand and (not overwrites or _is_recent(step.held, job)):
+        if step.held and step.by_hand and _is_spared(step.held, job, may_change):
             step.fate = Fate.KEPT
     return Plan(file, document, steps, [held for held in matching.left if not held.memory])
 
@@ -139,8 +139,11 @@ def _is_changed_by_hand(held: Held) -> bool:
     return not held.memory or held.memory.status in SET_ASIDE or held.is_edited
 
 
-def _is_recent(held: Held, job: Import) -> bool:
-    """Whoever chose to overwrite could not know of what was done after they sent the file."""
+def _is_spared(held: Held, job: Import, may_change: bool) -> bool:
+    """Whether what a person did to it prevails over the file."""
+    if not (job.overwrite and may_change):
+        return True
+    # Whoever chose to overwrite could not know of what was done after they sent the file.
     return bool(held.memory and held.memory.updated_at > job.created_at)
 
 
@@ -164,7 +167,7 @@ def _fate(passage: Passage, held: Held, *, may_change: bool) -> tuple[Fate, str]
     if memory.status in SET_ASIDE:
         return Fate.CHANGED, SET_ASIDE[memory.status]
     if memory.content != passage.content and held.is_edited:
-        return Fate.CHANGED, "It was edited by hand."
+        return Fate.CHANGED, EDITED
     if memory.content != passage.content:
         return Fate.CHANGED, ""
     if memory.status == Status.PENDING and may_change:
@@ -176,7 +179,7 @@ def _claim_to_stay(held: Held) -> str:
     if held.has_status(Status.PAUSED):
         return SET_ASIDE[Status.PAUSED]
     if held.memory and held.memory.hand_edited:
-        return "It was edited by hand."
+        return EDITED
     if not held.digest:
         return "It was added or brought back by hand."
     return ""

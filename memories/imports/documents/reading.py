@@ -8,7 +8,7 @@ from memories.errors import RefusedError, TooLargeError
 from memories.imports import encoding
 from memories.imports.documents import faqs
 from memories.imports.documents.gathering import File
-from memories.imports.markdown import sectioning
+from memories.imports.markdown import sectioning, titles
 from memories.imports.markdown.sectioning import Passage
 from memories.store import wording
 
@@ -25,7 +25,7 @@ class Text:
     def has_own_title(self) -> bool:
         """Whether the text states it. Otherwise it only repeats the file's name."""
         is_a_heading = any(passage.content.startswith(self.title) for passage in self.passages)
-        return is_a_heading or self.title != sectioning.title_from(self.path)
+        return is_a_heading or self.title != titles.title_from(self.path)
 
 
 def read(file: File) -> Text:

@@ -10,10 +10,11 @@ from memories import limits
 from memories.access import Caller, Right
 from memories.curate import documents
 from memories.errors import RefusedError, TooLargeError
-from memories.imports.documents import gathering, naming, planning, reading
+from memories.imports.documents import naming, planning, reading
 from memories.imports.documents.gathering import Bundle
 from memories.imports.documents.reading import Text
 from memories.imports.uploads import filling
+from memories.imports.uploads.upload import tidy_path
 from memories.models import Document, Import, ImportFile, ImportRow, Outcome
 from memories.search import indexing
 
@@ -27,7 +28,7 @@ class Choices:
 
     @property
     def prefix(self) -> str:
-        parts = PurePosixPath(gathering.tidy(self.folder).strip("/ ")).parts
+        parts = PurePosixPath(tidy_path(self.folder).strip("/ ")).parts
         return "".join(f"{part}/" for part in parts)
 
 

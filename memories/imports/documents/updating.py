@@ -90,7 +90,9 @@ class Update:
             row.data = {}
             if not row.memory_id:
                 row.key = ""
-        ImportRow.objects.bulk_update(rows, ["outcome", "reason", "memory", "key", "data"], 500)
+        ImportRow.objects.bulk_update(
+            rows, ["outcome", "reason", "memory", "key", "data"], batch_size=500
+        )
         # All the text of these belongs to a kept passage that another row stands for.
         outcome, reason = OUTCOMES[Fate.KEPT]
         unreported = self.plan.file.rows.filter(outcome="")

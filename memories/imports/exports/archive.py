@@ -66,7 +66,7 @@ Version = Annotated[int, Field(ge=1, le=1_000_000)]
 class Wording(BaseModel):
     content: Annotated[str, _text(wording.clean_content)]
     title: Annotated[str, _text(wording.clean_title)] = ""
-    kind: Annotated[str, Field(max_length=20), _text(wording.clean_kind)] = ""
+    kind: Annotated[str, Field(max_length=limits.KIND_CHARS), _text(wording.clean_kind)] = ""
     tags: Tags = []
     status: Status = Status.ACTIVE
 

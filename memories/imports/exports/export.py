@@ -49,7 +49,7 @@ def export(caller: Caller, layer: str, file_format: str) -> Iterator[str]:
 def download(caller: Caller, layer: str, file_format: str) -> StreamingHttpResponse:
     name = f"memoryhub-{layer}-{timezone.localdate()}.{file_format}"
     headers = {
-        "Content-Disposition": content_disposition_header(True, name),
+        "Content-Disposition": content_disposition_header(as_attachment=True, filename=name),
         "Cache-Control": "no-store",
     }
     pieces = export(caller, layer, file_format)

@@ -79,7 +79,8 @@ def _place(open_file: Opener, sound: int) -> tuple[int, int]:
         pieces = encoding.chunks(stream)
         whole = ((text, False) for text in islice(pieces, sound))
         tokens = (token for text in islice(pieces, 1) for token in TOKEN.findall(text))
-        for text, is_word in chain(whole, ((token, token[-1].isalnum()) for token in tokens)):
+        one_by_one = ((token, token[-1].isalnum()) for token in tokens)
+        for text, is_word in chain(whole, one_by_one):
             parser.feed(text)
             if is_word:
                 parser.feed(" ")  # Or the fault would show only at whatever comes next.

@@ -31,7 +31,9 @@ class Mender:
         text = (self._held + text).replace("\\\\", r"\u005c").replace('\\"', r"\u0022")
         parts = text.split('"')
         began_in_string = self.in_string
-        self.in_string ^= len(parts) % 2 == 0
+        quotation_marks = len(parts) - 1
+        if quotation_marks % 2:
+            self.in_string = not began_in_string
         parts[-1] = self._hold_back(parts[-1])
         strings = slice(int(not began_in_string), None, 2)
         between = slice(int(began_in_string), None, 2)
@@ -49,7 +51,9 @@ class Mender:
         if self.in_string:
             unfinished = OPEN_ESCAPE
         found = unfinished.search(part[-LONGEST_OPEN:])
-        self._held = found[0] if found else ""
+        self._held = ""
+        if found:
+            self._held = found[0]
         return part.removesuffix(self._held)
 
     def _shortened(self, part: str, *, ends: bool) -> str:

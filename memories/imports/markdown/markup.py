@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
-from itertools import count
+from itertools import count, groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -13,6 +13,7 @@ from memories.errors import RefusedError
 from memories.imports.markdown import footnotes, tags
 from memories.imports.markdown.tags import BLOCKS, HEADINGS, INLINE
 
+SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 ADDRESS_CHARS = 300
 # A long manual needs a fraction of either. They end a file of nothing but brackets in seconds.
 BLOCK_TOKENS = 60_000
@@ -48,11 +49,31 @@ class Node:
     def elements(self) -> Iterator["Node"]:
         return (child for child in self.children if isinstance(child, Node))
 
+    def blocks(self) -> Iterator["Node"]:
+        """Text that stands loose between blocks is a paragraph."""
+        line = self.line
+        for is_block, run in groupby(self.children, _is_block):
+            children = list(run)
+            nodes = [child for child in children if isinstance(child, Node)]
+            if nodes:
+                line = nodes[0].line
+            if is_block:
+                yield from nodes
+            else:
+                yield Node("p", line, children=children)
+
+    def holds(self, tags: tuple[str, ...]) -> bool:
+        return self.tag in tags or any(child.holds(tags) for child in self.elements())
+
     def number(self, attribute: str, default: int) -> int:
         value = self.attributes.get(attribute, "")
         if value.isdecimal() and len(value) < 10:
             return int(value)
         return default
+
+
+def _is_block(child: Node | str) -> bool:
+    return isinstance(child, Node) and child.tag in BLOCKS
 
 
 def parse(text: str, fresh_lines: Collection[int] = ()) -> Node:

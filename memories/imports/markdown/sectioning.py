@@ -4,25 +4,14 @@ Any heading may change what stands under it ("Never do", "Contractors only"), in
 So a passage's content always starts with its headings.
 """
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
-from typing import Any
-
-import regex
-import yaml
 
 from memories import limits
-from memories.errors import RefusedError
-from memories.imports.markdown import cutting, markup
+from memories.imports.markdown import cutting, markup, titles
 from memories.imports.markdown.cutting import Piece
 from memories.imports.markdown.outline import BOLD_LEVEL, Heading, outline
 from memories.search import sections
-
-FRONT_MATTER = regex.compile(
-    r"(?P<mark>---|\+\+\+)[ \t]*\n(?P<fields>\S.{0,10000}?)\n(?P=mark)[ \t]*(?=\n|\Z)", regex.DOTALL
-)
 
 
 @dataclass(frozen=True)
@@ -40,10 +29,10 @@ class Reading:
 
 def passages(text: str, name: str) -> Reading:
     """`name` is the file's, and gives the title if the text has none."""
-    fields, text = front_matter(text)
-    stated = title_in(fields)
+    fields, text = titles.front_matter(text)
+    stated = titles.title_in(fields)
     parts = list(outline(markup.parse(text)))
-    title = stated or _sole_top_heading(parts) or title_from(name)
+    title = stated or _sole_top_heading(parts) or titles.title_from(name)
     found = []
     for headings, pieces, line in sections_of(parts):
         path = _starting_with(stated, headings)
@@ -51,44 +40,6 @@ def passages(text: str, name: str) -> Reading:
         for body, start in list(cutting.bodies(pieces)) or [("", line)]:
             found.append(Passage(section, sections.headed(path, body), start))
     return Reading(title, found)
-
-
-def title_from(name: str) -> str:
-    stem = PurePosixPath(name.replace("\\", "/")).stem
-    if " " not in stem:
-        stem = regex.sub(r"_|(?<!\d)-|-(?!\d)", " ", stem)
-    title = " ".join(stem.split())[: limits.TITLE_CHARS] or "Document"
-    return title[0].upper() + title[1:]
-
-
-def front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """Its fields, and the text with blank lines in its place. What is no set of fields stays."""
-    if len(text) > limits.MARKDOWN_CHARS:
-        raise RefusedError(
-            f"A Markdown document may have {limits.MARKDOWN_CHARS:,} characters. Split this one."
-        )
-    text = regex.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    found = FRONT_MATTER.match(text)
-    if not found:
-        return {}, text
-    try:
-        if found["mark"] == "+++":
-            fields = tomllib.loads(found["fields"])
-        else:
-            fields = yaml.load(found["fields"], yaml.BaseLoader)
-    except (tomllib.TOMLDecodeError, yaml.YAMLError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        # The blank line keeps the closing dashes from making a heading of it.
-        return {}, f"\n{found['fields']}\n{text[found.end() :]}"
-    return fields, "\n" * found[0].count("\n") + text[found.end() :]
-
-
-def title_in(fields: dict[str, Any]) -> str:
-    title = fields.get("title")
-    if not isinstance(title, str):
-        return ""
-    return " ".join(title.split())[: limits.TITLE_CHARS]
 
 
 def _sole_top_heading(parts: list[Heading | Piece]) -> str:

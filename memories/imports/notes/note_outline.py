@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from memories.imports import lines
-from memories.imports.markdown import cutting, outline
+from memories.imports.markdown import cutting, flattening, outline
 from memories.imports.markdown.cutting import COLONS, Piece
 from memories.imports.markdown.markup import Node
 from memories.imports.markdown.outline import BOLD_LEVEL, Heading
@@ -28,7 +28,7 @@ class _Above:
 def parts(tree: Node, source: list[str], cut: Cutter) -> Iterator[Heading | Piece]:
     above = _Above()
     for node in outline.unwrapped(tree):
-        text = " ".join(outline.text_of(node).split("\n"))
+        text = " ".join(flattening.text_of(node).split("\n"))
         found = _heading(node, text) or list(outline.outline(Node("div", 1, children=[node])))
         if node.tag == "hr" or text == "§" or (found and isinstance(found[0], Heading)):
             above = _Above()

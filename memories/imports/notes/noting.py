@@ -13,7 +13,7 @@ import regex
 from memories.imports import lines, records
 from memories.imports.dates import is_past
 from memories.imports.entry import Entry, Hints
-from memories.imports.markdown import markup, sectioning
+from memories.imports.markdown import markup, sectioning, titles
 from memories.imports.markdown.cutting import COLONS, Piece
 from memories.imports.notes import headings, note_outline, paragraphs, wrapping
 from memories.imports.notes.note_outline import Cutter
@@ -52,12 +52,12 @@ class Note:
 
 def read(text: str, about: Sequence[str] = (), cut: Cutter = paragraphs.cut) -> list[Note]:
     """`about` is what the whole text stands under, such as a project's name or a day."""
-    fields, text = sectioning.front_matter(records.STRAY.sub("", text))
+    fields, text = titles.front_matter(records.STRAY.sub("", text))
     if loose := LOOSE_FIELDS.match(text):
         text = "\n" * loose[0].count("\n") + text[loose.end() :]
     stated = {name: str(value) for name, value in fields.items()}
     days = [day[0] for name in DATE_FIELDS if (day := headings.DAY.match(stated.get(name, "")))]
-    about = [*about, *days[:1], sectioning.title_in(fields)]
+    about = [*about, *days[:1], titles.title_in(fields)]
     text = TYPED_BULLET.sub(r"\1- ", text)
     tree = markup.parse(text, fresh_lines=wrapping.fresh_lines(text))
     found = []

@@ -3,7 +3,7 @@
 import regex
 
 from memories.imports import lines
-from memories.imports.markdown import sectioning
+from memories.imports.markdown import titles
 from memories.imports.notes import headings, noting
 
 FENCED_ANSWER = regex.compile(
@@ -46,11 +46,8 @@ def has_headings(text: str) -> bool:
 
 def is_needed(text: str) -> bool:
     """Whether reading it line by line would lose some of its meaning, or store its marks."""
-    if (
-        sectioning.FRONT_MATTER.match(text)
-        or FENCE.search(text)
-        or noting.CLAUDES_MARK.search(text)
-    ):
+    has_marks = FENCE.search(text) or noting.CLAUDES_MARK.search(text)
+    if has_marks or titles.FRONT_MATTER.match(text):
         return True
     above = ""
     is_sorted = False  # Under a heading that only a whole sentence can do without.

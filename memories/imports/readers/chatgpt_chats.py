@@ -9,15 +9,9 @@ from memories.errors import RefusedError
 from memories.imports import encoding
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
+from memories.imports.jsonstream.values import as_id, as_keyword, as_list, as_object, as_time
 from memories.imports.readers import chatgpt_traces, conversation
-from memories.imports.readers.conversation import (
-    Conversation,
-    Message,
-    as_id,
-    as_keyword,
-    as_object,
-    as_time,
-)
+from memories.imports.readers.conversation import Conversation, Message
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
@@ -102,7 +96,7 @@ def _role(message: dict[str, Any]) -> str:
 def _parts(message: dict[str, Any]) -> list[str]:
     """What was typed or spoken, without pictures and sound."""
     found = []
-    for part in conversation.as_list(as_object(message.get("content")).get("parts")):
+    for part in as_list(as_object(message.get("content")).get("parts")):
         if as_keyword(as_object(part).get("content_type")) == "audio_transcription":
             found.append(part.get("text"))
         else:

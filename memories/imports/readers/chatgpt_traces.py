@@ -19,10 +19,11 @@ from memories import limits
 from memories.errors import RefusedError
 from memories.imports.entry import Entry, Hints
 from memories.imports.exports.archive import Item
+from memories.imports.jsonstream.values import as_keyword, as_object
 from memories.imports.notes import instructions, noting, paragraphs
 from memories.imports.notes.note_outline import Cutter
 from memories.imports.notes.noting import Note
-from memories.imports.readers.conversation import as_keyword, as_object, moment
+from memories.imports.readers.conversation import moment
 from memories.language import messages, speaker, words
 
 LIST = "list"

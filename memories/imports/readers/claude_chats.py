@@ -6,17 +6,9 @@ from typing import Any
 from memories.errors import RefusedError
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
+from memories.imports.jsonstream.values import as_id, as_keyword, as_list, as_object, as_time
 from memories.imports.readers import conversation
-from memories.imports.readers.conversation import (
-    Conversation,
-    Message,
-    People,
-    as_id,
-    as_keyword,
-    as_list,
-    as_object,
-    as_time,
-)
+from memories.imports.readers.conversation import Conversation, Message, People
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 

@@ -10,11 +10,11 @@ import regex
 
 from memories.errors import RefusedError
 from memories.imports.dates import is_past
-from memories.imports.entry import Entry, Hints, Owners
+from memories.imports.entry import Entry, Hints, require_one_owner
 from memories.imports.jsonstream import items
-from memories.imports.markdown import sectioning
+from memories.imports.jsonstream.values import as_id, as_object
+from memories.imports.markdown import titles
 from memories.imports.notes import headings, instructions, noting, paragraphs
-from memories.imports.readers.conversation import as_id, as_object
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 from memories.search import sections
@@ -32,8 +32,7 @@ def recognises(file: File) -> bool:
 def read(file: File, hints: Hints) -> Iterator[Entry]:
     accounts = [account for account in items.read(file.open) if isinstance(account, dict)]
     ids = {str(account.get("account_uuid") or "") for account in accounts}
-    # A team's export holds every member's.
-    Owners(ids, hints.user_id)
+    require_one_owner(ids, hints.user_id)  # A team's export holds every member's.
     for account in accounts:
         if hints.user_id in ("", account.get("account_uuid")):
             yield from _account(account, _project_names(file), hints)
@@ -59,7 +58,7 @@ def _file(place: str, kept: Any, names: dict[str, str], hints: Hints) -> list[En
     if path.is_relative_to("/projects") and len(path.parts) > 3:
         about.append(_project(names.get(path.parts[2]) or path.parts[2][:8]))
     if path.stem:
-        about.append(sectioning.title_from(path.name))
+        about.append(titles.title_from(path.name))
     at = kept.get("updated_at")
     if not is_past(at):
         at = None

@@ -16,7 +16,7 @@ from memories.extraction.calling.options import MAX_TOKENS
 from memories.extraction.prompt import FIXED_TOKENS
 from memories.imports.chats.shape import Chat, Said
 from memories.imports.dates import Dates
-from memories.imports.entry import Entry, Owners
+from memories.imports.entry import Entry, require_one_owner, require_owner
 from memories.language import messages
 
 UUID = regex.compile(r"[\da-f-]{36}")
@@ -64,10 +64,10 @@ class People:
         return not self.wanted and len(self.found) > 1
 
     def check(self, user_id: str) -> None:
-        Owners([self.wanted], self.wanted).check(user_id)
+        require_owner(user_id, self.wanted)
 
     def check_all(self) -> None:
-        Owners(self.found, self.wanted)
+        require_one_owner(self.found, self.wanted)
 
 
 def utf8_of(role: str, content: Any) -> bytes:
@@ -185,32 +185,3 @@ def _seconds(value: Any) -> float:
 
 def digest(*identity: Any) -> str:
     return hashlib.sha256(ascii(list(identity)).encode()).hexdigest()
-
-
-def as_id(value: Any) -> str:
-    if value is None:
-        return ""
-    return str(value).strip()
-
-
-def as_keyword(value: Any) -> str:
-    """Such as a role, which a converter may have written in capitals."""
-    return as_id(value).casefold()
-
-
-def as_object(value: Any) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    return {}
-
-
-def as_list(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    return []
-
-
-def as_time(value: Any) -> str | float | None:
-    if isinstance(value, str | int | float):
-        return value
-    return None

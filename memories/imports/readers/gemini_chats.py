@@ -12,8 +12,9 @@ from memories.errors import RefusedError
 from memories.imports import encoding
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
+from memories.imports.jsonstream.values import as_list, as_object
 from memories.imports.readers import conversation
-from memories.imports.readers.conversation import Conversation, Message, as_list, as_object
+from memories.imports.readers.conversation import Conversation, Message
 from memories.imports.readers.reader import File, Reader
 from memories.imports.takeout import fields, page
 from memories.imports.takeout.page import Activity
@@ -34,6 +35,7 @@ LABEL = re.compile(r"^(?:[^\s\d:：]+\s){0,3}[^\s\d:：]*(?::\s|：)")
 HEAD_PIECES = 4  # The page's style sheet alone is longer than the first.
 PAUSE = timedelta(minutes=30)  # After a longer one, a prompt with no link is taken to start anew.
 HELD_BYTES = 16 * limits.MIB  # Past this, a chat's earlier prompts come as another entry.
+EXCHANGE_BYTES = 5 * items.VALUE_BYTES  # What one takes in memory besides its text.
 
 Exchange = tuple[Message, bytes]  # A prompt, and its answer.
 
@@ -63,7 +65,7 @@ def read(file: File, hints: Hints) -> Iterator[Entry]:
         answer = conversation.utf8_of("assistant", activity.answer)
         chats[prompt.parent].append((prompt, answer))
         places.setdefault(prompt.parent, place)
-        held += len(prompt.utf8) + len(answer) + 5 * items.VALUE_BYTES
+        held += len(prompt.utf8) + len(answer) + EXCHANGE_BYTES
         if held > HELD_BYTES:
             yield from _emptied(chats, places)
             held = 0

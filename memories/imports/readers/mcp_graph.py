@@ -9,6 +9,7 @@ import regex
 from memories.imports import records
 from memories.imports.entry import Entry, Hints
 from memories.imports.jsonstream import items
+from memories.imports.jsonstream.values import as_text
 from memories.imports.notes import noting
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
@@ -28,6 +29,7 @@ VERB = regex.compile(
     regex.IGNORECASE,
 )
 NEEDS_IS = regex.compile(r"(?:married|related|located|based|interested|allergic) .*|.* (?:of|by)")
+HAS_A_VERB = regex.compile(r"\w+[^s\W]s |(?:is|was|has) ")
 
 
 def recognises(file: File) -> bool:
@@ -100,7 +102,7 @@ def _relation(relation: dict[str, Any]) -> list[dict[str, Any]]:
     verb = _words(relation["relationType"])
     if not (start and verb and end):
         return []
-    if NEEDS_IS.fullmatch(verb) and not regex.match(r"\w+[^s\W]s |(?:is|was|has) ", verb):
+    if NEEDS_IS.fullmatch(verb) and not HAS_A_VERB.match(verb):
         verb = f"is {verb}"
     if end == USER:
         end = "the user"
@@ -123,9 +125,7 @@ def _words(value: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str):
-        return ""
-    return " ".join(value.split())
+    return " ".join(as_text(value).split())
 
 
 READER = Reader(

@@ -1,6 +1,5 @@
 """MemoryHub's own export."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -48,7 +47,8 @@ def _fields(file: File) -> dict[str, Any]:
     if {"version", "layer"} <= file.wrapper.keys():
         return file.wrapper
     around: dict[str, Any] = {}
-    deque(items.read(file.open, LISTS, around), maxlen=0)
+    for _ in items.read(file.open, LISTS, around):
+        pass  # Which fills `around`.
     return around
 
 

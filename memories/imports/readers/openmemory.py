@@ -10,8 +10,8 @@ from memories import limits
 from memories.errors import RefusedError
 from memories.imports import records
 from memories.imports.entry import Entry, Hints
+from memories.imports.jsonstream.values import as_list, as_object
 from memories.imports.readers import json_list, whole
-from memories.imports.readers.conversation import as_list, as_object
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 

@@ -7,13 +7,12 @@ import regex
 from memories import limits
 from memories.imports import lines
 from memories.imports.entry import Entry, Hints
-from memories.imports.markdown import sectioning
+from memories.imports.markdown import markup, titles
 from memories.imports.notes import headings, instructions, noting, structure
 from memories.imports.readers import whole
 from memories.imports.readers.reader import File, Reader
 from memories.models import Import
 
-SUFFIXES = (".md", ".markdown", ".mdown", ".mkd")
 AGENTS_FILES = ("user", "claude", "claude.local", "agents", "gemini")
 AGENTS_FOLDERS = frozenset({"memory", "memories"})
 NO_NAME = regex.compile(r"[a-zA-Z]?[\d_-]*")
@@ -24,14 +23,14 @@ def recognises(file: File) -> bool:
     text = whole.unfenced(file.head)
     if listed := structure.listed_in(text):
         return structure.is_needed(listed)
-    looks_like_it = file.suffix in SUFFIXES or structure.has_headings(text)
+    looks_like_it = file.suffix in markup.SUFFIXES or structure.has_headings(text)
     return (looks_like_it and file.size <= LIST_BYTES) or structure.is_needed(text)
 
 
 def read(file: File, hints: Hints) -> list[Entry]:
     text = whole.text_of(file, most=limits.DOCUMENT_BYTES)
     remarks = []
-    if file.suffix not in SUFFIXES and (listed := structure.listed_in(text)):
+    if file.suffix not in markup.SUFFIXES and (listed := structure.listed_in(text)):
         remarks = [one for one in lines.read(text, hints) if one.problem == lines.OUTSIDE]
         text = listed
     about = _about(file, text)
@@ -43,7 +42,7 @@ def is_an_agents(path: PurePosixPath) -> bool:
     """Whether it holds memories, in a zip of a folder that has other things too."""
     path = PurePosixPath(str(path).casefold())
     is_named = path.stem in AGENTS_FILES or not AGENTS_FOLDERS.isdisjoint(path.parts)
-    return is_named and path.suffix in SUFFIXES and "node_modules" not in path.parts
+    return is_named and path.suffix in markup.SUFFIXES and "node_modules" not in path.parts
 
 
 def _about(file: File, text: str) -> list[str]:
@@ -52,7 +51,7 @@ def _about(file: File, text: str) -> list[str]:
         return [day[0]]
     has_a_title = text.lstrip().startswith("# ")
     if len(file.beside) > 1 and not has_a_title and not NO_NAME.fullmatch(file.path.stem):
-        return [sectioning.title_from(file.path.name)]
+        return [titles.title_from(file.path.name)]
     return []
 
 

@@ -1,6 +1,5 @@
 """What a format's reader is. Each is a module beside this one, listed in `known.py`."""
 
-import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,10 +31,6 @@ class File:
     size: int
     open: Callable[[], IO[bytes]]  # At its start, each time. Whoever opens it closes it.
     beside: Sequence["File"] = field(default=(), repr=False, compare=False)  # All of its zip's.
-
-    @classmethod
-    def of(cls, name: str, data: bytes) -> "File":
-        return cls(PurePosixPath(name), len(data), lambda: io.BytesIO(data))
 
     @cached_property
     def head(self) -> str:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memories.imports.readers.conversation import as_keyword, as_list, as_object
+from memories.imports.jsonstream.values import as_keyword, as_list, as_object, as_text
 
 
 def exchange_in(record: dict[str, Any]) -> tuple[str, str]:
@@ -13,7 +13,7 @@ def exchange_in(record: dict[str, Any]) -> tuple[str, str]:
     for interaction in map(as_object, as_list(record.get("userInteractions"))[:1]):
         fields = as_object(interaction.get("userInteraction"))
         named = {name: _unpacked(value) for name, value in fields.items()}
-    return _text(named.get("request")), _text(named.get("response"))
+    return as_text(named.get("request")), as_text(named.get("response"))
 
 
 def _unpacked(value: Any) -> str:
@@ -21,11 +21,5 @@ def _unpacked(value: Any) -> str:
     try:
         parts = as_list(json.loads(value))
     except (TypeError, ValueError, RecursionError):
-        return _text(value)
-    return "\n".join(_text(as_object(part).get("text")) for part in parts).strip()
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    return ""
+        return as_text(value)
+    return "\n".join(as_text(as_object(part).get("text")) for part in parts).strip()

@@ -144,13 +144,14 @@ def _activity(cells: Mapping[str, list[Line]], links: list[str]) -> Activity:
     dated = [number for number in range(1, plain) if times.looks_like_one(body[number].text)]
     at = max(dated, default=plain)
     time = None
+    answer = body[at:]
     if dated:
         time = times.read(body[at].text)
+        answer = body[at + 1 :]
     # The header may name a site that was visited. The caption opens with "Products:".
     caption = [line.text for line in cells.get("caption", [])]
     product = "".join(caption[1:2]) or _joined(cells.get("header", []))
-    answer = _joined(body[at + bool(dated) :])
-    return Activity(product, _title(body[:at]), time, answer, " ".join(links + caption))
+    return Activity(product, _title(body[:at]), time, _joined(answer), " ".join(links + caption))
 
 
 def _title(lines: list[Line]) -> str:

@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from memories import limits
-from memories.imports import recognising
 from memories.imports.documents import gathering
-from memories.imports.documents.gathering import Upload
 from memories.imports.uploads import pieces
 from memories.imports.uploads.pieces import PIECE_BYTES
-from memories.imports.zips import unzipping
+from memories.imports.uploads.upload import Upload
+from memories.imports.zips import downloads, unzipping
 from policies.models import Layer
 
 LARGE_BYTES = 8 * limits.MIB
@@ -26,7 +25,7 @@ def in_upload(upload: Upload, layer: str) -> list[int]:
         return []
     if layer == Layer.PERSONAL:
         members = unzipping.listed(upload.stream, limits.EXPORT_ZIP_FILES)
-        return _among(members, size, recognising.may_be_read)
+        return _among(members, size, downloads.may_be_read)
     return _among(unzipping.members(upload.stream), size, gathering.may_be_read)
 
 

@@ -10,10 +10,9 @@ from django.utils.crypto import salted_hmac
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports.documents import gathering
-from memories.imports.documents.gathering import Upload
 from memories.imports.uploads import gaps, pieces
 from memories.imports.uploads.pieces import PIECE_BYTES
+from memories.imports.uploads.upload import Upload, tidy_path
 from memories.models import Import, WaitingFile
 
 COPY = "COPY memories_piece (file_id, number, encrypted) FROM STDIN (FORMAT BINARY)"
@@ -33,7 +32,7 @@ def describe(job: Import, uploads: Sequence[Upload]) -> list[WaitingFile]:
     files = []
     for position, upload in enumerate(uploads):
         left_out = gaps.in_upload(upload, job.layer)
-        file = WaitingFile(job=job, position=position, name=gathering.tidy(upload.name))
+        file = WaitingFile(job=job, position=position, name=tidy_path(upload.name))
         file.size = upload.size
         file.gaps = left_out
         file.stored_size = upload.size - len(left_out) * PIECE_BYTES

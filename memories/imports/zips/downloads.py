@@ -6,14 +6,14 @@ from typing import IO
 
 from memories import limits
 from memories.errors import TooLargeError
-from memories.imports.readers import personal_notes
+from memories.imports.markdown import markup
 from memories.imports.readers.reader import File
 from memories.imports.zips import unzipping
 from memories.imports.zips.unzipping import Member
 
 SUFFIXES = (
     *(".json", ".jsonl", ".html", ".csv", ".tsv", ".txt", ".zip"),
-    *personal_notes.SUFFIXES,
+    *markup.SUFFIXES,
 )
 # These come with the chats' zip from ChatGPT's privacy portal, and hold uploads and pictures.
 ATTACHMENTS = ("files__*", "dall-e__*")

@@ -17,6 +17,7 @@ from memories.imports.stretch import Stretch
 from memories.imports.zips.inflating import Inflated
 
 STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+START_BYTES = 4
 DIRECTORY_ENTRY = b"PK\x01\x02"
 ENTRY_BYTES = 400  # In the list of entries, on average: room for long paths.
 LOCAL_HEADER = struct.Struct("<26x2H")  # The lengths of a name and an extra field, which follow it.

@@ -7,7 +7,7 @@ from memories.access import Caller
 from memories.imports.documents import folders
 from memories.imports.documents.receiving import Choices
 from memories.imports.report import Report
-from memoryhub.management import reports
+from memoryhub.management import import_reports
 from memoryhub.management.person import PersonCommand
 from policies.models import Layer
 
@@ -45,11 +45,11 @@ class Command(PersonCommand):
         )
         if options["preview"]:
             job = folders.receive(caller, path, layer, choices)
-            self.stdout.writelines(reports.of_documents(Report(job)))
+            self.stdout.writelines(import_reports.of_documents(Report(job)))
             job.delete()
             return
         report = folders.load(caller, path, layer, choices)
-        self.stdout.writelines(reports.of_documents(report))
+        self.stdout.writelines(import_reports.of_documents(report))
         if report.job.error:
             raise CommandError(report.job.error)
         if report.rejected:

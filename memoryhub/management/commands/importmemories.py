@@ -9,14 +9,14 @@ from tqdm import tqdm
 
 from memories.access import Caller
 from memories.imports import intake, running, undo
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.report import Report
 from memories.imports.uploads import spool
+from memories.imports.uploads.upload import Upload
 from memories.models import Import
 from memories.retain import processing
-from memoryhub.management import reports
+from memoryhub.management import import_reports
 from memoryhub.management.person import PersonCommand
 
 
@@ -60,7 +60,7 @@ class Command(PersonCommand):
     def _preview(self, job: Import) -> None:
         self.stdout.write(f"Read as {job.read_as}.")
         if job.format == Import.Format.DOCUMENTS:
-            self.stdout.writelines(reports.of_documents(Report(job)))
+            self.stdout.writelines(import_reports.of_documents(Report(job)))
         for row in job.rows.filter(file=None).iterator(chunk_size=50):
             if row.outcome:
                 self.stdout.write(f"{row.place}: left out. {row.reason}")
@@ -84,7 +84,7 @@ class Command(PersonCommand):
 
     def _summarise(self, report: Report) -> None:
         if report.is_documents:
-            self.stdout.writelines(reports.of_documents(report))
+            self.stdout.writelines(import_reports.of_documents(report))
         else:
             self._summarise_rows(report)
         if report.job.error:

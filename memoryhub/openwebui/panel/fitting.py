@@ -17,6 +17,8 @@ TOPIC = "The topic, such as “my health”. This memory is erased too."
 
 
 class Fitting:
+    """Chooses the buttons that fit a memory."""
+
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
         self._profiles: dict[tuple[str, bool], list[Memory]] = {}  # By where they may be sent.

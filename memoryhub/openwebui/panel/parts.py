@@ -25,6 +25,8 @@ class Choice:
 
 @dataclass
 class Action:
+    """A button."""
+
     label: str
     act: dict[str, Any]  # It comes back as it is, with the field's `text` and the `choice`.
     confirm: str = ""

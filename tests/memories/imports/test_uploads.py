@@ -21,11 +21,11 @@ from django.utils import timezone
 from memories import limits, tasks
 from memories.curate import forget, uniting
 from memories.imports import intake, recognising
-from memories.imports.documents.gathering import Upload
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
 from memories.imports.uploads import filling, gaps, spool, waiting, worker
 from memories.imports.uploads.pieces import PIECE_BYTES
+from memories.imports.uploads.upload import Upload
 from memories.models import Import, ImportRow, Namespace, Piece, WaitingFile, Withdrawal
 from memoryhub.accounts import removal
 from memoryhub.postgres import archive
