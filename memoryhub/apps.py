@@ -1,5 +1,8 @@
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin
+from django.db.backends.signals import connection_created
+
+from memoryhub.postgres import tuning
 
 
 class MemoryHubConfig(AppConfig):
@@ -9,6 +12,8 @@ class MemoryHubConfig(AppConfig):
     def ready(self) -> None:
         # Importing the Celery app binds every shared task to it.
         from memoryhub import celery  # noqa: F401
+
+        connection_created.connect(tuning.apply)
 
 
 class AdminConfig(admin.AdminConfig):

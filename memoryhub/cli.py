@@ -10,7 +10,7 @@ from django.core.management import CommandError, execute_from_command_line
 from django.db import OperationalError, connections
 
 from memoryhub import environment
-from memoryhub.postgres import schema
+from memoryhub.postgres import pooler, schema
 from memoryhub.postgres.cluster import Cluster
 
 WITHOUT_DATABASE = {
@@ -56,6 +56,8 @@ def _command_in(argv: list[str]) -> str:
 
 def _run(argv: list[str]) -> None:
     command = _command_in(argv)
+    if command not in {*WITHOUT_DATABASE, "doctor"}:  # Which reports it in its own way.
+        pooler.require_sessions()
     with ExitStack() as stack:
         if settings.EMBEDDED_DATABASE and command not in WITHOUT_DATABASE:
             started = stack.enter_context(Cluster(environment.DATA_DIR).in_use())

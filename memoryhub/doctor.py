@@ -20,7 +20,7 @@ from memories.search import reembed
 from memoryhub import celery
 from memoryhub.accounts.models import Service
 from memoryhub.openwebui import bridge
-from memoryhub.postgres import schema
+from memoryhub.postgres import pooler, schema
 
 WORKER_PATIENCE_SECONDS = 10
 LONG_WAIT = timedelta(minutes=10)
@@ -28,6 +28,7 @@ LONG_WAIT = timedelta(minutes=10)
 
 def database() -> str:
     try:
+        pooler.require_sessions()
         version = schema.pgvector_version()
     except OperationalError as error:
         raise CommandError(schema.explain(error)) from error

@@ -151,15 +151,7 @@ DATABASES = {
         # Each thread keeps its connection, which makes the threads the pool.
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
-        "OPTIONS": {
-            "connect_timeout": 5,
-            # An iterative scan goes on until enough rows have passed the filters.
-            "options": (
-                "-c jit=off -c plan_cache_mode=force_generic_plan "
-                "-c hnsw.iterative_scan=relaxed_order -c hnsw.ef_search=200"
-            ),
-            **_connection,
-        },
+        "OPTIONS": {"connect_timeout": 5, **_connection},
     }
 }
 

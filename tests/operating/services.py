@@ -6,9 +6,11 @@ import socket
 import subprocess
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import psycopg
 
+from memoryhub.environment import IS_ROOT
 from memoryhub.postgres.cluster import Cluster
 from tests.support.server import free_port, wait_for
 
@@ -85,3 +87,27 @@ class Redis(Daemon):
         port = free_port()
         super().__init__(port, "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "")
         self.url = f"redis://127.0.0.1:{port}/0"
+
+
+class PgBouncer(Daemon):
+    """In front of one database. All but the `options` and its addresses is its default."""
+
+    def __init__(self, database_url, **options):
+        database = urlsplit(database_url)
+        port = free_port()
+        self.url = database_url.replace(f":{database.port}/", f":{port}/")
+        self.folder = Path(tempfile.mkdtemp(prefix="memoryhub-pgbouncer-"))
+        self.folder.chmod(0o755)
+        users = self.folder / "users"
+        users.write_text(f'"{database.username}" "{unquote(database.password)}"\n')
+        options |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": ""}
+        if IS_ROOT:
+            options["user"] = "nobody"
+        lines = ["[databases]", f"* = host=127.0.0.1 port={database.port}", "[pgbouncer]"]
+        lines += [f"{name} = {value}" for name, value in (options | {"auth_file": users}).items()]
+        (self.folder / "ini").write_text("\n".join(lines))
+        super().__init__(port, "pgbouncer", "--quiet", self.folder / "ini")
+
+    def __exit__(self, *exception):
+        self.stop()
+        shutil.rmtree(self.folder)

@@ -1,4 +1,4 @@
-"""MemoryHub on an operator's own Postgres and Redis."""
+"""MemoryHub on an operator's own Postgres, PgBouncer and Redis."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 import redis
 
-from tests.operating.services import Redis
+from tests.operating.services import PgBouncer, Redis
 from tests.operating.turns import Hang, assert_stored_once, echo, recalled, retain
 from tests.support.server import Server, kill, wait_for
 
@@ -30,6 +30,33 @@ def test_a_postgres_restart_in_mid_job_loses_nothing_and_needs_no_restart_of_our
                 postgres.start()
         assert_stored_once(ann, jobs | retain(ann, 3))
         assert not any(private in hub.output for private in ("locker", "a-real-pw"))
+
+
+def test_pgbouncer_works_with_its_defaults_and_is_refused_where_it_shares_sessions(
+    postgres, with_llm
+):
+    database = postgres.database()
+    variables = with_llm | {"WEB_PROCESSES": 3}
+    with PgBouncer(database) as pooler, Server(**variables, DATABASE_URL=pooler.url) as hub:
+        assert "runs with MEMORYHUB_WEB_PROCESSES=1" in hub.output
+        key = hub.service_key
+
+        def talk(number):
+            with hub.client(f"person {number}", key) as client:
+                assert_stored_once(client, retain(client, number))
+                assert recalled(client, "Which locker is mine?")
+
+        with ThreadPoolExecutor(12) as threads:
+            list(threads.map(talk, range(12)))
+        hub.run("backup", "backup.zip")
+        assert "ok    Database" in hub.run("doctor", check=False).stdout
+
+        for mode, command in [("transaction", "doctor"), ("statement", "migrate")]:
+            with PgBouncer(database, pool_mode=mode) as sharing:
+                hub.variables["DATABASE_URL"] = sharing.url
+                refused = hub.run(command, check=False)
+            assert refused.returncode
+            assert "Set pool_mode = session" in refused.stdout + refused.stderr
 
 
 class TestScaledOut:

@@ -19,7 +19,7 @@ from memories.models import Namespace
 from memoryhub import celery, environment, metrics
 from memoryhub.accounts.models import User
 from memoryhub.background_fetch import BackgroundFetch
-from memoryhub.postgres import schema
+from memoryhub.postgres import fitting, schema
 from memoryhub.postgres.cluster import Cluster
 from memoryhub.supervisor import Supervisor, run_module
 
@@ -53,6 +53,8 @@ class Command(BaseCommand):
                 listener = stack.enter_context(listen(host, port))
             schema.migrate()
             fetch_models()
+            if warning := fitting.fit_to_pool(only):
+                self.stderr.write(warning)
             if only != "web":
                 start_worker(supervisor)
                 # Not the worker's `--beat`, a child of its own whose death nobody would notice.
