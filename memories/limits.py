@@ -1,5 +1,7 @@
 """The stated limits: see docs/privacy.md."""
 
+from datetime import timedelta
+
 MIB = 1024 * 1024
 GIB = 1024 * MIB
 
@@ -61,3 +63,4 @@ TOPIC_TRACES = 500  # The quotes and the like that a new topic is looked for in 
 SHARES_PER_MESSAGE = 5
 
 WEB_THREADS = 8  # Of each web process.
+LONGEST_OUTAGE = timedelta(minutes=10)  # Of the embeddings endpoint, that the worker waits out.

@@ -12,8 +12,14 @@ from django.db.models import QuerySet
 
 from memories.access import Caller, Right
 from memories.curate import editing, forget
-from memories.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
-from memories.language import embedder
+from memories.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    RefusedError,
+    UnavailableError,
+)
+from memories.language import embedder, patience
 from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
 from memories.models.memory import bulky_of
 from memories.search import finding
@@ -102,7 +108,11 @@ def audit_trail(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[AuditEntr
 
 
 def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:
-    [vector] = embedder.current().documents([memory.content])
+    try:
+        with patience.searching():
+            [vector] = embedder.current().documents([memory.content])
+    except UnavailableError:  # No reason to hold up a moderator.
+        return []
     nearest = finding.nearest(finding.Reach(memory.namespace), vector, NEAREST)
     return [(entry, similarity) for entry, similarity in nearest if similarity >= NEAR_ENOUGH]
 

@@ -8,7 +8,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from memories import jobs, locks
+from memories import jobs, limits, locks
 from memories.access import Caller, Right
 from memories.errors import OutageError, RefusedError
 from memories.imports import admitting, intake
@@ -24,7 +24,6 @@ logger = logging.getLogger(__name__)
 BATCH = 50
 SLICE_SECONDS = 1
 MAX_ATTEMPTS = 5
-LONGEST_OUTAGE = timedelta(minutes=10)
 PREVIEW_LIFE = timedelta(days=1)
 TURN_FIELDS = ("turn_ids", "turn_times", "turn_models")
 
@@ -80,7 +79,7 @@ def _attempt(job: Import) -> None:
 
 def _wait_out(job: Import, error: OutageError) -> None:
     stalled_at = job.stalled_at or timezone.now()
-    if timezone.now() - stalled_at > LONGEST_OUTAGE:
+    if timezone.now() - stalled_at > limits.LONGEST_OUTAGE:
         _fail(job, str(error))
     else:
         _update(job, attempts=job.attempts, stalled_at=stalled_at)

@@ -12,6 +12,7 @@ from memories.curate.browse import QUERY_CHARS, Filters, browse
 from memories.models import Channel, Outcome
 from memories.pages.base import Page
 from memories.pages.forms import Text
+from memories.pages.refusals import refusals_on
 from memories.store import gate
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
@@ -57,8 +58,12 @@ class AboutMe(Page):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = InstructionForm(request.POST)
-        if not form.is_valid():
-            return self._page(form)
+        if form.is_valid():
+            with refusals_on(form):
+                return self._add(form)
+        return self._page(form)
+
+    def _add(self, form: InstructionForm) -> HttpResponse:
         words = form.cleaned_data["instruction"]
         candidate = Candidate(words, kind=INSTRUCTION, reason="Added by hand.")
         [result] = gate.admit(self.caller, self.caller.personal, [candidate], channel=Channel.PAGE)

@@ -18,6 +18,7 @@ from memories.models import Channel, Memory, Outcome, Status
 from memories.models.memory import earliest_end
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
+from memories.pages.refusals import refusals_on
 from memories.store import gate, sharing, wording
 from memories.store.candidate import Candidate
 from memories.templatetags.pages import list_of
@@ -41,13 +42,17 @@ class Add(Editor):
         return self.editor(MemoryForm(self.caller.personal))
 
     def post(self, request: HttpRequest) -> HttpResponse:
+        form = MemoryForm(self.caller.personal, request.POST)
+        if form.is_valid():
+            with refusals_on(form):
+                return self._add(form)
+        return self.editor(form)
+
+    def _add(self, form: MemoryForm) -> HttpResponse:
         namespace = self.caller.personal
-        form = MemoryForm(namespace, request.POST)
-        if not form.is_valid():
-            return self.editor(form)
-        keeps_both = "both" in request.POST
+        keeps_both = "both" in self.request.POST
         candidate = Candidate(**form.changes(), verbatim=keeps_both, reason="Added by hand.")
-        has_chosen = keeps_both or "same" in request.POST
+        has_chosen = keeps_both or "same" in self.request.POST
         if not has_chosen and (twin := gate.reworded_by(self.caller, namespace, candidate)):
             return self.editor(form, twin=twin)
         [result] = gate.admit(self.caller, namespace, [candidate], channel=Channel.PAGE)

@@ -11,8 +11,8 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from memories import extraction, locks
-from memories.errors import UnavailableError
+from memories import extraction, limits, locks
+from memories.errors import OutageError, UnavailableError
 from memories.extraction import explicit
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 # How often a turn may kill its worker once it is a suspect, before it is given up on.
 SPARE_ATTEMPTS = 3
 MOST_INTERRUPTIONS = locks.SUSPECT_AFTER + SPARE_ATTEMPTS
+OUTAGE_PAUSE = timedelta(seconds=10)
 UNDER_WAY = (Progress.QUEUED, Progress.RUNNING)
 UNCHECKED = "Its words were dropped, since they could not be checked against “Never remember”."
 
@@ -115,6 +116,8 @@ def _process(source: Source) -> None:
         _read(source)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The sweep brings this turn back.
+    except OutageError as error:
+        _wait_out(source, error)
     except UnavailableError as error:
         _fail_unread(source, ExtractionError(str(error)))
     except Exception as error:
@@ -181,6 +184,22 @@ def _still_stands(source: Source) -> bool:
 def _put_back(source: Source, **changes: Any) -> None:
     """This does not count as an attempt."""
     _update(source, status=Progress.QUEUED, attempts=F("attempts") - 1, **changes)
+
+
+def _wait_out(source: Source, error: OutageError) -> None:
+    """It keeps one attempt, by which later turns know to wait for it."""
+    now = timezone.now()
+    if now - source.created_at > limits.LONGEST_OUTAGE:
+        _fail_unread(source, ExtractionError(str(error)))
+        return
+    _update(
+        source,
+        status=Progress.QUEUED,
+        attempts=max(source.attempts - 1, 1),
+        interruptions=0,
+        due_at=now + OUTAGE_PAUSE,
+        error=str(error),
+    )
 
 
 def _fail_unread(source: Source, error: ExtractionError) -> None:

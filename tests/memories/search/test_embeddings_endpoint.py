@@ -13,14 +13,15 @@ from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
 
-from memories import language
+from memories import language, limits
 from memories.errors import UnavailableError
 from memories.imports import running
 from memories.language import embedder, embeddings_endpoint, examples, words
 from memories.models import Memory, Namespace
+from memories.retain import processing
 from memories.search import reembed, vector_index
 from tests.memories.search.test_vector_index import indexes
-from tests.support import embeddings, importing
+from tests.support import embeddings, importing, people
 from tests.support.llm import Raw, ScriptedLLM
 
 FACTS = ["I am a ferry pilot", "Oyelaran services my boiler", "My daughter plays the trombone"]
@@ -191,7 +192,7 @@ def test_an_import_fails_after_a_long_outage(endpoint, owner):
     job = importing.send(owner, "\n".join(FACTS))
     endpoint.default = error(503, "Loading the model")
     running.run_slice(owner.namespace.pk)
-    with time_machine.travel(timezone.now() + running.LONGEST_OUTAGE + timedelta(seconds=1)):
+    with time_machine.travel(timezone.now() + limits.LONGEST_OUTAGE + timedelta(seconds=1)):
         running.run_slice(owner.namespace.pk)
     assert owner.status(job)["status"] == "failed"
     assert "embeddings endpoint" in owner.status(job)["error"]
@@ -219,8 +220,10 @@ def test_an_import_that_waits_takes_no_lock_until_the_endpoint_answers(
     assert not locked
 
 
-def test_searches_go_by_keywords_while_the_endpoint_is_away(endpoint, member, support, subtests):
-    owner = member
+def test_searches_go_by_keywords_while_the_endpoint_is_away(
+    endpoint, owner, moderator, support, subtests
+):
+    owner.join(support).add("Goats climb trees", "public")
     owner.add_all([{"content": text} for text in FACTS])
     owner.add("Answer in short sentences", kind="instruction")
     owner.add("I am left-handed", pinned=True)
@@ -246,9 +249,36 @@ def test_searches_go_by_keywords_while_the_endpoint_is_away(endpoint, member, su
             assert "by the words" in owner.browser.post("/preview", {"message": "Boiler?"}).text
             refused = owner.call("post", "memories", {"items": [{"content": "I keep bees"}]}, 503)
             assert "embeddings endpoint" in refused["error"]["message"]
+            for page, field in [("/memories/new", "content"), ("/about", "instruction")]:
+                shown = owner.browser.post(page, {field: "Mention my bees", "kind": "fact"}).text
+                assert "embeddings endpoint" in shown
+                assert "Mention my bees" in shown
+            assert "Goats climb" in moderator.browser.get("/moderation").text
             owner.retain("I keep bees")
 
     assert "keywords_only" not in owner.briefing("Who looks after the boiler?")
+
+
+def test_a_turn_outlasts_an_outage_but_not_a_long_one(endpoint, owner):
+    endpoint.default.refusal = lambda texts: error(503, "Loading the model")
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+
+        def wait(job, times):
+            for _ in range(times):
+                people.work()
+                clock.shift(processing.OUTAGE_PAUSE)
+            return owner.status(job)
+
+        first = owner.retain("Remember that I keep bees")
+        assert wait(first, 5)["status"] == "queued"
+        clock.shift(limits.LONGEST_OUTAGE)
+        assert wait(first, 5)["status"] == "failed"
+
+        second = owner.retain("Remember that I am a ferry pilot")
+        assert "embeddings endpoint" in wait(second, 5)["error"]
+        endpoint.default.refusal = lambda texts: None
+        assert wait(second, 1)["status"] == "done"
+    assert len(owner.contents(q="ferry")) == 1
 
 
 def test_once_the_worker_has_started_a_recall_embeds_only_its_message(endpoint, owner):
