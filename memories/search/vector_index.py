@@ -18,10 +18,12 @@ LARGE = 2_000
 MAX_WIDTH = 4_000  # Wider vectors can't be indexed by pgvector.
 PREFIX = "memory_hnsw_"
 
+# A change of status puts a row into every index anew, and these take most of that time. So they
+# leave out the trash, which is seldom searched, and then exactly.
 CREATE = sql.SQL(
     "CREATE INDEX CONCURRENTLY {name} ON memories_memory "
     "USING hnsw (({vector}::halfvec({width})) halfvec_ip_ops) "
-    "WHERE namespace_id = {namespace} AND {label} = {embedder}"
+    "WHERE namespace_id = {namespace} AND {label} = {embedder} AND status <> 'trashed'"
 )
 
 
@@ -60,11 +62,11 @@ def maintain() -> None:
 
 
 def _existing() -> dict[str, bool]:
-    """Whether each index is valid, by its name."""
+    """Whether each index is valid, by its name. An earlier release's, with the trash, is not."""
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT relname, indisvalid FROM pg_index JOIN pg_class ON oid = indexrelid "
-            "WHERE starts_with(relname, %s)",
+            "SELECT relname, indisvalid AND pg_get_expr(indpred, indrelid) ~ 'trashed' "
+            "FROM pg_index JOIN pg_class ON oid = indexrelid WHERE starts_with(relname, %s)",
             [PREFIX],
         )
         return dict(cursor.fetchall())

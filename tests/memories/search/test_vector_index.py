@@ -1,5 +1,6 @@
 import pytest
 from django.db import connection, transaction
+from psycopg import sql
 
 from memories.language import embedder
 from memories.search import common_terms, indexing, reembed, vector_index
@@ -50,6 +51,39 @@ def test_only_a_large_namespace_is_indexed_and_a_small_one_loses_nothing_by_it(o
 
 
 @pytest.mark.django_db(transaction=True)
+def test_an_earlier_releases_index_is_rebuilt_once_without_the_trash(owner, monkeypatch):
+    def definitions():
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT oid, pg_get_indexdef(oid) FROM pg_class WHERE starts_with(relname, %s)",
+                [vector_index.PREFIX],
+            )
+            return dict(cursor.fetchall())
+
+    monkeypatch.setattr(vector_index, "LARGE", 2)
+    tea, *_ = owner.add_all([{"content": f"I own {n} tins of {tea}"} for n, tea in enumerate(TEAS)])
+    with monkeypatch.context() as earlier:
+        whole = vector_index.CREATE.as_string().removesuffix(" AND status <> 'trashed'")
+        earlier.setattr(vector_index, "CREATE", sql.SQL(whole))
+        vector_index.maintain()
+    assert ["trashed" in text for text in definitions().values()] == [False, False]
+
+    vector_index.maintain()
+    rebuilt = definitions()
+    assert ["trashed" in text for text in rebuilt.values()] == [True, True]
+    vector_index.maintain()
+    assert definitions() == rebuilt
+
+    owner.call("delete", f"memories/{tea}")
+    assert owner.contents(q=f"my {TEAS[0]} tins", status="trashed") == [
+        f"I own 0 tins of {TEAS[0]}"
+    ]
+    owner.call("post", "wipe", {"layer": "personal", "confirm": True})
+    vector_index.maintain()
+    assert indexes() == []
+
+
+@pytest.mark.django_db(transaction=True)
 def test_leaving_out_a_large_namespaces_common_terms_changes_nothing(owner, monkeypatch):
     monkeypatch.setattr(vector_index, "LARGE", 4)
     monkeypatch.setattr(common_terms, "KEPT_SECONDS", 10**9)
@@ -77,7 +111,7 @@ def test_recalls_vectors_get_an_index_once_a_large_namespace_has_them(owner, mon
         cursor.execute("SET enable_sort = off")
         cursor.execute(
             "EXPLAIN SELECT id FROM memories_memory WHERE namespace_id = %s "
-            "AND recall_embedder = %s "
+            "AND recall_embedder = %s AND status IN ('active', 'paused') "
             "ORDER BY recall_embedding::halfvec(384) <#> %s::halfvec(384) LIMIT 3",
             [owner.namespace.pk, embedder.recall_id(), str(vector.tolist())],
         )
