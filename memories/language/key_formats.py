@@ -29,8 +29,10 @@ AWS_ID = r"(?:AKIA|ASIA)[A-Z\d]{16}"
 JWT = r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"
 # An id and its secret, as Discord, Telegram and Zhipu issue them. In an address it is a file.
 IN_PARTS = r"(?<![/.])(?P<parts>(?:[\w-]{20,}+\.|\d{8,12}:)(?:[\w-]{6}\.)?[\w-]{16,}+)"
+# The last four all start so, and ordinary words are spared the trying of each.
+LONG_WORD = r"(?<![\w-])(?=[\w.:-]{16})"
 KEY = regex.compile(
-    rf"{PRIVATE_KEY}|{IN_A_URL}|{IN_A_HEADER}|(?<![\w-])(?:{PREFIXED}|{AWS_ID}|{JWT}|{IN_PARTS})",
+    rf"{PRIVATE_KEY}|{IN_A_URL}|{IN_A_HEADER}|{LONG_WORD}(?:{PREFIXED}|{AWS_ID}|{JWT}|{IN_PARTS})",
     regex.ASCII,
     prefixes=PREFIXES.split(),
 )

@@ -16,6 +16,8 @@ CARD = regex.compile(r"(?<![\w+-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
 
 
 def mask(text: str) -> str:
+    if not text:  # As most titles and quotes are, and the scanner is slow to start.
+        return text
     kept = []
     position = 0
     for start, end in sorted(_spans(text)):
