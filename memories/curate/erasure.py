@@ -1,6 +1,7 @@
 """Erases text for good: from memories, revisions, quotes, the decision log and queued work."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -8,7 +9,7 @@ from uuid import UUID
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from memories.curate import documents
-from memories.language import words
+from memories.language import needles
 from memories.models import (
     ACCEPTED,
     UNFINISHED,
@@ -29,6 +30,9 @@ from memories.models import (
 from memories.search import indexing
 from memories.store import ancestry, conflicts, returning, rewording, seconding
 from policies.models import Layer
+
+# A file is one source for all its memories, so the time tells the occasions apart.
+Occasion = tuple[UUID | None, datetime]
 
 
 def begin_erasure(namespace: Namespace) -> None:
@@ -103,35 +107,34 @@ def delete(memories: QuerySet[Memory]) -> None:
     # Locked first, or a recall that is noted meanwhile would leave a row pointing at one of them.
     locked = Memory.objects.filter(pk__in=memories.values("pk")).select_for_update()
     their_documents = set(locked.values_list("document", flat=True)) - {None}
-    memories.only("pk").delete()
+    # A namespace's own manager would fetch a deferred namespace for each row.
+    memories.only("pk", "namespace").delete()
     if their_documents:
         documents.erase_empty(their_documents)
 
 
 def _survivors(doomed: set[UUID]) -> list[tuple[Memory, Memory, Memory | None]]:
     """The parts that stay, each with the whole that it is within and what superseded that."""
-    survivors = []
-    for part in Memory.objects.filter(merged_into__in=doomed).exclude(pk__in=doomed):
-        whole = ancestry.outermost(part)
-        successor = ancestry.successors(whole).exclude(pk__in=doomed).first()
-        survivors.append((part, whole, successor))
-    return survivors
+    parts = Memory.objects.filter(merged_into__in=doomed).exclude(pk__in=doomed)
+    wholes = {part: ancestry.outermost(part) for part in parts}
+    return [(part, whole, ancestry.heir(whole, doomed)) for part, whole in wholes.items()]
 
 
 def _drop_shared_quotes(doomed: set[UUID]) -> None:
     """One sentence can support several memories, and would keep the erased words beside them."""
     quoted = Evidence.objects.filter(source__isnull=False).exclude(quote="")
     own = quoted.filter(memory__in=doomed, inherited=False)
-    # A file is one source for all its memories, so the time tells the occasions apart.
-    erased: dict[tuple[UUID | None, datetime], list[str]] = defaultdict(list)
+    erased: dict[Occasion, list[str]] = defaultdict(list)
     for source_id, at, quote in own.values_list("source", "at", "quote"):
         erased[source_id, at].append(quote)
     sources = {source_id for source_id, _ in erased}
-    shared = [
-        other.pk
-        for other in quoted.filter(source__in=sources).exclude(memory__in=doomed)
-        if any(words.overlap(other.quote, quote) for quote in erased[other.source_id, other.at])
-    ]
+    others: dict[Occasion, dict[int, str]] = defaultdict(dict)
+    beside = quoted.filter(source__in=sources).exclude(memory__in=doomed)
+    for pk, source_id, at, quote in beside.values_list("pk", "source", "at", "quote"):
+        others[source_id, at][pk] = quote
+    shared = []
+    for occasion in erased.keys() & others.keys():
+        shared += _overlapping(others[occasion], erased[occasion])
     Evidence.objects.filter(pk__in=shared).update(quote="")
     Review.objects.filter(source__in=sources).update(note="")
 
@@ -172,9 +175,9 @@ def _drop_rewordings(namespace_id: int, contents: set[str], doomed: set[UUID]) -
     for memory in others.filter(pk__in=holders):
         rewording.strike(memory, fingerprints - {memory.fingerprint})
     skipped = Decision.objects.filter(namespace=namespace_id, outcome=Outcome.SKIPPED)
-    for decision in skipped.exclude(candidate={}):
-        if indexing.fingerprint(decision.candidate["content"]) in fingerprints:
-            skipped.filter(pk=decision.pk).update(candidate={})
+    candidates = skipped.exclude(candidate={}).values_list("pk", "candidate")
+    same = [pk for pk, said in candidates if indexing.fingerprint(said["content"]) in fingerprints]
+    skipped.filter(pk__in=same).update(candidate={})
 
 
 def _drop_notes(namespace_id: int, contents: set[str]) -> None:
@@ -186,9 +189,14 @@ def _drop_notes(namespace_id: int, contents: set[str]) -> None:
 
 
 def _blank_overlapping(rows: QuerySet[Any], field: str, contents: set[str]) -> None:
-    for pk, text in rows.exclude(**{field: ""}).values_list("pk", field):
-        if any(words.overlap(text, content) for content in contents):
-            rows.filter(pk=pk).update(**{field: ""})
+    texts = dict(rows.exclude(**{field: ""}).values_list("pk", field))
+    rows.filter(pk__in=_overlapping(texts, contents)).update(**{field: ""})
+
+
+def _overlapping(texts: dict[int, str], erased: Iterable[str]) -> list[int]:
+    """The ids of the texts that hold any of the erased words, or are part of them."""
+    found = needles.overlapping(texts.values(), erased)
+    return [pk for pk, text in texts.items() if text in found]
 
 
 def _stop_their_turns(doomed: set[UUID]) -> None:

@@ -54,8 +54,7 @@ def forget(
         if memory.status == Status.ACTIVE and not caller.may_change(memory):
             raise ForbiddenError(f"Only moderators can erase an approved {memory.layer} memory.")
     authorship.check_erasing(caller, memories)
-    for memory in memories:
-        history.audit(memory, "forgotten", caller.person)
+    history.audit_all(memories, "forgotten", caller.person)
     waiting_rows.withdraw(namespace, memories, source_ids, chat_id)
     erased_words = _words_of(memories)
     named = Memory.objects.filter(pk__in=[memory.pk for memory in memories])

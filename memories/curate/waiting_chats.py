@@ -42,8 +42,9 @@ def unsay_turns(namespace: Namespace, source_ids: Collection[str]) -> None:
     if not source_ids:
         return
     waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="", is_chat=True)
-    for row in waiting.filter(turn_ids__overlap=list(source_ids)).iterator(chunk_size=20):
-        _empty_turns(row, set(source_ids))
+    forgotten = set(source_ids)
+    for row in waiting.filter(turn_ids__overlap=list(forgotten)).iterator(chunk_size=20):
+        _empty_turns(row, forgotten)
         row.save(update_fields=["data"])
 
 

@@ -46,8 +46,10 @@ def _keys_with_the_gist_of(wordings: set[str], namespace: Namespace) -> set[str]
     if not wordings:
         return set()
     gists = set(map(overruling.gist, wordings))
-    clues = Clues(wordings)
     waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="", is_chat=False)
+    if not waiting.exists():
+        return gists
+    clues = Clues(wordings)
     rows = waiting.values_list("key", KT("data__content")).iterator()
     return gists | {
         key for key, text in rows if text and clues.fit(text) and overruling.gist(text) in gists

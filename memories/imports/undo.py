@@ -75,7 +75,7 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     _take_back_changes(job)
     _bring_back_retired(job)
     if target == caller.personal:  # What it shared without asking.
-        erasure.take_back(Memory.objects.filter(arrivals__job=job, arrivals__made=True))
+        erasure.take_back(Memory.objects.filter(pk__in=arrivals.made_by(job.pk)))
     _erase(caller, job, _unwanted(job, target))
     _pass_on_wordings(job)
     sources = Source.objects.filter(pk__in=source_ids)
@@ -154,7 +154,7 @@ def _reinstate(memory: Memory) -> None:
 
 def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
     """Of the memories that it made, those that nobody has a claim to. The others keep a source."""
-    made = target.memories.filter(arrivals__job=job, arrivals__made=True)
+    made = target.memories.filter(pk__in=arrivals.made_by(job.pk))
     # Deleting it or preferring another is no claim, and being repeated counts through its source.
     given_up = [moves.TRASH.action, moves.REPLACE.action, moves.TURN_DOWN.action]
     changes = Revision.objects.filter(
@@ -177,7 +177,7 @@ def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
 
 def _pass_on_memories(job: Import, made: QuerySet[Memory]) -> set[UUID]:
     """Those that another import held too count as made by that one, and go if it is undone."""
-    others = Arrival.objects.filter(memory__in=made).exclude(job=job).select_related("job")
+    others = Arrival.objects.filter(memory__in=_ids(made)).exclude(job=job).select_related("job")
     heirs = list(others.order_by("memory", "pk").distinct("memory"))
     for heir in heirs:
         evidence = Evidence.objects.filter(memory=heir.memory_id)
@@ -201,8 +201,7 @@ def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:
     """What they had superseded comes back, unless something else has taken its place since."""
     superseding = Link.objects.filter(origin__in=unwanted, descent=Descent.SUPERSEDED)
     displaced = list(superseding.values_list("target", flat=True))
-    for memory in unwanted:
-        history.audit(memory, "import undone", caller.person)
+    history.audit_all(list(unwanted), "import undone", caller.person)
     undoing.unlist(unwanted)
     erasure.erase(unwanted, with_parts=False)
     for memory in Memory.objects.filter(pk__in=displaced, status=Status.REPLACED):

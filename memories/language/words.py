@@ -35,9 +35,12 @@ def fold(text: str) -> str:
 
 def overlap(first: str, second: str) -> bool:
     """Whether one text is part of the other."""
-    first = fold(first).strip(".!")
-    second = fold(second).strip(".!")
+    first, second = bare(first), bare(second)
     return first in second or second in first
+
+
+def bare(text: str) -> str:
+    return fold(text).strip(".!")
 
 
 def stems(text: str) -> list[str]:

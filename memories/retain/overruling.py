@@ -8,6 +8,7 @@ from django.db.models.fields.json import KT
 from memories.extraction import explicit
 from memories.extraction.findings import Findings, Retirement
 from memories.language import speaker, words
+from memories.language.needles import Needles
 from memories.models import (
     LIVE,
     UNFINISHED,
@@ -78,10 +79,10 @@ def _not_deleted_since(turn: Source, candidates: list[Candidate]) -> list[Candid
 def unsay_words(namespace: Namespace, texts: Iterable[str]) -> None:
     """For an erasure: a turn that still waits may say the same again."""
     texts = set(filter(None, texts))
-    if not texts:
+    unfinished = namespace.sources.filter(status__in=UNFINISHED)
+    if not (texts and unfinished.exists()):
         return
     erased = set(map(gist, texts))
-    unfinished = namespace.sources.filter(status__in=UNFINISHED)
     suspects = _narrowed(unfinished, Clues(texts))
     said = explicit.sentences_of(suspects.iterator())
     unsaid = {sentence for sentence in said if gist(sentence) in erased}
@@ -121,10 +122,11 @@ def unsay(turns: QuerySet[Source], unsaid: set[str]) -> None:
     """Takes sentences out of turns that have yet to be read, or may be tried again."""
     if not unsaid:
         return
+    needles = Needles(unsaid)
     for earlier in turns.iterator():
         messages = [dict(message) for message in earlier.messages]
         for message in messages:
-            for sentence in unsaid:
+            for sentence in needles.found_in(message["content"]):
                 message["content"] = message["content"].replace(sentence, "").strip()
         if messages == earlier.messages:
             continue

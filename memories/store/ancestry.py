@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from memories.models import Descent, Evidence, Link, Memory
 
@@ -73,6 +73,12 @@ def successors(memory: Memory) -> QuerySet[Memory]:
     return Memory.objects.filter(pk__in=later).order_by("created_at")
 
 
+def heir(memory: Memory, doomed: set[UUID], besides: Memory | None = None) -> Memory | None:
+    """The first of its successors that stays. The doomed are too many to send with each query."""
+    staying = (later for later in successors(memory) if later.pk not in doomed)
+    return next((later for later in staying if later != besides), None)
+
+
 def with_parts(memory_ids: set[UUID]) -> set[UUID]:
     def step(ids: set[UUID]) -> Iterable[UUID]:
         return Memory.objects.filter(merged_into__in=ids).values_list("pk", flat=True)
@@ -109,11 +115,11 @@ def outermost(part: Memory) -> Memory:
 
 def bridge(doomed: set[UUID]) -> None:
     """What these had superseded is still superseded, by whatever took their place."""
-    broken = Link.objects.filter(origin__in=doomed, descent=Descent.SUPERSEDED)
+    succeeded = Link.objects.filter(target=OuterRef("origin"), descent__in=STANDS_FOR)
+    broken = Link.objects.filter(Exists(succeeded), origin__in=doomed, descent=Descent.SUPERSEDED)
     for link in broken.exclude(target__in=doomed).with_ends():
-        heir = successors(link.origin).exclude(pk__in=[*doomed, link.target_id]).first()
-        if heir:
-            record(heir, link.target, Descent.SUPERSEDED, automatic=link.automatic)
+        if later := heir(link.origin, doomed, besides=link.target):
+            record(later, link.target, Descent.SUPERSEDED, automatic=link.automatic)
 
 
 def _closure(ids: set[UUID], step: Callable[[set[UUID]], Iterable[UUID]]) -> set[UUID]:

@@ -14,6 +14,11 @@ def record(job_id: UUID, memory_ids: Iterable[UUID], *, made: bool) -> None:
     Arrival.objects.bulk_create(rows, ignore_conflicts=True)
 
 
+def made_by(job_id: UUID) -> list[UUID]:
+    """A list, since Postgres may take a new import for a row or two, and join each with each."""
+    return list(Arrival.objects.filter(job=job_id, made=True).values_list("memory", flat=True))
+
+
 def record_changes(job_id: UUID, memory: Memory, changes: dict[str, Any]) -> None:
     """Call it before the memory is changed."""
     arrival, _ = Arrival.objects.get_or_create(job_id=job_id, memory=memory)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, F, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
@@ -85,28 +85,39 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> lis
         )
         for memory in memories
     )
-    for memory in memories:
-        audit(memory, action, actor)
+    audit_all(memories, action, actor)
     return revisions
 
 
 def audit(memory: Memory, action: str, actor: "User | None") -> None:
-    if memory.namespace.is_shared:
-        note(memory.namespace, actor, action, memory)
+    audit_all([memory], action, actor)
+
+
+def audit_all(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
+    shared = [memory for memory in memories if memory.namespace.is_shared]
+    AuditEntry.objects.bulk_create(_entry(one.namespace, actor, action, one) for one in shared)
 
 
 def note(layer: Namespace, actor: "User | None", action: str, memory: Memory | None = None) -> None:
     """In a shared layer's audit trail."""
+    _entry(layer, actor, action, memory).save()
+
+
+def _entry(
+    layer: Namespace, actor: "User | None", action: str, memory: Memory | None
+) -> AuditEntry:
     entry = AuditEntry(actor=actor, action=action, memory=memory)
     if layer.is_team:
         entry.team = layer
-    entry.save()
+    return entry
 
 
 def has_twin() -> Exists:
     """`twin_of` as a filter, for memories that are not live themselves."""
-    twins = Memory.objects.filter(
-        namespace=OuterRef("namespace"),
+    # With "+ 0", only the fingerprint's index serves. Postgres may take a namespace that has just
+    # been filled for a row or two, and read it all for each memory.
+    twins = Memory.objects.alias(home=F("namespace") + 0).filter(
+        home=OuterRef("namespace"),
         fingerprint=OuterRef("fingerprint"),
         scope=OuterRef("scope"),
         status__in=LIVE,

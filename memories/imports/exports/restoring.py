@@ -18,7 +18,7 @@ from memories.models import (
     Status,
 )
 from memories.search import dating, indexing
-from memories.store import changes, conflicts, instructions, lifecycle
+from memories.store import arrivals, changes, conflicts, instructions, lifecycle
 from policies.models import INSTRUCTION
 
 OWN_FIELDS = ("created_at", "updated_at", "hand_edited", "reason", "held_until")
@@ -86,7 +86,7 @@ def tie_together(job: Import, target: Namespace) -> None:
                     Link(namespace=target, origin_id=row.memory_id, target_id=end, **fields)
                 )
     Link.objects.bulk_create(links, batch_size=1000, ignore_conflicts=True)
-    brought = target.memories.filter(arrivals__job=job, arrivals__made=True)
+    brought = target.memories.filter(pk__in=arrivals.made_by(job.pk))
     inferring.descents(brought)
     inferring.parts(brought)
     conflicts.ask(target, [link.origin_id for link in links if link.kind == Link.Kind.CONFLICTS])
