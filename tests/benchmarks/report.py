@@ -10,6 +10,7 @@ from tests.benchmarks import (
     handbook,
     imports,
     instructions,
+    long_runs,
     periods,
     profile,
     requests,
@@ -21,6 +22,7 @@ from tests.benchmarks import (
 )
 from tests.benchmarks.clients import HttpPerson, OpenWebUIPerson
 from tests.support.llm import ScriptedLLM
+from tests.support.people import Person
 
 SETS = {"tuning": "", "second tuning": "second/", "held out": "held_out/"}
 EVERYDAY = {name: f"{folder}everyday.json" for name, folder in SETS.items()} | {
@@ -170,7 +172,11 @@ def imports_of(server, conversations):
 
 
 def load_of(server):
-    print(growth.table(growth.rows()), flush=True)
+    with growth.own_database():
+        print(growth.table(growth.rows()), end="\n\n", flush=True)
+        show(f"Trashing {growth.MANY:,} memories", f"{growth.trashing_many():.1f} s")
+        ratio, seconds, what = long_runs.worst(Person.named("typist"))
+    show("Ten times as long a run, at worst", f"ratio {ratio:.1f}, {seconds:.2f} s: {what}")
     print(f"\n{fairness.table()}", flush=True)
 
 
