@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# A process for each core. Each loads the models and has a Postgres of its own.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test lint e2e bench
+.PHONY: run test slow lint e2e bench
 
 run: .venv/.installed
 	@exec $(BIN)/python manage.py serve $(ARGS)
 
 test: .venv/.installed-dev .cache/provider/.installed
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+slow: .venv/.installed-dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -16,7 +21,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports --no-cache
 
 e2e: .venv/.installed-dev .cache/openwebui/.installed .cache/provider/.installed
-	$(BIN)/pytest -m e2e $(ARGS)
+	$(PYTEST) -m e2e $(ARGS)
 
 bench: .venv/.installed-dev .cache/mem0/.installed
 	$(BIN)/python -m tests.benchmarks $(if $(LOCOMO),--locomo "$(LOCOMO)") $(ARGS)

@@ -17,6 +17,16 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process: a file's, and all of Open WebUI's."""
+    for item in items:
+        if "connected" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("openwebui"))
+        elif not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+
+
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """pytest-django asks for this before it makes the test database, and ends it afterwards."""

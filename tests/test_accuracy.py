@@ -9,7 +9,7 @@ from tests.benchmarks import accuracy, capture, handbook, instructions, requests
 from tests.support import importing
 from tests.support.people import Person
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 
 
 def new_person():

@@ -97,6 +97,7 @@ def test_the_schema_is_valid_and_built_without_warnings(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
 
 
+@pytest.mark.slow
 def test_no_request_causes_a_5xx_and_every_reply_matches_the_schema(app, person, subtests):
     ids = {name: [str(row.pk) for row in rows.all()] for name, rows in PATH_IDS.items()}
     assert [name for name in ids if not ids[name]] == []
