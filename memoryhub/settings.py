@@ -267,6 +267,8 @@ SPECTACULAR_SETTINGS = {
         "MemoryStatus": "memories.models.Status",
         "SourceStatus": "memories.models.Progress",
     },
+    # A link inside each route's button would be out of a screen reader's reach.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": False},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

@@ -55,7 +55,7 @@ class ReportPage(Page):
             return HttpResponseClientRefresh()
         if report.job.was_refused:
             return self._show_unread(report.job)
-        context = {"report": report, "job": report.job, "section": "/settings"}
+        context = {"report": report, "job": report.job}
         context["layer"] = self.caller.namespace(report.job.target_key)
         if not report.is_active:
             context["page"] = self._left_out(report)
@@ -89,7 +89,7 @@ class ReportPage(Page):
         return {"job": job, "form": form, "forecast": report.forecast}
 
     def _show_unread(self, job: Import) -> HttpResponse:
-        context = {"job": job, "found": job.rows.count(), "section": "/settings"}
+        context = {"job": job, "found": job.rows.count()}
         return self.show("imports/unread.html", context, partial="imports/reading.html")
 
     def _left_out(self, report: Report) -> "paginator.Page[Any]":

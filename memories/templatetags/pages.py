@@ -32,12 +32,30 @@ class Tab:
 def navigation(context: Context) -> dict[str, Any]:
     request = context["request"]
     caller = context.get("caller") or Caller(request.user)
-    tabs = [
+    mine, shared, setup = _own_tabs(caller), _shared_tabs(caller), _setup_tabs(request.user, caller)
+    tabs = mine + shared + setup
+    path = context.get("section") or request.path
+    # Every path starts with the first tab's, so the last that fits is the one.
+    fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
+    return {
+        "groups": {"Mine": mine, "Shared": shared, "Setup": setup},
+        "current": next(fitting, None),
+        "waiting": sum(tab.waiting for tab in tabs),
+    }
+
+
+def _own_tabs(caller: Caller) -> list[Tab]:
+    return [
         Tab("Memories", "/"),
         Tab("About me", "/about"),
         Tab("Changes", "/changes", changes.count_new(caller), counted="new"),
         Tab("Review", "/review", review.waiting(caller)),
+        Tab("Import", "/import"),
     ]
+
+
+def _shared_tabs(caller: Caller) -> list[Tab]:
+    tabs = []
     if caller.teams:
         tabs.append(Tab("Teams", "/teams", teams.waiting(caller).total()))
     tabs.append(Tab("Public", "/public"))
@@ -45,13 +63,14 @@ def navigation(context: Context) -> dict[str, Any]:
         candidates = caller.public.memories.filter(status=Status.PENDING).count()
         reports = review.open_reviews(caller, caller.public.layer).count()
         tabs.append(Tab("Moderation", "/moderation", candidates + reports))
-    tabs += [Tab("Policies", "/policies"), Tab("Settings", "/settings")]
-    if caller.is_admin and request.user.is_staff:
+    return tabs
+
+
+def _setup_tabs(person: Any, caller: Caller) -> list[Tab]:
+    tabs = [Tab("Settings", "/settings"), Tab("Policies", "/policies")]
+    if caller.is_admin and person.is_staff:
         tabs.append(Tab("Admin", "/admin/"))
-    path = context.get("section") or request.path
-    # Every path starts with the first tab's, so the last that fits is the one.
-    fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
-    return {"tabs": tabs, "current": next(fitting, None)}
+    return tabs
 
 
 @register.simple_tag(takes_context=True)

@@ -266,7 +266,7 @@ class Specimens:
             endpoint = Endpoint(url="https://llm.example/v1", model="small", **holder)
             endpoint.key = "not-real"
             endpoint.save()
-        visit = {"username": "nobody", "ip_address": "127.0.0.1"}
+        visit = {"username": "nobody", "ip_address": "127.0.0.1", "path_info": "/signin"}
         AccessAttempt.objects.create(failures_since_start=1, **visit)
         AccessLog.objects.create(**visit)
         AccessFailureLog.objects.create(**visit)
