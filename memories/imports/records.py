@@ -77,6 +77,7 @@ YES = {
 NO = {"", "-", "false", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non", "falso"}
 # A terminal's colours, padding, and joined files' marks.
 STRAY = regex.compile(r"\x1b\[[\d;]*m|[\0\ufeff]")
+TAG_SEPARATOR = regex.compile(r"[,;|\n，、]|\s(?=#\p{L})")
 # The Adaptive Memory plugin's wrapping.
 TAGS_BEFORE = regex.compile(r"\s*\[Tags:([^\]]*)\]")
 NOTES_AFTER = regex.compile(
@@ -215,7 +216,7 @@ def _tags(value: Any) -> list[str]:
     text = str(value)
     if text.startswith("['"):  # A list as Python prints it.
         text = regex.sub(r"[\[\]']", "", text)
-    return regex.split(r"[,;|\n，、]|\s(?=#\p{L})", text)
+    return TAG_SEPARATOR.split(text)
 
 
 def _unwrap(content: str) -> tuple[str, list[str]]:

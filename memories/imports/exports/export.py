@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from pydantic_core import to_json
 
 from memories.access import Caller, Right
+from memories.imports import records
 from memories.imports.documents.exported import Places
 from memories.imports.exports import archive
 from memories.imports.exports.archive import Archived, PastRevision, PastSource, Tie, fields_of
@@ -121,8 +122,8 @@ def _cell(value: Any) -> str:
 
 
 def _tag_list(tags: list[str]) -> str:
-    has_separator = any(regex.search(r"[,;|\[]", tag) for tag in tags)
-    if has_separator:
+    would_be_misread = any("[" in tag or records.TAG_SEPARATOR.search(tag) for tag in tags)
+    if would_be_misread:
         return json.dumps(tags, ensure_ascii=False)
     return ", ".join(tags)
 

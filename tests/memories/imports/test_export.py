@@ -126,6 +126,19 @@ def test_a_formula_stays_text_in_a_spreadsheet_and_reads_back(owner, outsider, t
     assert outsider.contents() == [text]
 
 
+def test_a_tag_with_a_separator_in_it_reads_back_from_a_spreadsheet_as_one(owner, outsider):
+    tags = {
+        "I keep bees": ["蜂、蜜"],
+        "I play the oboe": ["木管，双簧管"],
+        "My office is on the third floor": ["room #b"],
+        "I drive a van": ["car", "fuel; tax"],
+    }
+    for content, theirs in tags.items():
+        owner.add(content, tags=theirs)
+    bring(outsider, exported(owner, format="csv"), "memories.csv")
+    assert dict(outsider.namespace.memories.values_list("content", "tags")) == tags
+
+
 def test_the_number_of_queries_does_not_grow_with_the_memories(owner):
     counts = []
     for content in ("I keep bees", "I play the oboe"):
