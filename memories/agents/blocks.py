@@ -25,7 +25,7 @@ MARKER = regex.compile(r"(?<!-)-{2,}+(?= ?(?:BEGIN|END) MEMORY)", regex.IGNORECA
 def recall_blocks(caller: Caller, chat: Any) -> list[dict[str, Any]]:
     """The instructions and the profile, as one block. Then the best for the last user message."""
     most = min(settings.AGENT_BLOCKS, MAX_BLOCKS)
-    said = entries.conversation(chat)
+    said = entries.without_envelopes(entries.conversation(chat))
     # A single block is for the best match.
     found = _fitted(recollection.recall(caller, said, k=most, standing=most > 1))
     blocks = []

@@ -1,12 +1,14 @@
 """Reads what was said in an agent's request and its reply, in OpenAI's or Anthropic's shape."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import regex
 
+from memories import limits
+from memories.agents import envelope
 from memories.language import messages
 
 # Opens the message in which the proxy hands our own memories to the model.
@@ -24,6 +26,15 @@ def conversation(chat: Any) -> list[messages.Message]:
         if own and message.get("role") not in ("system", "developer"):
             found.append({"role": str(message.get("role")), "content": messages.text_of(own)})
     return found
+
+
+def without_envelopes(said: Sequence[messages.Message]) -> list[messages.Message]:
+    """Only the latest are opened: nothing reads further back, and a session may have thousands."""
+    opened = list(said)
+    spoken = [place for place, one in enumerate(said) if one["role"] == "user" and one["content"]]
+    for place in spoken[-limits.CONTEXT_MESSAGES :]:
+        opened[place] = {"role": "user", "content": envelope.opened(said[place]["content"])}
+    return opened
 
 
 def asked(entry: Mapping[str, Any]) -> list[messages.Message]:

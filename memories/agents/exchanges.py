@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 
 from memories.access import Caller
-from memories.agents import entries
+from memories.agents import abridging, entries
 from memories.curate import forget
 from memories.extraction import explicit
 from memories.language import secrets
@@ -19,7 +19,9 @@ from memories.store import gate
 from memories.store.candidate import Candidate
 
 SUMMARY_CHARS = 280
-QUESTION_CHARS = 110
+# A long message makes the summary longer: nobody but its sender could say it again.
+QUESTION_CHARS = 800
+ANSWER_CHARS = 200
 
 
 @transaction.atomic
@@ -28,9 +30,10 @@ def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
     namespace = caller.personal
     said = entries.asked(entry)
     opening = _up_to_the_question(said)
+    spoken = entries.without_envelopes(opening)
     question = ""
-    if opening:
-        question = opening[-1]["content"]
+    if spoken:
+        question = spoken[-1]["content"]
     summary = _summary(question, entries.answered(entry))
     prefix = _digest(opening)
     namespace.lock()
@@ -45,7 +48,7 @@ def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
     )
     is_wanted = created and source.status == Progress.DONE
     is_whole = bool(summary) and not entries.has_failed(entry)
-    if is_wanted and is_whole and not explicit.is_confidence(opening):
+    if is_wanted and is_whole and not explicit.is_confidence(spoken):
         _keep(caller, source, summary)
 
 
@@ -83,18 +86,11 @@ def _keep(caller: Caller, source: Source, summary: str) -> None:
 
 def _summary(question: str, answer: str) -> str:
     # Masked before it is cut, which could leave half a secret that no longer looks like one.
-    question = " ".join(secrets.mask(question).split())
-    answer = " ".join(secrets.mask(answer).split())
-    question = _shortened(question, max(QUESTION_CHARS, SUMMARY_CHARS - len(answer)))
-    answer = _shortened(answer, SUMMARY_CHARS - len(question))
+    question = abridging.abridged(secrets.mask(question), QUESTION_CHARS)
+    room = max(ANSWER_CHARS, SUMMARY_CHARS - len(question))
+    answer = abridging.abridged(secrets.mask(answer), room)
     parts = {"User": question, "Assistant": answer}
     return "\n".join(f"{role}: {text}" for role, text in parts.items() if text)
-
-
-def _shortened(text: str, most: int) -> str:
-    if len(text) <= most:
-        return text
-    return f"{text[: most - 1]}…"
 
 
 def _digest(values: Sequence[Message | str]) -> str:
