@@ -8,7 +8,7 @@ from memoryhub.openwebui import bridge
 from memoryhub.openwebui.plugin import EVENTS
 from memoryhub.openwebui.session import OpenWebUIError, Session
 from tests.openwebui.instance import ADMIN_EMAIL
-from tests.support.server import free_port
+from tests.support.server import free_port, wait_for
 
 pytestmark = pytest.mark.e2e
 
@@ -129,14 +129,33 @@ def test_a_downloaded_filter_works_when_pasted_in(hub, provider, webui, ada):
     assert [request.text.count(JOB) for request in provider.chats] == [1, 1]
 
 
-def test_it_all_works_after_open_webui_restarts(hub, webui, ada):
-    webui.stop()
-    webui.launch()
-    webui.wait()
-    turn = {"id": "1", "model": "cloud", "messages": [{"role": "user", "content": JOB}]}
+def test_deletions_outlive_a_restart_of_open_webui_and_it_all_works_after_it(hub, webui, ada, ben):
+    hub.choose(ada, forget_with_chat=True)
+    deleted, shortened = ada.chat("I play the oboe."), ada.chat(JOB).send("I keep bees.")
+    hub.add(ben, JOB)
+    hub.wait_for_turns(ada, 3)
+    hub.drain()
+    unheard = webui.folder / "memoryhub"
+    hub.stop()
+    try:
+        ada.call("DELETE", f"/api/v1/chats/{deleted.id}")
+        ada.call("DELETE", f"/api/v1/chats/{shortened.id}/messages/{shortened.message['id']}")
+        webui.admin.call("DELETE", f"/api/v1/users/{ben.id}")
+        wait_for(lambda: sum(".deleted" in file.read_text() for file in unheard.glob("*")) == 3)
+        webui.stop()
+        webui.launch()
+    finally:
+        hub.start()
+        webui.wait()
+    with webui.valves(EVENTS.id, catch_up_minutes=0.01):
+        wait_for(lambda: not any(unheard.iterdir()))
+    assert hub.contents(ada) == [JOB]
+    assert not hub.sql("SELECT id FROM accounts_user WHERE external_id = %s", ben.id)
+
+    turn = {"id": "1", "model": "cloud", "messages": [{"role": "user", "content": "I row."}]}
     hub.call(ada, "POST", "retain", turn)
-    hub.wait_for_turns(ada)
-    assert hub.sources(ada) == ["done"]
+    hub.wait_for_turns(ada, 4)
+    assert hub.contents(ada) == ["I row.", JOB]
 
 
 def test_movein_brings_everyones_memories_with_their_dates_and_can_be_repeated(

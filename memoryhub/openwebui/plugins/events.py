@@ -6,15 +6,18 @@ required_open_webui_version: 0.11.2
 """
 
 import asyncio
+import hashlib
 import hmac
 import json
 import logging
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from inspect import signature
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -22,6 +25,7 @@ import aiohttp
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import Response, StreamingResponse
 from fastapi.routing import APIRoute
+from open_webui.env import DATA_DIR
 from open_webui.internal.db import get_async_db_context
 from open_webui.models.chats import Chat, Chats
 from open_webui.models.config import Config
@@ -74,6 +78,9 @@ TASK = "memory_extraction"
 PROGRAMS = ("pipe", "pipeline", "arena")
 ONCE_HEADER = "X-MemoryHub-Once"
 DELAYS = (0, 2, 10, 60, 300, 900, 3600)
+# Deletions and edits that MemoryHub has not heard of. Not in the cache folder, which is served.
+UNHEARD = Path(DATA_DIR) / "memoryhub"
+UNHEARD_SECONDS = 30 * 24 * 3600
 PERSON_EVENTS = ("user.created", "user.updated", "user.role_updated", "user.profile_updated")
 ROLES_LET_IN = ("user", "admin")
 CATCH_UP_WAIT_SECONDS = 100  # `connect` waits for 120.
@@ -118,8 +125,11 @@ class Event:
             if of_older_code := getattr(__app__.state, "memoryhub_timer", None):
                 of_older_code.cancel()
             __app__.state.memoryhub_timer = self._start(self._keep_up())
-        if job := self._people_job(__event_name__, event) or self._job_for(__event_name__, event):
+            self._start(keep_trying(self._report_unheard))
+        if job := self._people_job(__event_name__, event):
             self._start(keep_trying(job))
+        elif self._job_for(__event_name__, event):
+            self._start(keep_trying(partial(self._report, ids_of(__event_name__, event))))
 
     def _start(self, job: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(job)
@@ -129,8 +139,6 @@ class Event:
 
     def _people_job(self, name: str, event: Json) -> Callable[[], Awaitable[Any]] | None:
         subject = (event.get("subject") or {}).get("id", "")
-        if name == "user.deleted":
-            return partial(self._delete_person, subject)
         # Signing in by LDAP or a trusted header changes groups, with no event of its own.
         if name in PERSON_EVENTS or name == "auth.login":
             return partial(self._tell_of, subject)
@@ -143,11 +151,13 @@ class Event:
         subject = (event.get("subject") or {}).get("id", "")
         actor = event.get("actor") or {}
         data = event.get("data") or {}
+        if name == "user.deleted":
+            return partial(self._delete_person, subject)
         if name == "chat.deleted":
             return partial(self._report_chats, data["owner_id"], [subject])
         if name == "folder.deleted" and actor.get("role") == "admin":
             # An admin can delete anyone's folder, and the event doesn't say whose it was.
-            return partial(self._report_everyones_chats, set())
+            return self._report_everyones_chats
         if name in ("folder.deleted", "chat.deleted_all"):
             return partial(self._report_chats, actor["id"], [])
         if name == "chat.updated":
@@ -162,9 +172,33 @@ class Event:
             return partial(self._report_earlier_versions, data["chat_id"], subject)
         return None
 
+    async def _report(self, event: Json) -> None:
+        """If that fails, the event is put on disk, where it outlives this process."""
+        written = json.dumps(event)
+        file = UNHEARD / f"{hashlib.sha256(written.encode()).hexdigest()}.json"
+        try:
+            if job := self._job_for(event["name"], event):
+                await job()
+        except Exception:
+            await asyncio.to_thread(write_once, file, written)
+            raise
+        await asyncio.to_thread(file.unlink, missing_ok=True)
+
+    async def _report_unheard(self) -> None:
+        """Each job looks at Open WebUI as it is now, so a late or repeated one does no harm."""
+        for event in await asyncio.to_thread(unheard):
+            try:
+                await self._report(event)
+            except aiohttp.ClientResponseError as error:
+                if error.status > 500:
+                    raise
+                # One event must not hold up the rest.
+                log.warning("MemoryHub refused a change (status %s).", error.status)
+
     async def _delete_person(self, person: str) -> None:
         async with self.telling:
-            await self._call("DELETE", "openwebui/person", person)
+            if not await Users.get_user_by_id(person):
+                await self._call("DELETE", "openwebui/person", person)
 
     async def _tell_of(self, person: str) -> None:
         async with self.telling:
@@ -189,6 +223,7 @@ class Event:
             try:
                 await self._require_active()
                 await self._catch_up_soon()
+                await self._report_unheard()
             except HTTPException:
                 continue  # It may be switched on again.
             except Exception as error:
@@ -238,12 +273,9 @@ class Event:
         except aiohttp.ClientError as error:
             raise HTTPException(502, f"It could not reach MemoryHub: {error}") from None
 
-    async def _report_everyones_chats(self, done: set[str]) -> None:
-        """A retry skips the people who are `done`."""
+    async def _report_everyones_chats(self) -> None:
         for person in (await self._call("GET", "openwebui/people", ""))["people"]:
-            if person not in done:
-                await self._report_chats(person, [])
-                done.add(person)
+            await self._report_chats(person, [])
 
     async def _report_chats(self, person: str, deleted: list[str]) -> None:
         """No event names the chats that go with a folder, so this looks for those that are gone."""
@@ -405,7 +437,36 @@ async def keep_trying(job: Callable[[], Awaitable[Any]]) -> None:
             return
         except Exception as error:  # Open WebUI's database can be busy, too.
             log.warning("MemoryHub has not heard of a change yet (%s)", type(error).__name__)
-    log.error("MemoryHub will not hear of a change: the last try failed.")
+    log.error("MemoryHub has not heard of a change in an hour. It is left to the next catch-up.")
+
+
+def ids_of(name: str, event: Json) -> Json:
+    """What its job needs of an event, which is nobody's words."""
+    wanted = {"subject": ["id"], "actor": ["id", "role"], "data": ["owner_id", "chat_id", "role"]}
+    found: Json = {"name": name}
+    for part, fields in wanted.items():
+        values = event.get(part) or {}
+        found[part] = {field: values[field] for field in fields if field in values}
+    return found
+
+
+def write_once(file: Path, text: str) -> None:
+    """Its time stays that of the first failure."""
+    with suppress(OSError):  # With no room for it, there are still the tries from memory.
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        with file.open("x") as stream:
+            stream.write(text)
+
+
+def unheard() -> list[Json]:
+    events = []
+    for file in UNHEARD.glob("*.json"):
+        with suppress(OSError, ValueError):  # Another worker may be writing or removing it.
+            if time.time() - file.stat().st_mtime > UNHEARD_SECONDS:
+                file.unlink()
+            else:
+                events.append(json.loads(file.read_text()))
+    return events
 
 
 async def everyone() -> dict[str, Json]:
