@@ -79,6 +79,7 @@ class Site(admin.AdminSite):
         context: dict[str, Any] = {
             "counts": overview.overview(Caller(request.user)),
             "lent": Endpoint.objects.exclude(service=None),
+            "check_seconds": client.CHECK_SECONDS,
             "doubted": llm_trial.doubted_models(),
         }
         try:

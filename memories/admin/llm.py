@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from memories import limits
+from memories.extraction.endpoints import parse_url
 from memories.models import Endpoint, SiteSettings
 from memories.pages.stale import KeepsOthersChanges
 
@@ -51,6 +52,12 @@ class EndpointForm(KeepsOthersChanges, forms.ModelForm):
 
     def find_endpoint(self) -> Endpoint:
         return getattr(self.instance, "endpoint", None) or Endpoint(service=self.instance)
+
+    def clean_url(self) -> str:
+        url = str(self.cleaned_data["url"])
+        if url and not parse_url(url):
+            raise forms.ValidationError("The URL must be like http://localhost:11434/v1.")
+        return url
 
     def clean(self) -> None:
         super().clean()

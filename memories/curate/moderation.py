@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from memories.access import Caller, Right
 from memories.curate import editing, forget
@@ -20,7 +20,7 @@ from memories.errors import (
     UnavailableError,
 )
 from memories.language import embedder, patience
-from memories.models import AuditEntry, Channel, Memory, Outcome, Review, Seconding, Status
+from memories.models import AuditEntry, Channel, Link, Memory, Outcome, Review, Seconding, Status
 from memories.models.memory import bulky_of
 from memories.search import finding
 from memories.store import gate, history, lifecycle, moves, seconding, wording
@@ -132,6 +132,29 @@ def reject(caller: Caller, memory_id: UUID, reason: str) -> Memory:
     return memory
 
 
+def reopenable(caller: Caller, memory_ids: Iterable[UUID]) -> QuerySet[Memory]:
+    """Those that the caller has decided, with nothing done to them or replaced by them since."""
+    decided = caller.memories().filter(
+        pk__in=memory_ids,
+        revisions__version=F("version"),
+        revisions__action__in=[moves.APPROVE.action, moves.REJECT.action],
+        revisions__actor=caller.person,
+    )
+    return decided.exclude(links_out__kind=Link.Kind.REPLACES)
+
+
+@transaction.atomic
+def reopen(caller: Caller, memory_id: UUID) -> Memory:
+    """Takes back the caller's own approval or rejection. An edit that came with it stays."""
+    with caller.changing(memory_id) as memory:
+        if memory.status == Status.PENDING:
+            raise ConflictError("This is back in the queue already.")
+        if not reopenable(caller, [memory_id]).exists():
+            raise ConflictError("This has changed since you decided it, so that can't be undone.")
+        lifecycle.move([memory], moves.REOPEN, caller.person, reason="A decision was taken back.")
+        return memory
+
+
 def decide_all(
     caller: Caller,
     memory_ids: Iterable[UUID],
@@ -198,8 +221,16 @@ def _undecided(caller: Caller, memory_id: UUID) -> Memory:
     if memory.namespace != namespace:
         raise NotFoundError("There is no such candidate.")
     if memory.status != Status.PENDING:
-        raise ConflictError("This has already been decided.")
+        raise ConflictError(f"This has already been decided: it was {_decision_on(memory)}.")
     return memory
+
+
+def _decision_on(memory: Memory) -> str:
+    decisions = [move.action for move in (moves.APPROVE, moves.REJECT, moves.FOLD_IN, moves.TRASH)]
+    latest = memory.revisions.filter(action__in=decisions).first()
+    if not latest:
+        return "added by someone who needs no approval"
+    return latest.action
 
 
 def _note(text: str, reader: str) -> str:

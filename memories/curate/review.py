@@ -55,7 +55,8 @@ def answer(caller: Caller, review_id: int, choice: str, shown: str = "") -> Memo
     if not review:
         raise NotFoundError("There is no such question.")
     if review.closed_at:
-        raise ConflictError("This has already been answered.")
+        status = review.memory.get_status_display().lower()
+        raise ConflictError(f"This has already been answered, and the memory is now {status}.")
     if choice not in ANSWERS[review.kind]:
         raise RefusedError(f"Answer with one of: {', '.join(ANSWERS[review.kind])}.")
     reviews.update(closed_at=timezone.now(), note="")

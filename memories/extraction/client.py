@@ -1,5 +1,6 @@
 """One call to an OpenAI-compatible endpoint."""
 
+from threading import BoundedSemaphore
 from typing import Any
 
 from django.conf import settings
@@ -16,7 +17,11 @@ from memories.extraction.findings import ExtractionError
 
 # Someone waits for a page meanwhile.
 CHECK_SECONDS = 20
+# Each holds one of the web process's threads, which recall needs.
+CHECKS_AT_ONCE = 2
 PIPE_ADVICE = "This model is a pipe, so it is asked only once. Settings can name another."
+
+_checks = BoundedSemaphore(CHECKS_AT_ONCE)
 
 __getattr__ = aliases.retired_names(__name__)
 
@@ -46,9 +51,15 @@ def complete(
 
 def check(connection: Connection, *, timeout: float | None = None) -> None:
     """Raises ExtractionError unless the endpoint answers. What it once refused is tried again."""
-    remembered.forget(connection)
+    if not _checks.acquire(blocking=False):
+        raise ExtractionError("Other connections are being tested. Try again in a moment.")
     question = {"role": "user", "content": "Reply with the word OK."}
-    complete(connection, [question], timeout=timeout or min(CHECK_SECONDS, settings.LLM_TIMEOUT))
+    seconds = timeout or min(CHECK_SECONDS, settings.LLM_TIMEOUT)
+    try:
+        remembered.forget(connection)
+        complete(connection, [question], timeout=seconds)
+    finally:
+        _checks.release()
 
 
 def _ask(connection: Connection, negotiation: Negotiation) -> Answer:

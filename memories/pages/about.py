@@ -13,20 +13,22 @@ from memories.models import Channel, Outcome
 from memories.pages.base import Page
 from memories.pages.forms import Text
 from memories.pages.refusals import refusals_on
+from memories.pages.telling import named, posting, trashing
 from memories.store import gate
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
 
 CHOICES_SHOWN = 6
 PLACES = {"in": True, "out": False, "automatic": None}
+PLACE_NAMES = {value: name for name, value in PLACES.items()}
 PLACED = {
-    "in": "It is now in your profile.",
-    "out": "It is kept out of your profile, and still recalled when a message needs it.",
-    "automatic": "MemoryHub now decides whether it is in your profile.",
+    "in": "{} is now in your profile.",
+    "out": "{} is kept out of your profile, and still recalled when a message needs it.",
+    "automatic": "MemoryHub now decides whether {} is in your profile.",
 }
 ADDED: dict[str, str] = {
-    Outcome.DUPLICATE: "You already have this instruction.",
-    Outcome.REPLACED: "Added, in place of one that it contradicts.",
+    Outcome.DUPLICATE: "You already have this instruction: {}.",
+    Outcome.REPLACED: "Added {}, in place of one that it contradicts.",
 }
 
 
@@ -70,7 +72,10 @@ class AboutMe(Page):
         if not result.memory:
             form.add_error("instruction", result.reason)
             return self._page(form)
-        return self.done(ADDED.get(result.outcome, "Added."), to=reverse("about"))
+        name, page = named(result.memory), reverse("about")
+        if result.outcome in ADDED:
+            return self.done(ADDED[result.outcome].format(name), to=page)
+        return self.done(f"Added {name}.", to=page, undo=trashing(result.memory))
 
     def _page(self, form: InstructionForm) -> HttpResponse:
         found = about.of(self.caller)
@@ -101,5 +106,7 @@ class Switch(Page):
 class Place(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         place = self.valid(PlaceForm(request.POST)).cleaned_data["place"]
-        editing.edit(self.caller, memory_id, in_profile=PLACES[place])
-        return self.done(PLACED[place])
+        before = PLACE_NAMES[self.caller.memory(memory_id).in_profile]
+        memory = editing.edit(self.caller, memory_id, in_profile=PLACES[place])
+        undo = posting(request.path, place=before)
+        return self.done(PLACED[place].format(named(memory)), undo=undo)

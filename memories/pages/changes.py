@@ -6,12 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from memories.curate import changes, upkeep
 from memories.models import Change
 from memories.pages.base import Page
+from memories.pages.telling import named
 
 REPORTS: dict[str, str] = {
-    Change.Action.ADDED: "Undone. It is no longer remembered.",
-    Change.Action.REWORDED: "Undone. The earlier wording is back.",
-    Change.Action.REPLACED: "Undone. What was there before is back.",
-    Change.Action.REMOVED: "Undone. The memory is back.",
+    Change.Action.ADDED: "Undone. {} is no longer remembered.",
+    Change.Action.REWORDED: "Undone. The earlier wording is back: {}.",
+    Change.Action.REPLACED: "Undone. What was there before {} is back.",
+    Change.Action.REMOVED: "Undone. {} is back.",
 }
 
 
@@ -39,4 +40,4 @@ class Changes(Page):
 class Undo(Page):
     def post(self, request: HttpRequest, change_id: int) -> HttpResponse:
         entry = changes.undo(self.caller, change_id)
-        return self.done(REPORTS[entry.change.action])
+        return self.done(REPORTS[entry.change.action].format(named(entry.change.memory)))

@@ -10,6 +10,7 @@ from memories.curate import documents
 from memories.errors import NotFoundError
 from memories.models import Namespace
 from memories.pages.shared import LayerPage
+from memories.pages.telling import quoted
 from memories.search import sections
 from policies.models import Layer
 
@@ -57,5 +58,7 @@ class Contents(DocumentsPage):
 class Remove(DocumentsPage):
     def post(self, request: HttpRequest, document_id: UUID) -> HttpResponse:
         the_list = self.url("documents")
-        documents.remove(self.caller, document_id)
-        return self.done("The document is removed. Its passages are in the trash.", to=the_list)
+        name = quoted(documents.remove(self.caller, document_id).path)
+        return self.done(
+            f"The document {name} is removed. Its passages are in the trash.", to=the_list
+        )

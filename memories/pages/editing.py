@@ -19,6 +19,7 @@ from memories.models.memory import earliest_end
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.pages.refusals import refusals_on
+from memories.pages.telling import named, quoted, trashing
 from memories.store import gate, sharing, wording
 from memories.store.candidate import Candidate
 from memories.templatetags.pages import list_of
@@ -59,12 +60,13 @@ class Add(Editor):
         if not result.memory:
             form.add_error(None, result.reason)
             return self.editor(form)
+        name = named(result.memory)
         if result.outcome == Outcome.DUPLICATE:
-            page = reverse("memory", args=[result.id])
-            return self.done("You already have this memory.", to=page)
+            return self.done(f"You already have {name}.", to=reverse("memory", args=[result.id]))
         if result.outcome == Outcome.REPLACED:
-            return self.done("Remembered, in place of an instruction that it contradicts.", to="/")
-        return self.done("Remembered.", to="/")
+            message = f"Remembered {name}, in place of an instruction that it contradicts."
+            return self.done(message, to="/")
+        return self.done(f"Remembered {name}.", to="/", undo=trashing(result.memory))
 
 
 class Edit(Editor):
@@ -77,17 +79,21 @@ class Edit(Editor):
         form = MemoryForm(memory.namespace, request.POST.dict(), memory)
         if not form.is_valid():
             return self.editor(form, memory=memory)
-        version = form.cleaned_data["version"]
+        version, changes = form.cleaned_data["version"], form.changes()
         try:
-            editing.edit(self.caller, memory_id, version=version, **form.changes())
+            saved = editing.edit(self.caller, memory_id, version=version, **changes)
         except RefusedError as error:
             form.add_error(None, str(error))
-            # They now see what it has become, so saving again is their choice.
-            form.data = {**form.data, "version": memory.version}
-            return self.editor(form, memory=memory, is_stale=version not in (None, memory.version))
-        if self.htmx:
-            return self.done("Saved.")
-        return self.done("Saved.", to=reverse("memory", args=[memory_id]))
+            form.catch_up(memory.version)
+            return self.editor(form, memory=memory)
+        undo = ""
+        # An earlier revision brings back only these.
+        if saved.version != memory.version and changes.keys() <= {"content", "title"}:
+            undo = reverse("restore-revision", args=[memory_id, memory.version])
+        to = ""
+        if not self.htmx:
+            to = reverse("memory", args=[memory_id])
+        return self.done(f"Saved {named(saved)}.", to=to, undo=undo)
 
     def _memory(self, memory_id: UUID) -> Memory:
         memory = self.caller.memory(memory_id)
@@ -112,7 +118,7 @@ class Merge(Page):
                 form.add_error(None, str(error))
             else:
                 return self.done(
-                    f"Merged {len(parts)} memories into this one.",
+                    f"Merged {len(parts)} memories into {named(whole)}.",
                     to=reverse("memory", args=[whole.pk]),
                     undo=reverse("unmerge", args=[whole.pk]),
                 )
@@ -129,7 +135,8 @@ class Merge(Page):
 class Unmerge(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         parts = merge.unmerge(self.caller, memory_id)
-        message = f"The merge is undone, and its {len(parts)} memories are back."
+        name = named(self.caller.memory(memory_id))
+        message = f"The merge into {name} is undone, and its {len(parts)} memories are back."
         if self.came_from(reverse("memory", args=[memory_id])):
             return self.done(message, to=list_of(parts[0].namespace.key))
         return self.done(message)
@@ -150,7 +157,7 @@ class Suggest(Page):
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:
-                return self._sent(memory, result.outcome)
+                return self._sent(memory, quoted(form.cleaned_data["content"]), result.outcome)
         return self.show("memories/suggest.html", {"form": form, "memory": memory})
 
     def _wording(self, memory: Memory) -> dict[str, str]:
@@ -161,10 +168,10 @@ class Suggest(Page):
             initial["title"] = memory.title
         return initial
 
-    def _sent(self, memory: Memory, outcome: str) -> HttpResponse:
-        message = "Sent to the moderators."
+    def _sent(self, memory: Memory, name: str, outcome: str) -> HttpResponse:
+        message = f"Sent {name} to the moderators."
         if outcome == Outcome.DUPLICATE:
-            message = "This is already public, or waiting for a moderator."
+            message = f"{name} is already public, or waiting for a moderator."
         if memory.status == Status.DRAFT:
             return self.done(message, to=reverse("review"))
         return self.done(message, to=reverse("memory", args=[memory.pk]))

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memories import limits
 from memories.models import Memory, Namespace
-from memories.pages.stale import KeepsOthersChanges
+from memories.pages.stale import Versioned
 from policies.models import INSTRUCTION, Layer
 
 PUBLIC_HELP = {
@@ -89,9 +89,7 @@ class WordingForm(ChoicesForm):
         self.offer("kind", {kind: kind.replace("_", " ").capitalize() for kind in kinds if kind})
 
 
-class MemoryForm(KeepsOthersChanges, WordingForm):
-    taken_as_sent = ("version",)
-
+class MemoryForm(Versioned, WordingForm):
     tags = Tags(required=False, widget=forms.TextInput({"placeholder": "food, travel"}))
     expires_at = Day(label="Holds until", required=False)
     scope = forms.ChoiceField(label="Recalled in", required=False)

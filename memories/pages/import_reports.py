@@ -20,6 +20,7 @@ from memories.models import Import, Outcome
 from memories.pages import document_preview
 from memories.pages.base import PAGE_SIZE, Page
 from memories.pages.refusals import refusals_on
+from memories.pages.telling import quoted
 
 CHATS_SHOWN = 10
 
@@ -117,13 +118,15 @@ class PausePage(Page):
 
 class CancelPage(Page):
     def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
+        name = quoted(intake.get(self.caller, import_id).name)
         undo.cancel(self.caller, import_id)
-        return self.done("Nothing was imported.", to=reverse("import"))
+        return self.done(f"Nothing was imported from {name}.", to=reverse("import"))
 
 
 class UndoPage(CancelPage):
     def post(self, request: HttpRequest, import_id: UUID) -> HttpResponse:
-        if intake.get(self.caller, import_id).status == Import.Stage.PREVIEW:
+        job = intake.get(self.caller, import_id)
+        if job.status == Import.Stage.PREVIEW:
             return super().post(request, import_id)
         undo.undo(self.caller, import_id)
-        return self.done("The import is undone.", to=reverse("import"))
+        return self.done(f"The import of {quoted(job.name)} is undone.", to=reverse("import"))

@@ -3,12 +3,16 @@
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils import timezone
 
 from memories.curate import review, team_answers, upkeep
-from memories.models import Memory, Outcome, Status
+from memories.errors import ConflictError
+from memories.models import Memory, Outcome, Source, Status
 from memories.models.memory import bulky_of
 from memories.pages.base import Page
+from memories.pages.telling import named, trashing
 from memories.retain import turns
 
 FAILURES_SHOWN = 10
@@ -46,10 +50,17 @@ class Answer(Page):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
         choice = request.POST.get("answer", "")
         memory = review.answer(self.caller, review_id, choice, request.POST.get("shown", ""))
-        told = outcome_of(choice, memory)
-        if choice in UNDONE_BY and told != NOT_SHARED:
-            return self.done(told, undo=reverse(UNDONE_BY[choice], args=[memory.pk]))
-        return self.done(told)
+        return self.done(report_of(choice, memory), undo=undo_of(choice, memory))
+
+
+def report_of(choice: str, memory: Memory) -> str:
+    return f"{named(memory)}: {outcome_of(choice, memory)}"
+
+
+def undo_of(choice: str, memory: Memory) -> str:
+    if choice not in UNDONE_BY or outcome_of(choice, memory) == NOT_SHARED:
+        return ""
+    return reverse(UNDONE_BY[choice], args=[memory.pk])
 
 
 def outcome_of(choice: str, memory: Memory) -> str:
@@ -67,17 +78,25 @@ class Retry(Page):
     def post(self, request: HttpRequest, source_id: UUID | None = None) -> HttpResponse:
         """One failed turn, or all."""
         if source_id:
-            turns.retry(self.caller, source_id)
-        else:
-            for failed in turns.failed(self.caller).values_list("pk", flat=True):
-                turns.retry(self.caller, failed)
-        return self.done("Trying again in the background.")
+            source = turns.retry(self.caller, source_id)
+            return self.done(f"Trying again to read {_message(source)}, in the background.")
+        failed = list(turns.failed(self.caller).values_list("pk", flat=True))
+        if not failed:
+            raise ConflictError("No unread message is left to try again.")
+        for pk in failed:
+            turns.retry(self.caller, pk)
+        count = f"{len(failed):,} message{pluralize(len(failed))}"
+        return self.done(f"Trying again to read {count}, in the background.")
 
 
 class Dismiss(Page):
     def post(self, request: HttpRequest, source_id: UUID) -> HttpResponse:
-        turns.dismiss(self.caller, source_id)
-        return self.done("Dismissed, and its words are erased.")
+        source = turns.dismiss(self.caller, source_id)
+        return self.done(f"Dismissed {_message(source)}, and erased its words.")
+
+
+def _message(source: Source) -> str:
+    return f"your message of {timezone.localtime(source.at):%-d %b %Y, %H:%M}"
 
 
 class Skipped(Page):
@@ -90,6 +109,6 @@ class Skipped(Page):
 class KeepSkipped(Page):
     def post(self, request: HttpRequest, decision_id: int) -> HttpResponse:
         result = review.keep_skipped(self.caller, decision_id)
-        if result.outcome == Outcome.STORED:
-            return self.done("Kept.")
+        if result.memory and result.outcome == Outcome.STORED:
+            return self.done(f"Kept {named(result.memory)}.", undo=trashing(result.memory))
         return self.done(result.reason)

@@ -1,19 +1,25 @@
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import pluralize
+from django.urls import reverse
 
-from memories.access import Right
+from memories.access import Caller, Right
 from memories.curate import merge, moderation, review
 from memories.errors import NotFoundError
 from memories.models import Memory
+from memories.pages import inbox
+from memories.pages.base import Page
 from memories.pages.forms import Ids, Text
 from memories.pages.public import EntryForm
-from memories.pages.refusals import refusals_on
+from memories.pages.refusals import refusals_about, refusals_on
 from memories.pages.shared import LayerPage
+from memories.pages.stale import Versioned
+from memories.pages.telling import named, posting
 from memories.store import history
 
 CANDIDATES = 20
@@ -38,11 +44,11 @@ ACTIONS = {
 ON_THE_WHOLE = ("wiped", "reopened", "approval on", "approval off")
 
 
-class VersionForm(forms.Form):
+class VersionForm(Versioned, forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class ApprovalForm(EntryForm, VersionForm):
+class ApprovalForm(VersionForm, EntryForm):
     pass
 
 
@@ -52,8 +58,11 @@ class MergeForm(VersionForm):
     )
 
 
-class BulkForm(forms.Form):
+class UndoForm(forms.Form):
     ids = Ids(label="Selection")
+
+
+class BulkForm(UndoForm):
     decision = forms.ChoiceField(choices=DECIDED)
     reason = forms.CharField(required=False)
 
@@ -75,6 +84,13 @@ class ModeratorPage(LayerPage):
             raise NotFoundError("There is no such entry.")
         return memory
 
+    def decided(self, message: str, ids: Collection[UUID], *, to: str = "") -> HttpResponse:
+        undo = ""
+        # A script may decide more than a page of them, and a message has to fit in a cookie.
+        if len(ids) <= CANDIDATES and moderation.reopenable(self.caller, ids).count() == len(ids):
+            undo = posting(reverse("undo-decision"), ids=list(ids))
+        return self.done(message, to=to, undo=undo)
+
 
 class Candidates(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
@@ -89,67 +105,83 @@ class Candidates(ModeratorPage):
         left = moderation.decide_all(self.caller, ids, layer=self.layer.key, **options)
         if left:
             messages.warning(request, f"{len(left)} had already been decided or withdrawn.")
-        done = len(ids) - len(left)
+        done = ids - left.keys()
         if not done:
             return self.done()
-        return self.done(f"{DECIDED[options['decision']]} {done} candidate{pluralize(done)}.")
+        return self.decided(f"{DECIDED[options['decision']]} {_some(self.caller, done)}.", done)
 
 
 class Approve(ModeratorPage):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        self.entry(memory_id)
+        candidate = self.entry(memory_id)
         version = self.valid(VersionForm(request.POST)).cleaned_data["version"]
-        moderation.approve(self.caller, memory_id, version=version)
-        return self.done("Approved.")
+        with refusals_about(candidate):
+            moderation.approve(self.caller, memory_id, version=version)
+        return self.decided(f"Approved {named(candidate)}.", [memory_id])
 
 
 class Reject(ModeratorPage):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        moderation.reject(self.caller, memory_id, request.POST.get("reason", ""))
-        return self.done("Rejected. Its author can read why.")
+        candidate = self.entry(memory_id)
+        with refusals_about(candidate):
+            moderation.reject(self.caller, memory_id, request.POST.get("reason", ""))
+        return self.decided(f"Rejected {named(candidate)}. Its author can read why.", [memory_id])
+
+
+class Undo(Page):
+    def post(self, request: HttpRequest) -> HttpResponse:
+        ids = set(self.valid(UndoForm(request.POST)).cleaned_data["ids"])
+        with transaction.atomic():
+            for memory_id in ids:
+                with refusals_about(self.caller.memory(memory_id)):
+                    moderation.reopen(self.caller, memory_id)
+        return self.done(f"Put {_some(self.caller, ids)} back in the queue.")
 
 
 class EditAndApprove(ModeratorPage):
-    def get(
-        self, request: HttpRequest, memory_id: UUID, form: ApprovalForm | None = None
-    ) -> HttpResponse:
+    def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         candidate = self.entry(memory_id)
-        initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
-        context = {
-            "memory": candidate,
-            "form": form or ApprovalForm(self.layer, initial=initial),
-            "nearest": moderation.nearest_approved(candidate),
-        }
-        return self.show("moderation/edit.html", context)
+        return self._page(candidate, self._form(candidate))
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         candidate = self.entry(memory_id)
-        form = ApprovalForm(self.layer, request.POST, initial={"kind": candidate.kind})
+        form = self._form(candidate, request.POST)
         if form.is_valid():
             with refusals_on(form):
-                moderation.approve(self.caller, memory_id, **form.cleaned_data)
-                return self.done("Approved.", to=self.url("moderation"))
-        return self.get(request, memory_id, form)
+                approved = moderation.approve(self.caller, memory_id, **form.cleaned_data)
+                queue = self.url("moderation")
+                return self.decided(f"Approved {named(approved)}.", [memory_id], to=queue)
+            form.catch_up(candidate.version)
+        return self._page(candidate, form)
+
+    def _form(self, candidate: Memory, data: Any = None) -> ApprovalForm:
+        initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
+        return ApprovalForm(self.layer, data, initial=initial)
+
+    def _page(self, candidate: Memory, form: ApprovalForm) -> HttpResponse:
+        nearest = moderation.nearest_approved(candidate)
+        context = {"memory": candidate, "form": form, "nearest": nearest}
+        return self.show("moderation/edit.html", context)
 
 
 class MergeInto(ModeratorPage):
-    def get(
-        self, request: HttpRequest, memory_id: UUID, into: UUID, form: MergeForm | None = None
-    ) -> HttpResponse:
-        candidate = self.entry(memory_id)
-        entry = self.entry(into)
-        initial = {"content": merge.joined([entry, candidate]), "version": entry.version}
-        form = form or MergeForm(initial=initial)
-        context = {"candidate": candidate, "entry": entry, "form": form}
-        return self.show("moderation/merge.html", context)
+    def get(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
+        return self._merge(self.entry(memory_id), self.entry(into), None)
 
     def post(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
-        form = MergeForm(request.POST)
+        return self._merge(self.entry(memory_id), self.entry(into), request.POST)
+
+    def _merge(self, candidate: Memory, entry: Memory, data: Any) -> HttpResponse:
+        initial = {"content": merge.joined([entry, candidate]), "version": entry.version}
+        form = MergeForm(data, initial=initial)
         if form.is_valid():
             with refusals_on(form):
-                moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
-                return self.done("Merged into the approved entry.", to=self.url("moderation"))
-        return self.get(request, memory_id, into, form)
+                moderation.merge_into(self.caller, candidate.pk, entry.pk, **form.cleaned_data)
+                message = f"Merged {named(candidate)} into {named(entry)}."
+                return self.done(message, to=self.url("moderation"))
+            form.catch_up(entry.version)
+        context = {"candidate": candidate, "entry": entry, "form": form}
+        return self.show("moderation/merge.html", context)
 
 
 class Reports(ModeratorPage):
@@ -163,8 +195,9 @@ class Reports(ModeratorPage):
 class AnswerReport(ModeratorPage):
     def post(self, request: HttpRequest, review_id: int) -> HttpResponse:
         self.caller.require(Right.CHANGE, self.layer)
-        review.answer(self.caller, review_id, request.POST.get("answer", ""))
-        return self.done("Settled.")
+        choice = request.POST.get("answer", "")
+        entry = review.answer(self.caller, review_id, choice)
+        return self.done(inbox.report_of(choice, entry), undo=inbox.undo_of(choice, entry))
 
 
 class AuditTrail(ModeratorPage):
@@ -173,3 +206,10 @@ class AuditTrail(ModeratorPage):
         rows = [(entry, ACTIONS.get(entry.action, entry.action)) for entry in page]
         context = {"page": page, "rows": rows, "on_the_whole": ON_THE_WHOLE}
         return self.show("moderation/audit.html", context)
+
+
+def _some(caller: Caller, ids: Collection[UUID]) -> str:
+    if len(ids) > 1:
+        return f"{len(ids)} candidates"
+    [only] = ids
+    return named(caller.memory(only))

@@ -6,17 +6,26 @@ from django.template.defaultfilters import pluralize
 from memories.curate import offers
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm
+from memories.pages.telling import named
 
 
 class Accept(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
-        count = offers.accept(self.caller, self.valid(IdsForm(request.POST)).cleaned_data["ids"])
+        ids = self.valid(IdsForm(request.POST)).cleaned_data["ids"]
+        count = offers.accept(self.caller, ids)
         if not count:
             return self.done("Nothing was changed, since that is no longer on offer.")
+        if len(ids) == 1:
+            return self.done(f"Made an instruction of {named(self.caller.memory(ids[0]))}.")
         return self.done(f"Made {count} instruction{pluralize(count)}.")
 
 
 class Dismiss(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
-        offers.dismiss(self.caller, self.valid(IdsForm(request.POST)).cleaned_data["ids"])
-        return self.done("You won’t be asked about that again.")
+        ids = self.valid(IdsForm(request.POST)).cleaned_data["ids"]
+        offers.dismiss(self.caller, ids)
+        left = self.caller.personal.memories.filter(pk__in=ids)
+        what = f"those {len(left)} memories"
+        if len(left) == 1:
+            what = named(left[0])
+        return self.done(f"You won’t be asked about {what} again.")

@@ -14,8 +14,9 @@ from memories.pages.histogram import Chart
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
 from memories.pages.stale import KeepsOthersChanges
+from memories.pages.telling import posting, quoted
 from memories.templatetags.pages import spaced
-from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyProfile
+from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyChange, PolicyProfile
 
 CHANGES = 10
 NAMESPACES = 10
@@ -81,6 +82,25 @@ class PolicyPage(LayerPage):
             frame["profiles"] = tuning.shared(self.caller)
         return super().show(template, frame | (context or {}), partial=partial)
 
+    def name_of(self, profile: PolicyProfile) -> str:
+        if self.kwargs.get("profile_id"):
+            return f"the profile {quoted(profile)}"
+        if self.layer.is_team:
+            return f"the policy of {self.layer}"
+        return "your policy"
+
+    def latest_change(self, profile_id: int | None) -> PolicyChange | None:
+        return tuning.history(self.caller, profile_id, self.layer.key).first()
+
+    def undo_since(self, before: PolicyChange | None, profile_id: int | None) -> str:
+        """Of the change that has been made since `before`, if there is one."""
+        change = self.latest_change(profile_id)
+        if not change or change == before:
+            return ""
+        if self.layer.is_team:
+            return reverse("team-policy-undo", args=[self.layer.pk, change.pk])
+        return reverse("policy-undo", args=[profile_id, change.pk])
+
 
 class Policy(PolicyPage):
     """Without `profile_id`, the person's own layer or their team's."""
@@ -110,10 +130,13 @@ class Policy(PolicyPage):
             with refusals_on(form):
                 tuning.proposed(form.instance)
                 if "preview" not in request.POST:
-                    tuning.change(
+                    before = self.latest_change(profile_id)
+                    saved = tuning.change(
                         self.caller, profile_id, layer=self.layer.key, **form.cleaned_data
                     )
-                    return self.done("Saved. It applies from now on.", to=request.path)
+                    message = f"Saved {self.name_of(saved)}. It applies from now on."
+                    undo = self.undo_since(before, profile_id)
+                    return self.done(message, to=request.path, undo=undo)
         return self.get(request, profile_id, form)
 
     def _effect(self, profile_id: int | None, values: dict[str, Any]) -> dict[str, Any]:
@@ -139,33 +162,41 @@ class NewProfile(PolicyPage):
             with refusals_on(form):
                 created = tuning.create(self.caller, **form.cleaned_data)
                 page = reverse("policy", args=[created.pk])
-                return self.done("Created. Tune it, then assign it.", to=page)
+                return self.done(f"Created {quoted(created)}. Tune it, then assign it.", to=page)
         return self.get(request, form)
 
 
 class Reset(PolicyPage):
     def post(self, request: HttpRequest, profile_id: int | None = None) -> HttpResponse:
-        tuning.reset(self.caller, profile_id, self.layer.key)
+        before = self.latest_change(profile_id)
+        profile = tuning.reset(self.caller, profile_id, self.layer.key)
         if profile_id:
-            return self.done("Reset to the defaults.")
-        return self.done("The layer follows the shared profile again.")
+            undo = self.undo_since(before, profile_id)
+            return self.done(f"Reset {self.name_of(profile)} to the defaults.", undo=undo)
+        return self.done(f"The layer follows the shared profile {quoted(profile)} again.")
 
 
 class Undo(PolicyPage):
     def post(self, request: HttpRequest, profile_id: int | None, change_id: int) -> HttpResponse:
-        tuning.undo(self.caller, profile_id, change_id, self.layer.key)
-        return self.done("The earlier values are back.")
+        profile = tuning.undo(self.caller, profile_id, change_id, self.layer.key)
+        return self.done(f"The earlier values are back in {self.name_of(profile)}.")
 
 
 class Assign(Page):
     def post(self, request: HttpRequest, profile_id: int | None) -> HttpResponse:
         self.caller.require_admin()
         namespace_id = self.valid(AssignForm(request.POST)).cleaned_data["namespace_id"]
+        # An own copy is dropped, so only a shared profile can be gone back to.
+        before = tuning.shared(self.caller).filter(namespaces=namespace_id).first()
         namespace = tuning.assign(self.caller, profile_id, namespace_id)
-        return self.done(f"{namespace} now follows “{namespace.policy}”.")
+        undo = ""
+        if before and before != namespace.policy:
+            undo = posting(reverse("policy-assign", args=[before.pk]), namespace_id=namespace_id)
+        return self.done(f"{namespace} now follows “{namespace.policy}”.", undo=undo)
 
 
 class Delete(Page):
     def post(self, request: HttpRequest, profile_id: int | None) -> HttpResponse:
+        name = quoted(tuning.profile(self.caller, profile_id))
         tuning.delete(self.caller, profile_id)
-        return self.done("The profile is deleted.", to=reverse("policies"))
+        return self.done(f"The profile {name} is deleted.", to=reverse("policies"))

@@ -1,24 +1,36 @@
 """Settings."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.text import get_text_list
 
 from memories import limits
 from memories.curate import forget, preferences, topics
 from memories.errors import RefusedError
-from memories.extraction import endpoints
+from memories.extraction import client, endpoints
 from memories.language.messages import storable
 from memories.models import Namespace
 from memories.pages.base import Page
 from memories.pages.stale import KeepsOthersChanges
+from memories.pages.telling import posting, quoted
 from memories.retain import topic_list
 
 CONFIRMATION = "erase everything"
+# By the value of `save` that names it alone. The page sends "all".
+SECTIONS = {
+    "llm": "My own LLM",
+    "scopes": "Kept apart",
+    "topic": "Never remember",
+    "chats": "Chats",
+}
 
 
 class ChatsForm(KeepsOthersChanges, forms.ModelForm):
@@ -35,7 +47,10 @@ class ChatsForm(KeepsOthersChanges, forms.ModelForm):
             "context_messages": "Messages to consider",
         }
         help_texts = {
-            "capture": "When off, nothing that you say is stored. What is already here stays.",
+            "capture": (
+                "When off, nothing new is learnt. What is already here stays, "
+                "and you can still ask in a chat to have it forgotten."
+            ),
             "recall": "When off, the assistant sees none of your memories, and no public ones.",
             "profile": (
                 "The few memories that matter most often, as listed under About me. "
@@ -64,6 +79,7 @@ class ScopesForm(KeepsOthersChanges, forms.Form):
 class TopicForm(forms.Form):
     topic = forms.CharField(
         label="Add a topic",
+        required=False,
         max_length=limits.TOPIC_CHARS,
         widget=forms.TextInput({"placeholder": "my health", "autocomplete": "off", "dir": "auto"}),
         help_text=(
@@ -96,90 +112,113 @@ class OwnLLMForm(KeepsOthersChanges, forms.Form):
         help_text="Stored encrypted. Leave it blank to keep the one that is saved for this URL.",
     )
 
+    def clean(self) -> None:
+        if self.cleaned_data.get("key") and self.cleaned_data.get("url") == "":
+            self.add_error("url", "Give the URL that this key is for, or leave the key blank.")
+
 
 class Settings(Page):
-    def get(self, request: HttpRequest, **bound: Any) -> HttpResponse:
+    """Its sections are one form, so each Save saves all that is on the page, or nothing."""
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self._page({})
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        asked = request.POST.get("save", "")
+        if asked == "no-topic":
+            return self._remove_topic(request.POST.get("topic", ""))
+        if asked == "no-llm":
+            endpoints.set_own(self.caller.personal, "", "")
+            return self.done("Removed your own LLM, with its key.", to=request.path)
+        sent = self._forms(request.POST)
+        if asked == "all":
+            return self._save({name: form for name, form in sent.items() if form.has_changed()})
+        if asked not in sent:
+            raise RefusedError("Nothing was saved. Reload the page and try again.")
+        return self._save({asked: sent[asked]})
+
+    def _page(self, bound: dict[str, forms.BaseForm]) -> HttpResponse:
         namespace = self.caller.personal
+        shown = self._forms(None) | bound
         context = {
-            "chats": ChatsForm(instance=namespace),
+            "chats": shown["chats"],
             "topics": namespace.never_remember,
-            "topic_form": TopicForm(),
+            "topic_form": shown["topic"],
             "scopes": namespace.scopes.order_by("label", "name"),
-            "scopes_form": self._scopes_form(),
+            "scopes_form": shown["scopes"],
             "llm": preferences.own_llm(self.caller),
-            "llm_form": self._llm_form(),
+            "llm_form": shown["llm"],
+            "check_seconds": client.CHECK_SECONDS,
             "total": namespace.memories.count(),
             "extras": forget.extras_of(namespace),
             "confirmation": CONFIRMATION,
             "admins_read": settings.ADMINS_READ_PERSONAL,
         }
-        return self.show("settings/page.html", context | bound)
+        return self.show("settings/page.html", context)
 
-    def post(self, request: HttpRequest) -> HttpResponse:
-        # Every form posts here, so that one with an error comes back within the page.
-        savers = {
-            "chats": self._chats,
-            "topic": self._topic,
-            "no-topic": self._no_topic,
-            "scopes": self._scopes,
-            "llm": self._llm,
-            "no-llm": self._no_llm,
+    def _forms(self, data: Any) -> dict[str, forms.BaseForm]:
+        namespace = self.caller.personal
+        llm = preferences.own_llm(self.caller)
+        apart = namespace.scopes.filter(apart=True).values_list("name", flat=True)
+        return {
+            "llm": OwnLLMForm(data, initial={"url": llm.url, "model": llm.model}),
+            "scopes": ScopesForm(data, initial={"apart": list(apart)}),
+            "topic": TopicForm(data),
+            "chats": ChatsForm(data, instance=copy(namespace)),
         }
-        save = savers.get(request.POST.get("save", ""))
-        if not save:
-            raise RefusedError("Nothing was saved. Reload the page and try again.")
-        other_page = save(request)
-        return other_page or self.done("Saved.", to=request.path)
 
-    def _chats(self, request: HttpRequest) -> HttpResponse | None:
-        form = ChatsForm(request.POST, instance=copy(self.caller.personal))
-        if not form.is_valid():
-            return self.get(request, chats=form)
-        preferences.choose(self.caller, **form.cleaned_data)
-        return None
+    def _save(self, changed: dict[str, forms.BaseForm]) -> HttpResponse:
+        if not changed:
+            return self.done("There was nothing new to save.", to=self.request.path)
+        had_key = preferences.own_llm(self.caller).encrypted_key
+        if not self._store_all(changed):
+            faulty = _listed(name for name, form in changed.items() if form.errors)
+            messages.error(self.request, f"Nothing was saved. See what is marked under {faulty}.")
+            return self._page(changed)
+        if had_key and not preferences.own_llm(self.caller).encrypted_key:
+            messages.warning(self.request, "The API key was for the old URL, so it is removed.")
+        message = f"Saved your changes under {_listed(changed)}."
+        if "topic" in changed:
+            if topics.has_something_to_offer(self.caller):
+                return self.done(message, to=reverse("topics"))
+            topic_list.settle(self.caller.personal, self.caller.personal.new_topics)
+        return self.done(message, to=self.request.path)
 
-    def _topic(self, request: HttpRequest) -> HttpResponse | None:
-        form = TopicForm(request.POST)
-        if form.is_valid():
+    @transaction.atomic
+    def _store_all(self, changed: dict[str, forms.BaseForm]) -> bool:
+        if any(form.errors for form in changed.values()):
+            return False
+        self.caller.personal.lock()
+        for name, form in changed.items():
             try:
-                topic_list.add(self.caller.personal, form.cleaned_data["topic"])
-            except RefusedError as error:
-                form.add_error("topic", str(error))
-        if form.errors:
-            return self.get(request, topic_form=form)
-        if topics.has_something_to_offer(self.caller):
-            return self.done("Saved.", to=reverse("topics"))
-        topic_list.settle(self.caller.personal, self.caller.personal.new_topics)
-        return None
-
-    def _no_topic(self, request: HttpRequest) -> None:
-        topic_list.remove(self.caller.personal, request.POST.get("topic", ""))
-
-    def _scopes(self, request: HttpRequest) -> None:
-        form = self.valid(self._scopes_form(request.POST))
-        preferences.keep_apart(self.caller, form.cleaned_data["apart"])
-
-    def _llm(self, request: HttpRequest) -> HttpResponse | None:
-        form = self._llm_form(request.POST)
-        if form.is_valid():
-            try:
-                endpoints.set_own(self.caller.personal, **form.cleaned_data)
+                self._store(name, form.cleaned_data)
             except RefusedError as error:
                 form.add_error(None, str(error))
-        if form.errors:
-            return self.get(request, llm_form=form)
-        return None
+                transaction.set_rollback(True)
+                return False
+        return True
 
-    def _no_llm(self, request: HttpRequest) -> None:
-        endpoints.set_own(self.caller.personal, "", "")
+    def _store(self, section: str, values: dict[str, Any]) -> None:
+        if section == "llm":
+            endpoints.set_own(self.caller.personal, **values)
+        elif section == "scopes":
+            preferences.keep_apart(self.caller, values["apart"])
+        elif section == "topic":
+            topic_list.add(self.caller.personal, values["topic"])
+        else:
+            preferences.choose(self.caller, **values)
 
-    def _scopes_form(self, data: Any = None) -> ScopesForm:
-        apart = self.caller.personal.scopes.filter(apart=True).values_list("name", flat=True)
-        return ScopesForm(data, initial={"apart": list(apart)})
+    def _remove_topic(self, topic: str) -> HttpResponse:
+        page = self.request.path
+        if topic not in self.caller.personal.never_remember:
+            return self.done(f"{quoted(topic)} had already been removed.", to=page)
+        topic_list.remove(self.caller.personal, topic)
+        undo = posting(page, save="topic", topic=topic)
+        return self.done(f"Removed {quoted(topic)} from “Never remember”.", to=page, undo=undo)
 
-    def _llm_form(self, data: Any = None) -> OwnLLMForm:
-        llm = preferences.own_llm(self.caller)
-        return OwnLLMForm(data, initial={"url": llm.url, "model": llm.model})
+
+def _listed(sections: Iterable[str]) -> str:
+    return str(get_text_list(sorted(quoted(SECTIONS[name]) for name in sections), "and"))
 
 
 class CheckLLM(Page):

@@ -3,7 +3,9 @@ from contextlib import contextmanager
 
 from django.forms import BaseForm
 
-from memories.errors import ForbiddenError, NotFoundError, RefusedError
+from memories.errors import ConflictError, ForbiddenError, NotFoundError, RefusedError
+from memories.models import Memory
+from memories.pages.telling import named
 
 
 @contextmanager
@@ -15,3 +17,12 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
         raise
     except RefusedError as error:
         form.add_error(None, str(error))
+
+
+@contextmanager
+def refusals_about(memory: Memory) -> Iterator[None]:
+    """Names the memory, since its row may be gone by the time that the message is read."""
+    try:
+        yield
+    except ConflictError as error:
+        raise ConflictError(f"{named(memory)}: {error}") from None

@@ -9,6 +9,7 @@ import hashlib
 from typing import Any, cast
 
 from django import forms
+from django.http import QueryDict
 from django.utils.functional import cached_property
 
 SHOWN = "shown"
@@ -81,7 +82,10 @@ class KeepsOthersChanges(forms.BaseForm):
 
     @cached_property
     def was_shown(self) -> set[str]:
-        return set(self.data.get(self.add_prefix(SHOWN), "").split())
+        name = self.add_prefix(SHOWN)
+        if isinstance(self.data, QueryDict):  # Several forms may be sent as one.
+            return set(" ".join(self.data.getlist(name)).split())
+        return set(self.data.get(name, "").split())
 
     @cached_property
     def changed_data(self) -> list[str]:
@@ -105,6 +109,20 @@ class KeepsOthersChanges(forms.BaseForm):
             if name != SHOWN and not field.disabled:
                 marks += cast(UpToDateField, self[name]).marks()
         return " ".join(marks)
+
+
+class Versioned(KeepsOthersChanges):
+    """For a form with a hidden `version`, which the domain refuses once it is out of date."""
+
+    taken_as_sent = ("version",)
+    is_stale = False
+
+    def catch_up(self, version: int) -> None:
+        """After a refusal, the page shows what it has become. Saving again is then their choice."""
+        self.is_stale = self.cleaned_data["version"] not in (None, version)
+        data = cast(dict[str, Any], self.data).copy()
+        data["version"] = version
+        self.data = data
 
 
 def _mark(name: str, value: Any) -> str:

@@ -15,13 +15,14 @@ from memories.pages.base import Page
 from memories.pages.forms import ChoicesForm, Text
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
+from memories.pages.telling import quoted
 from memories.store import sharing
 
 MEMBERS = 100
 SHARED = {
-    Outcome.STORED: "Shared with {}.",
-    Outcome.PENDING: "Sent to the moderators of {}.",
-    Outcome.DUPLICATE: "{} has this already, or it is waiting for a moderator.",
+    Outcome.STORED: "Shared {name} with {team}.",
+    Outcome.PENDING: "Sent {name} to the moderators of {team}.",
+    Outcome.DUPLICATE: "{team} has {name} already, or it is waiting for a moderator.",
 }
 
 
@@ -93,5 +94,6 @@ class Share(Page):
                 team = self.caller.namespace(form.cleaned_data["team"])
                 result = sharing.share(self.caller, memory_id, team, form.cleaned_data["content"])
                 page = reverse("memory", args=[memory_id])
-                return self.done(SHARED[result.outcome].format(team), to=page)
+                name = quoted(form.cleaned_data["content"])
+                return self.done(SHARED[result.outcome].format(name=name, team=team), to=page)
         return self.show("teams/share.html", {"form": form, "memory": memory})

@@ -95,6 +95,7 @@ urlpatterns = [
     path("public/<uuid:memory_id>/withdraw", public.Withdraw.as_view(), name="withdraw"),
     path("public/<uuid:memory_id>/report", public.Report.as_view(), name="report"),
     path("moderation", moderation.Candidates.as_view(), name="moderation"),
+    path("moderation/undo", moderation.Undo.as_view(), name="undo-decision"),
     path("moderation/<uuid:memory_id>", moderation.EditAndApprove.as_view(), name="candidate"),
     path("moderation/<uuid:memory_id>/approve", moderation.Approve.as_view(), name="approve"),
     path("moderation/<uuid:memory_id>/reject", moderation.Reject.as_view(), name="reject"),

@@ -1,6 +1,7 @@
 """Accepts a turn: it is in Postgres before the caller hears back, and a worker reads it later."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID, uuid4
@@ -16,7 +17,7 @@ from memories.extraction import explicit, for_teams
 from memories.extraction.turn import Turn
 from memories.language import messages, words
 from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
-from memories.retain import order, screening, team_questions
+from memories.retain import learning_off, order, screening, team_questions
 from memories.store import gate
 from memories.store.candidate import Candidate, Result
 
@@ -35,16 +36,24 @@ def retain(
     model_options: Mapping[str, Any] | None = None,
     channel: Channel = Channel.CHAT,
 ) -> Source:
-    """A repeated id changes nothing. With capture off, only the id is kept and nothing is queued.
+    """A repeated id changes nothing. With capture off, no words are kept and nothing is queued.
 
     `at` should carry the speaker's UTC offset. `places` maps the scopes that the chat is in to
     their labels, and the first that the person keeps apart becomes the `scope`.
     """
     namespace = caller.personal
+    at = at or timezone.localtime()
     if channel == Channel.CHAT and not namespace.capture:
         done = {"status": Progress.DONE}
-        return namespace.sources.get_or_create(external_id=external_id, defaults=done)[0]
-    at = at or timezone.localtime()
+        source, created = namespace.sources.get_or_create(external_id=external_id, defaults=done)
+        if created:
+            turn = copy(source)
+            turn.chat_id, turn.at, turn.utc_offset = chat_id, at, at.utcoffset() or timedelta()
+            turn.scope = scope or _first_kept_apart(namespace, places or {})
+            turn.messages = messages.masked(messages.read_turn(chat, namespace.context_messages))
+            learning_off.honour_forgetting(turn)
+            source.refresh_from_db()
+        return source
     fields = {
         "channel": channel,
         "chat_id": chat_id,
@@ -177,5 +186,9 @@ def _scope_kept_apart(namespace: Namespace, places: Mapping[str, str]) -> str:
     Scope.objects.bulk_create(
         seen, update_conflicts=True, unique_fields=["namespace", "name"], update_fields=["label"]
     )
+    return _first_kept_apart(namespace, places)
+
+
+def _first_kept_apart(namespace: Namespace, places: Mapping[str, str]) -> str:
     apart = set(namespace.scopes.filter(apart=True).values_list("name", flat=True))
     return next((name for name in places if name in apart), "")

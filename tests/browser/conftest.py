@@ -23,16 +23,17 @@ def browser(django_db_setup):
 def visit(browser, live_server, transactional_db):
     """`visit(person, path)` opens a tab, signed in unless `person` is None.
 
-    An error in its console fails the test.
+    An error in its console fails the test, unless its requests `may_fail`.
     """
     contexts, errors = [], []
 
-    def open_tab(person, path="/", **options):
+    def open_tab(person, path="/", *, may_fail=False, **options):
         contexts.append(context := browser.new_context(base_url=live_server.url, **options))
         context.set_default_timeout(PATIENCE_MS)
-        context.on(
-            "console", lambda message: message.type == "error" and errors.append(message.text)
-        )
+        if not may_fail:
+            context.on(
+                "console", lambda message: message.type == "error" and errors.append(message.text)
+            )
         context.on("weberror", lambda error: errors.append(str(error.error)))
         if person:
             session = person.browser.cookies[settings.SESSION_COOKIE_NAME]

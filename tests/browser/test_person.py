@@ -37,13 +37,13 @@ def test_a_newcomer_comes_by_link_and_curates_by_keyboard(visit, guest):
     page.keyboard.press("a")
     expect(page.get_by_role("textbox", name="Memory")).to_be_focused()
     page.keyboard.type("My dog is called Pepper")
-    press(page, "Control+Enter", "Remembered.")
+    press(page, "Control+Enter", "Remembered “My dog is called Pepper”.")
     expect(rows(page)).to_have_text(["My dog is called Pepper", "I live in Ghent."])
 
     page.keyboard.type("je")
     expect(page.get_by_role("textbox", name="Memory")).to_be_focused()
     page.keyboard.type("mint.")
-    press(page, "Control+Enter", "Saved.")
+    press(page, "Control+Enter", "Saved “My dog")
     press(page, "p", "Pinned “My dog is called Peppermint”.")
     press(page, "s", "Paused “My dog is called Peppermint”.")
     press(page, "d", "Moved “My dog is called Peppermint” to the trash.")
@@ -76,7 +76,7 @@ def test_a_returning_person_undoes_a_change_once_however_often_they_press(visit,
     assert owner.contents() == ["I live in Oslo."]
 
     added.focus()
-    press(page, "u", "It is no longer remembered.")
+    press(page, "u", "“I live in Oslo” is no longer remembered.")
     page.get_by_role("link", name="Memories", exact=True).click()
     expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
     expect(page.get_by_text("since you last looked")).to_have_count(0)
@@ -206,7 +206,7 @@ def test_the_review_list_is_cleared_with_a_key_for_each(visit, owner):
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
     page.get_by_role("link", name="Recently skipped").click()
     expect(page.locator("[data-row]")).to_be_focused()
-    press(page, "y", "Kept.")
+    press(page, "y", "Kept “I drink green tea")
     work()
     kept = " ".join(owner.contents())
     assert [
@@ -220,8 +220,8 @@ def test_settings_are_saved_a_key_is_made_and_everything_is_erased(visit, owner)
     keep(owner, "I ski.")
     page = visit(owner, "/settings")
     page.get_by_label("Ask me before keeping anything").check()
-    button(page.get_by_role("form", name="Chats"), "Save").click()
-    expect(page.get_by_role("status")).to_have_text("Saved.")
+    button(page.get_by_role("group", name="Chats"), "Save").click()
+    expect(page.get_by_role("status")).to_have_text("Saved your changes under “Chats”.")
     assert owner.namespace.ask_first
 
     button(page, "Make a key").click()

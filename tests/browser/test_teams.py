@@ -14,7 +14,7 @@ def test_a_memory_is_shared_and_a_colleague_merges_and_edits_it(visit, member, c
     own.get_by_role("link", name="Share with…").click()
     own.get_by_label("What the team gets").fill(ROTA)
     own.get_by_role("button", name="Share").click()
-    expect(own.locator(".toast")).to_contain_text("Shared with Support.")
+    expect(own.locator(".toast")).to_contain_text("on Mondays” with Support.")
 
     page = visit(colleague)
     page.get_by_role("link", name="Teams").click()
@@ -26,7 +26,7 @@ def test_a_memory_is_shared_and_a_colleague_merges_and_edits_it(visit, member, c
     page.get_by_role("link", name="Edit").click()
     page.get_by_label("Memory", exact=True).fill("The rota and its red phone change on Mondays.")
     page.get_by_role("button", name="Save").click()
-    expect(page.locator(".toast")).to_contain_text("Saved.")
+    expect(page.locator(".toast")).to_contain_text("Saved “The rota")
 
     assert member.contents() == ["I swap the support rota on Mondays."]
     assert member.contents(layer="team", team="support") == [

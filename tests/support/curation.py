@@ -1,10 +1,12 @@
 """What a person's review list and pages hold, set up through the gate."""
 
 import uuid
+from urllib.parse import urlencode
 
 from django.contrib.messages import get_messages
 
 from memories.models import Memory, Progress, Review, Status
+from memories.pages import telling
 from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
 
@@ -91,3 +93,10 @@ def erase(person, *ids):
 def all_told(response):
     """Every message that a page's action left, and that the next page then shows."""
     return [str(message) for message in response.context["messages"]]
+
+
+def undo(person, response):
+    """Presses the Undo of the last message."""
+    form = telling.form_of(told(response).extra_tags)
+    body = urlencode(form["fields"])
+    return person.browser.post(form["action"], body, "application/x-www-form-urlencoded")

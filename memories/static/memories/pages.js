@@ -1,12 +1,9 @@
-// Keys, bulk selection and announcements. Pages opt in with data- attributes.
+// Keys, bulk selection and focus. Pages opt in with data- attributes.
 
-const one = (selector, within = document) => within.querySelector(selector);
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const on = (type, selector, act) =>
-  document.addEventListener(type, (event) => {
-    const element = event.target.closest?.(selector);
-    if (element) act(element, event);
-  });
+import "./acting.js";
+import "./typed.js";
+import { all, make, on, one } from "./dom.js";
+import { announce } from "./toasts.js";
 
 document.cookie = `memoryhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone};path=/;max-age=31536000;samesite=lax`;
 
@@ -50,7 +47,7 @@ on("click", "[data-show-keys]", () => {
     const name = element.dataset.keyName ?? element.ariaLabel ?? element.firstChild.textContent;
     if (!keys.has(element.dataset.key)) keys.set(element.dataset.key, name.trim());
   }
-  const cell = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const cell = (tag, textContent) => make(tag, { textContent });
   one("#keys dl").replaceChildren(...[...keys].flatMap(([key, name]) => [cell("dt", key), cell("dd", name)]));
   one("#keys-on").checked = keysAreOn();
   one("#keys").showModal();
@@ -88,17 +85,10 @@ on("change", "[data-select], [data-select-page], [data-select-all]", showSelecti
 // Editing in place
 
 on("focusin", "textarea[autofocus]", (area) => area.selectionEnd || area.setSelectionRange(area.textLength, area.textLength));
-on("input", ".editor", (form) => (form.dataset.changed = ""));
 on("click", "[data-cancel]", (button) => {
   const place = button.form.parentElement;
   button.form.remove();
   (one("[data-key=e]", place) ?? one("#add")).focus();
-});
-
-// Any other request may redraw the page, and an open form with it.
-document.addEventListener("htmx:confirm", (event) => {
-  const unsaved = all(".editor[data-changed]").some((form) => form !== event.detail.elt);
-  if (unsaved && !event.target.matches("[data-key=e]") && !confirm("Discard what you have typed?")) event.preventDefault();
 });
 
 // Uploads: a form's [data-upload] is the most bytes that it takes, and [data-sending] shows how far they have got.
@@ -122,35 +112,20 @@ on("htmx:afterRequest", "[data-upload]", (form) => (one("[data-sending]", form).
 // Small behaviours
 
 on("click", "[data-confirm]", (button, event) => confirm(button.dataset.confirm) || event.preventDefault());
-on("click", "[data-dismiss]", (button) => button.closest(".toast").remove());
 on("focusin", "input[readonly]", (input) => input.select());
-
-function announce() {
-  const said = all("[data-announce]");
-  if (said.length) one("#announcer").textContent = said.map((element) => element.textContent).join(" ");
-  said.forEach((element) => delete element.dataset.announce);
-  // One that offers an undo, or tells of an error, stays until it is dismissed.
-  for (const toast of all(".toast.success:not(:has(form))")) setTimeout(() => toast.remove(), 6000);
-}
-
-function complain(text) {
-  const toast = Object.assign(document.createElement("div"), { className: "toast error", textContent: text });
-  toast.role = "alert";
-  one("#toasts").replaceChildren(toast);
-}
-
-document.addEventListener("htmx:sendError", () => complain("MemoryHub can’t be reached. Nothing was changed."));
-document.addEventListener("htmx:responseError", () => complain("That didn’t work. Reload the page and try again."));
 
 // After an action in place, the focus goes to the same row, or to the one that took its place.
 
 let place = null;
+let path = location.pathname;
 
 document.addEventListener("htmx:beforeSwap", () => {
   place = currentRow() && { id: currentRow().id, index: all("[data-row]").indexOf(currentRow()) };
 });
 
 document.addEventListener("htmx:afterSettle", () => {
+  if (path !== location.pathname) scrollTo(0, 0); // An act has led to another page.
+  path = location.pathname;
   if (document.activeElement === document.body) {
     const rows = all("[data-row]");
     const row = place && (document.getElementById(place.id) ?? rows[place.index] ?? rows.at(-1));

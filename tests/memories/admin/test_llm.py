@@ -40,6 +40,8 @@ def test_the_key_does_not_follow_to_another_url(save):
     [
         ({"url": "llm.example/v1", "model": "one"}, "must start with http"),
         ({"url": "https://me:pw@llm.example/v1", "model": "one"}, "hold no password"),
+        ({"url": "http://[::1/v1", "model": "one"}, "The URL must be like"),
+        ({"url": "http://127.0.0.1:99999/v1", "model": "one"}, "The URL must be like"),
         ({"url": URL}, "Name the model"),
         ({"model": "one"}, "Give the URL too"),
         ({"url": URL, "model": "one", "key": "clé"}, "only ASCII"),

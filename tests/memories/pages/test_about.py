@@ -26,7 +26,9 @@ def place(person, memory, where):
 def test_it_shows_what_the_model_gets(owner):
     keep(owner, TOWN, DARTS)
     keep(owner, "I keep bees.", pinned=True)
-    assert told(owner.browser.post("/about", {"instruction": METRIC})).message == "Added."
+    assert told(owner.browser.post("/about", {"instruction": METRIC})).message.startswith(
+        "Added “Always"
+    )
     assert (listed(owner, "instructions"), listed(owner, "profile")) == ([METRIC], [TOWN])
     sent = owner.recall("What is 2 + 2?", standing=True)["pinned_context"]
     assert opened(owner).select_one("#exact pre").text == sent

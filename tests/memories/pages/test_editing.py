@@ -101,7 +101,7 @@ def test_moderators_get_only_the_reworded_text_of_a_suggestion(owner, moderator)
     path = f"/memories/{memory.pk}/suggest"
     assert "Private" not in owner.browser.get(path).text
     reply = owner.browser.post(path, {"content": "Sesame is an allergen.", "kind": "claim"})
-    assert str(told(reply)) == "Sent to the moderators."
+    assert str(told(reply)) == "Sent “Sesame is an allergen” to the moderators."
     [sent] = moderator.call("get", "memories", {"layer": "public", "status": "pending"})["results"]
     assert (sent["content"], sent["title"], sent["tags"]) == ("Sesame is an allergen.", "", [])
     assert "doctor" not in moderator.browser.get(f"/memories/{sent['id']}").text

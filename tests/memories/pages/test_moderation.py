@@ -2,6 +2,8 @@ import pytest
 
 from memories.models import Memory, Review
 from memories.store import conflicts
+from tests.support.curation import told, undo
+from tests.support.forms import Form
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_the_second_moderator_is_told_and_keeps_what_they_typed(moderator, admin
 def test_a_bulk_rejection_needs_a_selection_and_a_reason(owner, moderator, candidate):
     assert "Selection" in post(moderator, "/moderation", decision="approve")
     assert "Give a reason" in post(moderator, "/moderation", ids=[candidate], decision="reject")
-    assert "Rejected 1 candidate." in post(
+    assert "Rejected “Boats float”." in post(
         moderator, "/moderation", ids=[candidate], decision="reject", reason="<No>"
     )
     assert "&lt;No&gt;" in owner.browser.get("/public/suggestions").text
@@ -73,3 +75,51 @@ def test_the_audit_trail_outlives_an_entry_but_not_its_words(owner, moderator, c
     trail = moderator.browser.get("/moderation/audit").text
     assert "<strong>owner</strong> erased" in trail
     assert "Boats" not in trail
+
+
+@pytest.mark.parametrize(("act", "past"), [("approve", "approved"), ("reject", "rejected")])
+def test_a_decision_names_its_entry_and_can_be_undone(owner, moderator, candidate, act, past):
+    def decide():
+        data = {"version": Memory.objects.get().version, "reason": "Not all of them."}
+        return moderator.browser.post(f"/moderation/{candidate}/{act}", data)
+
+    decided = decide()
+    assert str(told(decided)).startswith(f"{past.capitalize()} “Boats float”.")
+    assert str(told(decide())) == f"“Boats float”: This has already been decided: it was {past}."
+    assert str(told(undo(moderator, decided))) == "Put “Boats float” back in the queue."
+    assert "back in the queue already" in str(told(undo(moderator, decided)))
+    assert (Memory.objects.get().status, owner.contents(layer="public")) == ("pending", [])
+    assert "Not all of them" not in owner.browser.get("/public/suggestions").text
+
+
+def test_an_undo_takes_back_nothing_that_has_changed_since(owner, moderator, admin, candidate):
+    ids = [candidate, owner.add("Tea has caffeine.", "public")["id"]]
+    decided = moderator.browser.post("/moderation", {"ids": ids, "decision": "approve"})
+    assert str(told(decided)) == "Approved 2 candidates."
+    admin.call("patch", f"memories/{candidate}", {"content": "Most boats float."})
+    assert "has changed since you decided it" in str(told(undo(moderator, decided)))
+    assert len(owner.contents(layer="public")) == 2
+
+
+def test_edit_and_approve_works_again_after_a_conflict(moderator, admin, candidate):
+    tab = Form.open(moderator, f"/moderation/{candidate}", "main form")
+    admin.call("patch", f"memories/{candidate}", {"content": "Ships float.", "tags": ["sea"]})
+    tab = tab.refused(content="Most boats float.")
+    assert ("has changed since" in tab.reply.text, "Ships float." in tab.reply.text) == (True, True)
+    tab.save()
+    saved = Memory.objects.get()
+    assert (saved.status, saved.content, saved.tags) == ("active", "Most boats float.", ["sea"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"), [({}, "Ships are big."), ({"content": "Both float."}, "Both float.")]
+)
+def test_merging_into_an_entry_works_again_after_a_conflict(moderator, candidate, typed, saved):
+    entry = moderator.add("Ships carry cargo.", "public")["id"]
+    tab = Form.open(moderator, f"/moderation/{candidate}/merge/{entry}", "main form")
+    moderator.call("patch", f"memories/{entry}", {"content": "Ships are big."})
+    tab = tab.refused(**typed)
+    first, second = tab.save(), tab.save()
+    assert saved in moderator.memory(entry)["content"]
+    assert first.url == second.url == "/moderation"
+    assert "Merged “Boats float” into “Ships are big”." in moderator.browser.get(second.url).text

@@ -25,8 +25,8 @@ def in_admin(admin, model, pk):
     return Form.open(admin, f"/admin/{model}/{pk}/change/", "#content-main form")
 
 
-def section(person, name):
-    return Form.open(person, "/settings", f"form[aria-label='{name}']")
+def settings_of(person):
+    return Form.open(person, "/settings", "#settings")
 
 
 def test_an_edit_that_is_saved_again_after_a_conflict_keeps_the_other_change(owner):
@@ -100,9 +100,9 @@ def test_a_persons_copy_starts_from_the_shared_values_of_today(owner, admin):
 
 
 def test_an_old_settings_page_does_not_turn_learning_back_on(owner):
-    tab = section(owner, "Chats")
+    tab = settings_of(owner)
     owner.call("patch", "settings", {"capture": False, "ask_first": True})
-    tab.save(save="chats", context_messages=7, recall=[])
+    tab.save(save="all", context_messages=7, recall=[])
     saved = owner.namespace
     assert (saved.capture, saved.ask_first) == (False, True)
     assert (saved.context_messages, saved.recall) == (7, False)
@@ -110,9 +110,9 @@ def test_an_old_settings_page_does_not_turn_learning_back_on(owner):
 
 def test_an_old_settings_page_keeps_apart_a_folder_that_it_never_listed(owner):
     owner.namespace.scopes.create(name="folder:work")
-    tab = section(owner, "Kept apart")
+    tab = settings_of(owner)
     owner.namespace.scopes.create(name="folder:health", apart=True)
-    tab.save(save="scopes", apart=["folder:work"])
+    tab.save(save="all", apart=["folder:work"])
     assert owner.namespace.scopes.filter(apart=True).count() == 2
 
 
@@ -121,19 +121,19 @@ def moved_llm(owner):
     """The LLM's form, opened before the person moved to another service. Neither is called."""
     SiteSettings.objects.update(private_hosts=["127.0.0.1"])
     owner.call("put", "settings/llm", {"url": FIRST_URL, "model": "small", "key": "first"})
-    tab = section(owner, "My own LLM")
+    tab = settings_of(owner)
     owner.call("put", "settings/llm", {"url": SECOND_URL, "model": "small", "key": "second"})
     return tab
 
 
 def test_choosing_a_model_leaves_the_newer_url_and_key(owner, moved_llm):
-    moved_llm.save(save="llm", model="large")
+    moved_llm.save(save="all", model="large")
     llm = preferences.own_llm(owner.caller)
     assert (llm.url, llm.model, llm.key) == (SECOND_URL, "large", "second")
 
 
 def test_a_key_goes_to_the_url_that_it_was_typed_beside(owner, moved_llm):
-    moved_llm.save(save="llm", key="renewed")
+    moved_llm.save(save="all", key="renewed")
     llm = preferences.own_llm(owner.caller)
     assert (llm.url, llm.key) == (FIRST_URL, "renewed")
 

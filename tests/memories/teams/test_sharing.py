@@ -113,7 +113,7 @@ def test_the_page_picks_no_team_of_several_and_keeps_what_was_typed(member, serv
     assert form.refused(content="A4 only.").values["content"] == ["A4 only."]
     form.save(team=support.key)
     assert member.contents(**IN_SUPPORT) == [PRINTER]
-    assert "Shared with Support" in member.browser.get(f"/memories/{own}").text
+    assert "” with Support." in member.browser.get(f"/memories/{own}").text
 
 
 def test_an_i_gets_its_name(member):

@@ -374,6 +374,8 @@ PAGES = [
     Row("POST /public/{entry}/report", PEOPLE, {"note": "It is wrong."}),
     Row("GET /moderation", MODERATORS),
     Row("POST /moderation", MODERATORS, {"ids": ["{candidate}"], "decision": "approve"}),
+    Row("POST /moderation/undo", frozenset({"moderator"}), {"ids": ["{decided}"]}),
+    Row("POST /moderation/undo", NOBODY, {"ids": ["{memory}"]}),
     Row("GET /moderation/{candidate}", MODERATORS),
     Row("GET /moderation/{memory}", NOBODY),
     Row("POST /moderation/{candidate}", MODERATORS, CLAIM | {"version": 1}),

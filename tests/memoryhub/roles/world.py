@@ -114,7 +114,10 @@ class World:
         link = moderator.call("post", "links", {"origin": entry, "target": linked})
         self.outsider.call("post", f"memories/{linked}/report", {"reason": "Says who?"})
         guide = importing.bring(moderator, "Tides turn twice a day.", "tides.md", layer="public")
+        decided = self.outsider.add("Owls hunt at night.", "public")["id"]
+        moderator.call("post", f"moderation/candidates/{decided}/approve")
         return {
+            "decided": decided,
             "document": guide["documents"][0]["id"],
             "entry": entry,
             "other_entry": other,
