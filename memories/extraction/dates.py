@@ -8,6 +8,8 @@ from itertools import dropwhile
 
 import regex
 
+from memories.language.word_lists import set_of
+
 # "Morgen" and "mañana" also mean morning, and "hier" is German for here.
 NAMED_DAYS = {
     -2: "the day before yesterday, day before yesterday, vorgestern, anteayer, antes de ayer, "
@@ -36,12 +38,8 @@ RELATIVE = regex.compile(
 )
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 # Beside one of these, another day is meant: "a month from today", "heute in einer Woche".
-PERIODS = _set("""
+PERIODS = set_of("""
     day days week weeks fortnight month months year years
     monday tuesday wednesday thursday friday saturday sunday
     tag tage tagen woche wochen monat monate monaten jahr jahre jahren
@@ -49,16 +47,16 @@ PERIODS = _set("""
     jour jours semaine semaines mois an ans huit quinze
     день дня дней неделя неделю недели недель месяц месяца месяцев год года лет
 """)
-JOINING = _set("from and ab von a à de desde partir compter contar от с назад")
-SHIFTING = _set("in vor hace hizo hará en em a faz fez há dans il ça cela через")
+JOINING = set_of("from and ab von a à de desde partir compter contar от с назад")
+SHIFTING = set_of("in vor hace hizo hará en em a faz fez há dans il ça cela через")
 # After one of these it is no single day: "the cars of tomorrow", "my last night in Rome".
-BLURRING = _set("""
+BLURRING = set_of("""
     of no the a my our your his her their every after before ago than like
     von nach vor de del después antes depois apres après avant после
 """)
 STARTING = ("as of", "end of", "partir de")
 # These make a rate or a stretch of what follows: "twice a week from today", "for ten days".
-MEASURING = _set("""
+MEASURING = set_of("""
     for next first within about around or to half once twice times hours
     twenty thirty forty fifty sixty seventy eighty ninety
 """)

@@ -80,7 +80,7 @@ def _start_of_pasted(text: str) -> int:
             opening = []
         opening.append(clause)
         ends_line = text[clause.end :].lstrip(" \t\r").startswith("\n")
-        if ends_line or clause.text.endswith((":", "：")):
+        if ends_line or clause.text.endswith(sentences.COLONS):
             if not is_handed_its_text(text, clause):
                 ends |= dict.fromkeys(opening, clause.end)
             opening = []

@@ -14,8 +14,8 @@ from typing import TypeVar
 import numpy as np
 
 from memories.language import embedder, examples, words
-from memories.language.onnx_model import Vector
 from memories.language.probe import Probe
+from memories.language.vectors import Vector, unit
 
 SAME_NAME = 0.75  # From here on, a topic is another way to say a name.
 AS_GOOD = 0.08  # A name that is this little behind the nearest counts too.
@@ -39,7 +39,7 @@ class Areas:
     probe: Probe
 
     def centred(self, vectors: Vector) -> Vector:
-        return embedder.unit(vectors - self.centre)
+        return unit(vectors - self.centre)
 
     def called(self, name: str, vector: Vector) -> Group:
         """The areas that go by this name, or by one that means the same."""
@@ -85,8 +85,7 @@ class Placing:
 
 def content_words(text: str) -> list[str]:
     """Not stemmed, since "medical" is broader than "medication"."""
-    found = ["".join(token) for token in words.TOKEN.findall(words.fold(text))]
-    return [word for word in found if word not in words.FUNCTION_WORDS]
+    return [word for word in words.split(words.fold(text)) if word not in words.FUNCTION_WORDS]
 
 
 def load() -> Areas:
@@ -95,21 +94,22 @@ def load() -> Areas:
 
 @cache
 def _load(embedder_id: str) -> Areas:
-    names = _lines("? ")
-    statements = _lines("- ")
+    names = examples.marked("areas", "? ")
+    statements = examples.marked("areas", "- ")
+    telling = examples.marked("areas", "= ")
     all_names = list(dict.fromkeys(name for group in names.values() for name in group))
     embed = embedder.current().documents
     name_vectors, *groups = examples.embedded([all_names, *statements.values()], embed)
     centre = np.concatenate(groups).mean(axis=0)
-    means = [embedder.unit(group - centre).mean(axis=0) for group in groups]
+    means = [unit(group - centre).mean(axis=0) for group in groups]
     return Areas(
         _by_key(names, lambda name: [frozenset(content_words(name))]),
-        _by_key(_lines("= "), _stems_in),
-        _by_key(_lines("= "), _endings_in),
+        _by_key(telling, _stems_in),
+        _by_key(telling, _endings_in),
         all_names,
         name_vectors,
         centre,
-        typical=embedder.unit(np.array(means)),
+        typical=unit(np.array(means)),
         probe=Probe(dict(zip(statements, groups, strict=True))),
     )
 
@@ -129,11 +129,3 @@ def _by_key(lines: dict[str, list[str]], keys_in: Callable[[str], list[K]]) -> d
             for key in keys_in(line):
                 found[key] |= {area}
     return dict(found)
-
-
-def _lines(mark: str) -> dict[str, list[str]]:
-    """For each area, its lines that open with the mark."""
-    return {
-        area: [line.removeprefix(mark) for line in lines if line.startswith(mark)]
-        for area, lines in examples.read("areas").items()
-    }

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from memories.language import sentences, words
-from memories.language.onnx_model import Vector, unit
+from memories.language.vectors import Vector, unit
 
 Encode = Callable[[Sequence[str]], Vector]
 
@@ -60,8 +60,7 @@ class Blend:
         return self._weight(text)
 
     def _english_share(self, text: str) -> float:
-        found = ["".join(token) for token in words.TOKEN.findall(text.lower())]
-        spelt = [word for word in found if not word.isdigit()]
+        spelt = [word for word in words.split(text.lower()) if not word.isdigit()]
         known = [word for word in spelt if word.isascii() and word in self.vocabulary]
         return sum(map(len, known)) / max(sum(map(len, spelt)), 1)
 

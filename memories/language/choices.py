@@ -14,7 +14,7 @@ from pathlib import Path
 import regex
 
 from memories.language import embedder, entailment, sentences, words
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 
 READ_CHARS = 1_000
 FORBIDDEN_SHARE = 0.6

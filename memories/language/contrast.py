@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from memories.language import details, speaker, words
+from memories.language.word_lists import lines_of
 
 LETTERS = rf"[\w--[{words.UNSPACED}]]+"
 # Accents and inner punctuation stay: dưa is not dừa, and jo-lee is not jo_lee.
@@ -145,11 +146,9 @@ def _spaced(sentence: Iterable[str]) -> str:
 
 
 def _read_alternatives() -> list[list[list[str]]]:
-    text = (Path(__file__).parent / "alternatives.txt").read_text(encoding="utf-8")
     return [
         [[_spaced(form.split()) for form in choice.split("|")] for choice in line.split(",")]
-        for line in text.splitlines()
-        if not line.startswith("#")
+        for line in lines_of(Path(__file__).with_name("alternatives.txt"))
     ]
 
 

@@ -1,4 +1,7 @@
-"""Finds the parts of a text that say how its writer wants to be answered from now on."""
+"""Finds the parts of a text that say how its writer wants to be answered.
+
+Such a direction may be for one answer. One that is meant for good is kept as an instruction.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,8 +12,8 @@ import regex
 
 from memories.language import clauses, examples, lessons, sentences, speaker, words
 from memories.language.clauses import Clause
-from memories.language.onnx_model import Vector
 from memories.language.reader import Chances
+from memories.language.vectors import Vector
 
 SURE_CHANCE = 0.5
 MOST_LOST = 0.2  # Of the chance that a clause is standing, by cutting something off it.
@@ -110,7 +113,7 @@ def _sentences(found: list[Clause]) -> list[list[Reading]]:
 def _leads_in(sentence: list[Reading]) -> bool:
     """As "From now on:" does to the lines below it."""
     last, chances = sentence[-1]
-    return last.text.endswith((":", "：")) and _label(chances) in ("rider", "standing")
+    return last.text.endswith(sentences.COLONS) and _label(chances) in ("rider", "standing")
 
 
 def _read(text: str) -> Chances:

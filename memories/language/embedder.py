@@ -20,7 +20,8 @@ from tokenizers import Tokenizer
 from memories.language import blend, speaker
 from memories.language.arrival import Arrival
 from memories.language.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
-from memories.language.onnx_model import OnnxModel, Vector, fetched, folder_of, unit
+from memories.language.onnx_model import OnnxModel, fetched, folder_of
+from memories.language.vectors import Vector, unit
 
 READ_CHARS = 2_000  # More than the models read, and it spares tokenizing the rest.
 ENDPOINT_BATCH = 100

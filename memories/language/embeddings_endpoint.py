@@ -14,7 +14,7 @@ from django.conf import settings
 
 from memories.errors import OutageError, UnavailableError
 from memories.language import patience
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 from memories.outside.middleware import IN_A_REQUEST
 
 TIMEOUT_SECONDS = 30

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from memories.language import codes, embedder, examples, people, phrasing, probe, speaker
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector, baseline_of
 
 # Each facet's subjects among the examples, with their worth. Any other subject is worth nothing.
 FACETS = {
@@ -48,7 +48,7 @@ class Sorter:
     def __init__(self, texts: Sequence[str], spaces: Sequence[Vector], worth: Vector) -> None:
         """`spaces` holds the examples' vectors by each embedder."""
         self.spaces = spaces
-        self.baselines = [probe.baseline_of(vectors) for vectors in spaces]
+        self.baselines = [baseline_of(vectors) for vectors in spaces]
         traits = [_traits(text) for text in texts]
         self.trait_counts = np.array([len(slots) for slots in traits])
         holders = defaultdict(list)

@@ -1,7 +1,7 @@
 """Which facts matter to a request that doesn't mention them, as an allergy does to a recipe.
 
-The embedder puts the two far apart. So a request is matched with occasions, and a memory counts by
-how much it resembles a fact that matters on those.
+The embedder puts the two far apart. So a request is matched with occasions, and is then moved
+towards the facts that matter on those.
 """
 
 from dataclasses import dataclass
@@ -11,8 +11,7 @@ import numpy as np
 
 from memories.language import embedder, examples
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
-from memories.language.probe import softmax
+from memories.language.vectors import Vector, softmax, unit
 
 SHARPNESS = 12
 
@@ -33,13 +32,16 @@ class Occasions:
         return self._chances(request) @ self.typical_facts
 
     def relevance(self, request: Vector, memories: Vector) -> Vector:
-        """How much better each memory suits this request's occasions than the average one."""
+        """How much better each memory suits this request's occasions than the average one.
+
+        It was released, and so it stays, though recall goes by `direction` alone.
+        """
         to_each_fact = (memories - self.fact_centre) @ self.facts.T
         likeness = np.maximum.reduceat(to_each_fact, self.starts, axis=1)
         return likeness @ self._chances(request) - likeness.mean(axis=1)
 
     def _chances(self, request: Vector) -> Vector:
-        centred = embedder.unit(request - self.request_centre)
+        centred = unit(request - self.request_centre)
         return softmax(SHARPNESS * self.typical_requests @ centred)
 
 
@@ -57,7 +59,7 @@ def _load(model: Embedder) -> Occasions:
     return Occasions(
         request_centre,
         fact_centre,
-        typical_requests=embedder.unit(_means(asked) - request_centre),
+        typical_requests=unit(_means(asked) - request_centre),
         typical_facts=_means(known) - fact_centre,
         facts=np.concatenate(known) - fact_centre,
         starts=np.cumsum([0, *sizes[:-1]]).tolist(),
@@ -78,7 +80,4 @@ def _means(groups: list[Vector]) -> Vector:
 
 def _lines(mark: str) -> list[list[str]]:
     """For each occasion, its lines that open with the mark."""
-    found = []
-    for group in examples.read("occasions").values():
-        found.append([line.removeprefix(mark) for line in group if line.startswith(mark)])
-    return found
+    return list(examples.marked("occasions", mark).values())

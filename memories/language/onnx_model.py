@@ -10,22 +10,17 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from django.conf import settings
-from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from memories.language import disk_cache, tokenizing
+from memories.language.vectors import Vector
 
-Vector = NDArray[np.float32]
 Text = str | tuple[str, str]
 
 THREADS = min(os.cpu_count() or 1, 4)
 BATCH = 16
 LARGE_RUN_TOKENS = 512
 INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
-
-
-def unit(vectors: Vector) -> Vector:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def folder_of(name: str) -> Path:

@@ -108,9 +108,11 @@ class Language:
 
 
 def _signs_of(phrase: Tokens) -> frozenset[str]:
+    """A sentence that holds the phrase has one of these. Its longest word is the rarest."""
     if "{year}" in phrase:
         return YEAR_TOKENS
-    return frozenset([max(reversed([word for word in phrase if word.isalpha()]), key=len)])
+    by_length = sorted(filter(str.isalpha, phrase), key=len)
+    return frozenset([by_length[-1]])
 
 
 def _clauses(sentence: Tokens, found: list[Found]) -> list[Clause]:
@@ -121,8 +123,9 @@ def _clauses(sentence: Tokens, found: list[Found]) -> list[Clause]:
     clauses = []
     for start, end in pairwise(sorted({0, *starts, len(sentence)})):
         inside = [one for one in found if start <= one.start < end]
-        has_a_mark = sentence[end - 1] in (*PAUSES, *phrases.ENDS)
-        clauses.append(Clause(start, end - has_a_mark, inside))
+        if sentence[end - 1] in (*PAUSES, *phrases.ENDS):
+            end -= 1
+        clauses.append(Clause(start, end, inside))
     # In "which club is near, I used to run?" the mark belongs to the first clause.
     is_taken = any(clause.is_a_request for clause in clauses[:-1])
     if sentence[-1] == phrases.QUESTION_MARK and not is_taken:

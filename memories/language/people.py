@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from memories.language import speaker, words
+from memories.language.word_lists import lines_of
 
 # The speaker as a sentence's subject. Spanish and Portuguese show it in the verb.
 SPEAKER = frozenset({"i", "im", "ive", "ich", "yo", "soy", "tengo", "je", "j", "eu", "sou", "я"})
@@ -30,15 +31,15 @@ def opens_with_speaker(text: str) -> bool:
 
 
 def _relations(stems: Iterable[str]) -> set[str]:
-    return {relation for stem in stems for relation in _lines().get(stem, ())}
+    return {relation for stem in stems for relation in _relations_by_stem().get(stem, ())}
 
 
 @cache
-def _lines() -> dict[str, set[str]]:
+def _relations_by_stem() -> dict[str, set[str]]:
     """Each word's stem, with the first word of every line that it is on."""
     found = defaultdict(set)
-    for line in (Path(__file__).parent / "people.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            for word in line.split():
-                found[words.stem(words.fold(word))].add(line.partition(" ")[0])
+    for line in lines_of(Path(__file__).with_name("people.txt")):
+        relation = line.split()[0]
+        for word in line.split():
+            found[words.stem(words.fold(word))].add(relation)
     return dict(found)

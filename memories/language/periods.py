@@ -7,8 +7,6 @@ from memories.language import mentions, sentences
 from memories.language.days import Period
 from memories.language.mentions import Mention
 
-__all__ = ["Asked", "Period", "asked_about", "read"]
-
 MAX_PERIODS = 3
 FEW_WORDS = 2
 

@@ -106,19 +106,19 @@ class Phrases:
         fillings = [self.fill(tokens, at) for at in range(len(tokens) + 1)]
         padded = [*tokens, ""]
 
-        def walk(branch: _Branch, at: int, values: Values) -> Iterator[Found]:
+        def walk(branch: _Branch, start: int, at: int, values: Values) -> Iterator[Found]:
             if branch.roles:
                 yield Found(start, min(at, len(tokens)), tuple(branch.roles), values)
             if following := branch.following.get(padded[at]):
-                yield from walk(following, at + 1, values)
+                yield from walk(following, start, at + 1, values)
             for slot, value, end in fillings[at]:
                 if following := branch.following.get(f"{{{slot}}}"):
-                    yield from walk(following, end, (*values, (slot, value)))
+                    yield from walk(following, start, end, (*values, (slot, value)))
 
         found = []
         start = 0
         while start < len(tokens):
-            if best := max(walk(self.root, start, ()), key=self._merit, default=None):
+            if best := max(walk(self.root, start, start, ()), key=self._merit, default=None):
                 found.append(best)
                 start = best.end
             else:

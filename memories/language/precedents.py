@@ -10,8 +10,7 @@ import numpy as np
 
 from memories.language import examples
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
-from memories.language.probe import baseline_of, softmax
+from memories.language.vectors import Vector, baseline_of, softmax
 
 SHARPNESS = 20
 NEAREST = 100  # The others would hardly weigh.

@@ -10,7 +10,7 @@ import numpy as np
 
 from memories.language import embedder, examples
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector, baseline_of, softmax
 
 FALL_OFF = 2  # How quickly an example's vote fades with its distance.
 RIDGE = 0.2
@@ -21,6 +21,7 @@ class Probe:
     """Kernel ridge regression on the labels."""
 
     def __init__(self, groups: Mapping[str, Vector]) -> None:
+        self.groups = groups
         self.labels = list(groups)
         self.examples = np.concatenate(list(groups.values()))
         self.baseline = baseline_of(self.examples)
@@ -42,18 +43,12 @@ class Probe:
         return likeness(vectors, self.examples, self.baseline)
 
 
-def baseline_of(vectors: Vector) -> float:
-    """The cosine of two unrelated texts, which is near 0 for some embedders and 0.8 for others."""
-    centre = vectors.mean(axis=0)
-    return float(centre @ centre)
-
-
 def likeness(vectors: Vector, others: Vector, baseline: float) -> Vector:
     return np.exp(FALL_OFF * (vectors @ others.T - 1) / (1 - baseline))
 
 
-def load(name: str, model: Embedder | None = None) -> Probe:
-    return _load(name, model or embedder.current())
+def load(name: str) -> Probe:
+    return _load(name, embedder.current())
 
 
 @cache
@@ -61,8 +56,3 @@ def _load(name: str, model: Embedder) -> Probe:
     groups = examples.read(name)
     vectors = examples.embedded(list(groups.values()), model.queries, model.id)
     return Probe(dict(zip(groups, vectors, strict=True)))
-
-
-def softmax(scores: Vector) -> Vector:
-    powers = np.exp(scores - scores.max())
-    return powers / powers.sum()

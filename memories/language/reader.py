@@ -12,7 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from memories.language import disk_cache, embedder, examples, phrasing, probe
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector, baseline_of, softmax, unit
 
 RIDGE = 0.3
 
@@ -25,7 +25,7 @@ class Reader:
     def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
         self.labels = list(groups)
         [self.examples] = examples.embedded([_all_of(groups)], embedder.current().queries)
-        self.baseline = probe.baseline_of(self.examples)
+        self.baseline = baseline_of(self.examples)
         sizes = [len(group) for group in groups.values()]
         self.truth = np.repeat(np.eye(len(groups), dtype=np.float32), sizes, axis=0)
         self.prior = self.truth.mean(axis=0)
@@ -47,13 +47,13 @@ class Reader:
     def bearing(self, label: str) -> Vector:
         """From the middle of all the examples towards this label's."""
         column = self.labels.index(label)
-        return embedder.unit((self.truth[:, column] - self.prior[column]) @ self.examples)
+        return unit((self.truth[:, column] - self.prior[column]) @ self.examples)
 
     def read_embedded(self, text: str, vector: Vector) -> Chances:
         slots = phrasing.slots(text)
         by_phrasing = self.weights[slots].sum(axis=0) * len(slots) ** -0.5
         by_meaning = probe.likeness(vector, self.examples, self.baseline) @ self.votes
-        chances = probe.softmax(probe.SHARPNESS * (self.prior + by_meaning + by_phrasing))
+        chances = softmax(probe.SHARPNESS * (self.prior + by_meaning + by_phrasing))
         return dict(zip(self.labels, chances.tolist(), strict=True))
 
     def _fit(self, texts: list[str], path: Path) -> None:

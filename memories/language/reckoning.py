@@ -146,11 +146,11 @@ def occurrences(phrase: Phrase, near: date) -> list[Period]:
     if phrase.has("year"):
         return [days.around(date(year, 1, 1), "year") for year in phrase.found.all("year")]
     monday = days.around(near, "week").first
-    weekday = sum(phrase.found.all("weekday"))
-    weeks = [monday + timedelta(weeks=cycle, days=weekday) for cycle in CYCLES]
-    if phrase.has("weekday"):
-        return [Period(day, day) for day in weeks]
-    return [days.around(day, "weekend") for day in weeks]
+    mondays = [monday + timedelta(weeks=cycle) for cycle in CYCLES]
+    if not phrase.has("weekday"):
+        return [days.around(day, "weekend") for day in mondays]
+    [weekday] = phrase.found.all("weekday")
+    return [days.around(day + timedelta(days=weekday), "day") for day in mondays]
 
 
 def _dates(phrase: Phrase, near: date) -> Iterator[tuple[int, int, int | None, int | None]]:

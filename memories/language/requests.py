@@ -5,8 +5,8 @@ from functools import cache
 
 from memories.language import examples, occasions, precedents
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
 from memories.language.probe import Probe
+from memories.language.vectors import Vector
 
 # Of the requests for which a fact is known to matter. All of them would outvote the general ones.
 EVERY = 3

@@ -38,6 +38,8 @@ OTHER_LANGUAGE = regex.compile(
     regex.IGNORECASE | regex.V1,
 )
 
+COLONS = (":", "：")
+QUESTION_MARKS = ("?", "？")
 LONG_CHARS = 600
 EDGE_CHARS = 200
 MAX_QUESTIONS = 3
@@ -55,6 +57,10 @@ def own_words(text: str) -> str:
 def split(text: str) -> list[str]:
     pieces = (piece.strip() for piece in BOUNDARY.split(text))
     return [piece for piece in pieces if piece]
+
+
+def split_at_commas(text: str) -> list[str]:
+    return [piece for sentence in split(text) for piece in sentence.split(", ")]
 
 
 def is_first_person(text: str) -> bool:

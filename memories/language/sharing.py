@@ -118,7 +118,7 @@ class _Sentence:
             quote=self.text[self.offsets[start] :],
             statement=statement,
             has_colon=":" in parts.get("joint", ""),
-            points_ahead=self.text.endswith((":", "：")),
+            points_ahead=self.text.endswith(sentences.COLONS),
         )
 
     def _is_a_plain_word(self, mention: Mention) -> bool:

@@ -10,14 +10,12 @@ from pathlib import Path
 import regex
 
 from memories.language import speaker, words
+from memories.language.word_lists import lines_of
 
 
 def _read_irregular_verbs() -> dict[str, str]:
-    text = (Path(__file__).parent / "irregular_verbs.txt").read_text(encoding="utf-8")
     present_of: dict[str, str] = {}
-    for line in text.splitlines():
-        if line.startswith("#"):
-            continue
+    for line in lines_of(Path(__file__).with_name("irregular_verbs.txt")):
         for verb in line.split(","):
             present, *pasts = verb.split()
             present_of |= dict.fromkeys(pasts, present)

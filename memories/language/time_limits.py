@@ -10,21 +10,17 @@ import regex
 from memories.language import directions, examples, mentions, words
 from memories.language.events import ANY_DAY
 from memories.language.mentions import Mention
-
-
-def _set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
+from memories.language.word_lists import set_of
 
 # These may stand between a time and the start or the end of its sentence.
-PADDING = _set("just only please pls thanks ok and but so nur bitte solo juste только , . ! :")
-LASTING = _set("for fur por para pour на")
-ENDING = _set("until till til through thru throughout during wahrend durante pendant")
-STARTING = _set("from starting beginning since after ab desde partir с")
-ONWARDS = _set("on onward onwards forward an")
+PADDING = set_of("just only please pls thanks ok and but so nur bitte solo juste только , . ! :")
+LASTING = set_of("for fur por para pour на")
+ENDING = set_of("until till til through thru throughout during wahrend durante pendant")
+STARTING = set_of("from starting beginning since after ab desde partir с")
+ONWARDS = set_of("on onward onwards forward an")
 # The reader of times knows "the next two weeks", but no bare length of time.
 LENGTH = regex.compile(
-    r"\bfor (?:(?:an?|one) |(?=(?:\d+|two|three|four|five|six|seven|eight|nine|ten) ))"
+    r"\bfor (?:(?P<one>an?|one) |(?=(?:\d+|two|three|four|five|six|seven|eight|nine|ten) ))"
     r"(?=(?:\w+ )?(?:day|week|month)s?\b)",
     regex.IGNORECASE,
 )
@@ -54,8 +50,7 @@ def dated(text: str, today: date) -> Limit | None:
 
 
 def _as_the_next(length: regex.Match[str]) -> str:
-    is_just_one = len(length[0].split()) > 1
-    if is_just_one:
+    if length["one"]:
         return "for the next 1 "
     return "for the next "
 

@@ -93,7 +93,9 @@ class Language:
         is_a_version = mark == "." and len(year) == 2 and self.may_put_month_first
         if is_a_version:
             return "other", []
-        return "date", [(int(f"20{year}"[-4:]), month, day) for month, day in orders]
+        if len(year) == 2:
+            year = f"20{year}"
+        return "date", [(int(year), month, day) for month, day in orders]
 
 
 def _vocabulary(code: str, table: dict[str, Any]) -> Iterator[tuple[str, Any, str]]:
@@ -138,9 +140,8 @@ class Sentence:
     def capitalised(self) -> set[int]:
         """The places of the words whose capital letter suggests a name or a title."""
         written = phrases.TOKEN.findall(self.text)
-        if self.language.capitalises_nouns or not any(
-            len(word) > 1 and word.islower() for word in written
-        ):
+        has_small_words = any(len(word) > 1 and word.islower() for word in written)
+        if self.language.capitalises_nouns or not has_small_words:
             return set()
         titled = {at for at, word in enumerate(written) if at and word.istitle()}
         return {at for at in titled if self.tokens[at] not in self.language.common}

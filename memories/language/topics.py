@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from memories.language import areas, embedder, sentences, words
 from memories.language.areas import Group
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 
 Stems = frozenset[str]
 
@@ -37,7 +37,7 @@ LISTING = str.maketrans(dict.fromkeys(",;/，；、", ", "))
 
 
 @dataclass
-class Passage:
+class Statement:
     text: str
     known_vector: Vector | None = None
 
@@ -73,21 +73,23 @@ class Subject:
     areas: Group  # Those that it takes in whole. A narrow one, such as "my diabetes", has none.
     within: list[Group]  # The areas of each of its words.
 
-    def is_named_in(self, passage: Passage) -> bool:
-        has_its_words = bool(self.stems) and self.stems <= passage.stems
-        return has_its_words or bool(self.names & passage.stems or self.areas & passage.gives_away)
+    def is_named_in(self, statement: Statement) -> bool:
+        has_its_words = bool(self.stems) and self.stems <= statement.stems
+        return has_its_words or bool(
+            self.names & statement.stems or self.areas & statement.gives_away
+        )
 
-    def is_meant_by(self, passage: Passage) -> bool:
+    def is_meant_by(self, statement: Statement) -> bool:
         if self.areas:
-            return passage.is_in(self.areas)
+            return statement.is_in(self.areas)
         known = areas.load()
-        likeness = float(known.centred(self.vector) @ known.centred(passage.vector))
+        likeness = float(known.centred(self.vector) @ known.centred(statement.vector))
         # Any project is close to "Project Falcon", and any illness to "my diabetes".
         is_one_of_a_kind = bool(self.names or self.within)
         if likeness >= VERY_CLOSE or (likeness >= CLOSE and not is_one_of_a_kind):
             return True
         # "My mother's illness" needs something of her, and something of illness.
-        return likeness >= NEAR and bool(self.within) and all(map(passage.is_in, self.within))
+        return likeness >= NEAR and bool(self.within) and all(map(statement.is_in, self.within))
 
 
 class Topics:
@@ -107,20 +109,20 @@ class Topics:
 
     def named_in(self, text: str) -> bool:
         """By its words alone, which takes no model."""
-        return self._are_named_in(Passage(text))
+        return self._are_named_in(Statement(text))
 
-    def _are_named_in(self, passage: Passage) -> bool:
-        if self.names & passage.stems:
+    def _are_named_in(self, statement: Statement) -> bool:
+        if self.names & statement.stems:
             return True
-        return any(subject.is_named_in(passage) for subject in self.subjects)
+        return any(subject.is_named_in(statement) for subject in self.subjects)
 
     def cover(self, text: str, vector: Vector | None = None) -> bool:
         """Whether the text, taken as one statement, is on any of them."""
-        passage = Passage(text, vector)
-        if self._are_named_in(passage):
+        statement = Statement(text, vector)
+        if self._are_named_in(statement):
             return True
-        has_words = bool(passage.stems)
-        return has_words and any(subject.is_meant_by(passage) for subject in self.subjects)
+        has_words = bool(statement.stems)
+        return has_words and any(subject.is_meant_by(statement) for subject in self.subjects)
 
     def touch(self, text: str) -> bool:
         """Whether any part of it is. An aside would be lost in the meaning of a long text."""
@@ -144,16 +146,16 @@ def _runs(said: Sequence[str], breaks: frozenset[str], shortest: int) -> Iterato
     run: list[str] = []
     for index, word in enumerate(said):
         is_room = len(run) >= shortest and len(said) - index >= shortest
-        if is_room and (
-            word.casefold() in breaks
-            or run[-1].endswith((",", ";", ":"))
-            or len(run) >= LONG_CLAUSE_WORDS
-        ):
+        if is_room and (word.casefold() in breaks or _is_complete(run)):
             yield run
             run = []
         run.append(word)
     if run:
         yield run
+
+
+def _is_complete(run: list[str]) -> bool:
+    return run[-1].endswith((",", ";", ":")) or len(run) >= LONG_CLAUSE_WORDS
 
 
 @lru_cache(maxsize=2_000)

@@ -8,6 +8,8 @@ from pathlib import Path
 import regex
 import snowballstemmer
 
+from memories.language.word_lists import lines_of, set_of
+
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Letters and digits part, so that WO-58231, WO 58231 and wo58231 are the same.
 TOKEN = regex.compile(
@@ -16,15 +18,7 @@ TOKEN = regex.compile(
 LATIN_ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}+")
 CYRILLIC = regex.compile(r"\p{Cyrillic}")
 HAN = regex.compile(r"\p{Han}")
-
-
-def _read_function_words() -> frozenset[str]:
-    text = (Path(__file__).parent / "function_words.txt").read_text(encoding="utf-8")
-    lines = [line for line in text.splitlines() if not line.startswith("#")]
-    return frozenset(" ".join(lines).split())
-
-
-FUNCTION_WORDS = _read_function_words()
+FUNCTION_WORDS = set_of(" ".join(lines_of(Path(__file__).with_name("function_words.txt"))))
 
 
 def fold(text: str) -> str:
@@ -41,6 +35,11 @@ def overlap(first: str, second: str) -> bool:
 
 def bare(text: str) -> str:
     return fold(text).strip(".!")
+
+
+def split(text: str) -> list[str]:
+    """Every word and number, as it is written."""
+    return [run or word for run, word in TOKEN.findall(text)]
 
 
 def stems(text: str) -> list[str]:

@@ -9,10 +9,12 @@ from "my gran died" to "compassionate leave".
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from memories.language import examples, requests
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector, unit
-from memories.language.probe import Probe, softmax
+from memories.language.probe import Probe
+from memories.language.vectors import Vector, softmax, unit
 
 EVERY = 4  # Of the other requests. All of them would outvote those about work.
 # By likeness, since the probe takes any lone word that it doesn't know for small talk.
@@ -50,7 +52,8 @@ def load(model: Embedder) -> Workplace:
         [questions, groups["small talk"]], model.queries, model.id
     )
     [worded] = examples.embedded([subjects], model.documents, model.id)
-    others = requests.load(model).examples[: -len(examples.read("requests")["follow-up"])]
+    known = requests.load(model).groups
+    others = np.concatenate([group for label, group in known.items() if label != "follow-up"])
     probe = Probe({"work": asked, "small talk": small_talk, "other": others[::EVERY]})
     cases = unit(asked + SUBJECT_SHARE * worded)
     return Workplace(probe, small_talk, cases, worded - worded.mean(axis=0))

@@ -6,7 +6,7 @@ import numpy as np
 import regex
 
 from memories.language import requests, words
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 from memories.recall import passages
 from memories.search import indexing, spaces
 

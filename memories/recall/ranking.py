@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from memories.language import occasions, precedents, words, workplace
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector, unit
+from memories.language.vectors import Vector, unit
 from memories.models import Memory, Namespace
 from memories.recall import handbook
 from memories.recall.match import Match as Match

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from memories.language import periods
-from memories.language.periods import Period
+from memories.language.days import Period
 from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.query import Query

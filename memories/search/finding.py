@@ -12,8 +12,8 @@ from uuid import UUID
 import numpy as np
 
 from memories import limits
-from memories.language.onnx_model import Vector
-from memories.language.periods import Period
+from memories.language.days import Period
+from memories.language.vectors import Vector
 from memories.models import Memory, Namespace, Status, rows
 from memories.models.llm import TRUSTS
 from memories.models.memory import BULKY

@@ -8,7 +8,7 @@ from itertools import pairwise
 import regex
 
 from memories.language import embedder, facets, roots, words
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 from memories.models import Memory
 from memories.search import dating, sections
 

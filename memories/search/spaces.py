@@ -7,7 +7,7 @@ import numpy as np
 
 from memories.language import embedder
 from memories.language.embedder import Embedder
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 
 
 @dataclass(frozen=True)

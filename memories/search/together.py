@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memories import limits
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
 from memories.models import rows
 from memories.search import finding, indexing
 from memories.search.finding import (

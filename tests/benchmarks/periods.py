@@ -20,7 +20,8 @@ def score(rows):
 
     Of the others: is nothing read?
     """
-    from memories.language.periods import Period, asked_about
+    from memories.language.days import Period
+    from memories.language.periods import asked_about
 
     exact, covered, silent = [], [], []
     for row in rows:

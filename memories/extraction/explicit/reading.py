@@ -56,7 +56,7 @@ def _places(said: Sequence[str], exchange: Sequence[str] = ()) -> Iterator[Place
 
 def _is_addressed_to_us(command: Command) -> bool:
     """Unlike "remember Rome?", or a tale such as "waiters forget that I am coeliac"."""
-    if command.quote.endswith(("?", "？")) and not command.has("please"):
+    if command.quote.endswith(sentences.QUESTION_MARKS) and not command.has("please"):
         return command.withholds
     if command.firm or not command.object or (command.withholds and command.has("this")):
         return True
@@ -98,7 +98,7 @@ def _frame(earlier: Sequence[str], sentence: str, quote: str, turn: Turn) -> str
 
 
 def _introduces_a_text(sentence: str) -> bool:
-    is_lead_in = sentence.endswith((":", "：")) and not commands.in_sentence(sentence)
+    is_lead_in = sentence.endswith(sentences.COLONS) and not commands.in_sentence(sentence)
     return is_lead_in and chance("task", sentence) >= PLAINLY
 
 

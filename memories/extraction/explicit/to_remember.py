@@ -36,7 +36,9 @@ def asks(place: Place) -> Iterator[Ask]:
 def _is_a_premise(command: Command) -> bool:
     """As in "Remember that x is even, so what is y?"."""
     is_ours = command.is_personal or command.has("please", "memory", "colon")
-    return bool(command.object) and command.sentence.endswith(("?", "？")) and not is_ours
+    return (
+        bool(command.object) and command.sentence.endswith(sentences.QUESTION_MARKS) and not is_ours
+    )
 
 
 def _saves_a_memory(command: Command) -> bool:

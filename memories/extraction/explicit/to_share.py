@@ -74,7 +74,7 @@ def _near_an_end(said: Sequence[str]) -> list[int]:
 def _is_their_own(request: Request, earlier: Sequence[str], sentence: str, turn: Turn) -> bool:
     if reading.is_handed_over(earlier, sentence, request.quote, turn):
         return False
-    follows_a_colon = sentence.partition(request.quote)[0].rstrip().endswith((":", "："))
+    follows_a_colon = sentence.partition(request.quote)[0].rstrip().endswith(sentences.COLONS)
     if follows_a_colon and not sharing.only_leads_in(request.before):
         return False  # As in "Jo wrote: tell the team that …".
     if request.keeps:
@@ -173,6 +173,6 @@ def _previous_fact(turn: Turn) -> str:
 
 def _if_telling(statement: str) -> str:
     is_too_short = len(words.stems(statement)) < SHORTEST_STATEMENT
-    if is_too_short or statement == GAP or statement.endswith(("?", "？")):
+    if is_too_short or statement == GAP or statement.endswith(sentences.QUESTION_MARKS):
         return ""
     return statement

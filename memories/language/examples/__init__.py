@@ -8,19 +8,28 @@ import numpy as np
 from django.conf import settings
 
 from memories.language import disk_cache, embedder, patience, speaker
-from memories.language.onnx_model import Vector
+from memories.language.vectors import Vector
+from memories.language.word_lists import lines_of
 
 
 def read(name: str) -> dict[str, list[str]]:
     """The lines under each [heading]."""
     groups: dict[str, list[str]] = {}
-    for line in (Path(__file__).parent / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+    for line in lines_of(Path(__file__).with_name(f"{name}.txt")):
         if line.startswith("["):
             group: list[str] = []
             groups[line.strip("[]")] = group
-        elif line and not line.startswith("#"):
+        else:
             group.append(line)
     return groups
+
+
+def marked(name: str, mark: str) -> dict[str, list[str]]:
+    """Under each heading, the rest of the lines that open with the mark."""
+    return {
+        heading: [line.removeprefix(mark) for line in lines if line.startswith(mark)]
+        for heading, lines in read(name).items()
+    }
 
 
 def embedded(

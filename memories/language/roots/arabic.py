@@ -9,6 +9,7 @@ import unicodedata
 import regex
 
 from memories.language import words
+from memories.language.word_lists import set_of
 
 MARK = "ar:"
 LONGEST_WORD = 20
@@ -26,12 +27,11 @@ ENDING = regex.compile("(?<=...)(?:هما|ها|هم|هن|كم|نا|ات|ون|ي�
 # Few words have two letters, so only the plainest endings may leave so few.
 OF_TWO_LETTERS = regex.compile("(..)ت?(?:ي|ه|ها|هم|نا)")
 
-_IDLE = (
+IDLE_WORDS = set_of(
     "في من الي عن مع ان او ثم لا ما ماذا لم لن هل هو هي هم انا نحن انت هذا هذه ذلك تلك الذي "
     "التي كان كانت قد كل كيف كم متي اين لماذا اي عند عندي لدي لديه لديها لي له لها بعد قبل و يا "
     "المستخدم المستخدمه للمستخدم"
 )
-IDLE_WORDS = frozenset(_IDLE.split())
 
 
 def roots(text: str) -> list[str]:

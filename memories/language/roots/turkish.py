@@ -8,6 +8,7 @@ from functools import lru_cache
 import regex
 
 from memories.language import words
+from memories.language.word_lists import set_of
 
 # Keeps a root from matching an English word. Only a Turkish memory is indexed by such terms.
 MARK = "tr:"
@@ -18,26 +19,22 @@ OWN_LETTER = regex.compile("[ıİğĞşŞ]")
 FIRST_PERSON = regex.compile(r".[^aeiou][aeiu]m(?:[iu]n|[iu]z|d[ae]n?)?$")
 
 
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # All are spelt as `_fold` leaves them.
-TELLING_WORDS = _set(
+TELLING_WORDS = set_of(
     "acaba bana beni benim bir biraz bizim bu bunu cok daha degil gibi hakkinda hangi hangisi icin "
     "ile kac kadar kullanici kullanicinin lutfen misin musun nasil neden nedir nerede nereye neydi "
     "sey veya yok"
 )
 # These are words or names in other languages too.
-SHARED_WORDS = _set("ama ben biz da de en her ki kim mi mu ne o sen su var ve ya")
-SHORT_ROOTS = _set("ad at ay el es et ev is su")
+SHARED_WORDS = set_of("ama ben biz da de en her ki kim mi mu ne o sen su var ve ya")
+SHORT_ROOTS = set_of("ad at ay el es et ev is su")
 VOWELS = "aeiou"
-SUFFIXES = _set(
+SUFFIXES = set_of(
     "a e i u lar ler la le da de dan den ki dir dur di du mis mus mak mek acak ecek acag eceg"
 )
 # With s and y, which join a suffix on, but can't be told from the end of a word like arkadaş.
-AFTER_A_VOWEL = _set("m miz muz n niz nuz s y yor")
-AFTER_A_HARD_SOUND = _set("ta te tan ten tir tur ti tu")
+AFTER_A_VOWEL = set_of("m miz muz n niz nuz s y yor")
+AFTER_A_HARD_SOUND = set_of("ta te tan ten tir tur ti tu")
 LONGEST_SUFFIX = 4
 # Before a vowel, kitap becomes kitab- and köpek köpeğ-.
 HARDENED = {"b": "p", "d": "t", "g": "k"}
