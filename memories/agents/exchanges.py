@@ -10,7 +10,7 @@ from django.db import transaction
 from memories.access import Caller
 from memories.agents import abridging, entries
 from memories.curate import forget
-from memories.extraction import explicit
+from memories.extraction.explicit import withheld
 from memories.language import secrets
 from memories.language.messages import Message
 from memories.models import Channel, Progress, Source
@@ -48,7 +48,7 @@ def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
     )
     is_wanted = created and source.status == Progress.DONE
     is_whole = bool(summary) and not entries.has_failed(entry)
-    if is_wanted and is_whole and not explicit.is_confidence(spoken):
+    if is_wanted and is_whole and not withheld.is_last_of(spoken):
         _keep(caller, source, summary)
 
 

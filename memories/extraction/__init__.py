@@ -10,6 +10,7 @@ from memories.extraction import (
     llm,
     plain,
 )
+from memories.extraction.explicit import withheld
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.findings import ExtractionError, Findings
 from memories.extraction.turn import Turn
@@ -22,7 +23,7 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
         return Findings()
     turn = Turn(source)
     requests = explicit.find(turn)
-    if explicit.withholds(requests, turn):
+    if withheld.covers(requests, turn):
         return _complete(turn, Findings(), requests)
     try:
         findings = _draw(turn, connection or endpoints.for_source(source))
@@ -34,12 +35,13 @@ def extract(source: Source, connection: endpoints.Connection | None = None) -> F
 def extract_unaided(source: Source) -> Findings:
     """With no LLM, even if one is set."""
     turn = Turn(source)
-    return _complete(turn, plain.extract(turn))
+    return _complete(turn, plain.extract(turn), explicit.find(turn))
 
 
 def requests_of(source: Source) -> Findings:
     """Only what it asks for outright, which takes no LLM."""
-    return _complete(Turn(source), Findings())
+    turn = Turn(source)
+    return _complete(turn, Findings(), explicit.find(turn))
 
 
 def shares_of(source: Source) -> Findings:
@@ -47,7 +49,7 @@ def shares_of(source: Source) -> Findings:
     turn = Turn(source)
     requests = explicit.find(turn)
     findings = Findings()
-    if explicit.withholds(requests, turn):
+    if withheld.covers(requests, turn):
         return findings
     for_teams.propose(for_teams.wishes(turn), turn, findings)
     findings.candidates = [one for one in findings.candidates if one.for_teams]
@@ -55,13 +57,12 @@ def shares_of(source: Source) -> Findings:
     return _placed(turn, findings)
 
 
-def _complete(turn: Turn, findings: Findings, requests: list[Ask] | None = None) -> Findings:
-    if requests is None:
-        requests = explicit.find(turn)
+def _complete(turn: Turn, findings: Findings, requests: list[Ask]) -> Findings:
+    """Adds what is read with no LLM: requests, instructions, and what is meant for a team."""
     wishes = for_teams.wishes(turn)
     requests = for_teams.other_requests(requests, wishes)
     explicit.honour(requests, turn, findings)
-    if not explicit.withholds(requests, turn):
+    if not withheld.covers(requests, turn):
         instructions.learn(requests, turn, findings)
         for_teams.propose(wishes, turn, findings)
     return _placed(turn, findings)

@@ -10,7 +10,7 @@ def repeats_local_only(candidate: Candidate, turn: Turn) -> bool:
     """Whether it has a word of such a memory that only the assistant brought into the chat."""
     if not SiteSettings.trusts(turn.source.model):
         return False
-    only_the_assistants = _said_by("assistant", turn) - _said_by("user", turn)
+    only_the_assistants = _words_of("assistant", turn) - _words_of("user", turn)
     borrowed = only_the_assistants.intersection(words.stems(candidate.content))
     if not borrowed:
         return False
@@ -19,6 +19,5 @@ def repeats_local_only(candidate: Candidate, turn: Turn) -> bool:
     return any(borrowed.intersection(words.stems(content)) for content in contents)
 
 
-def _said_by(role: str, turn: Turn) -> set[str]:
-    said = [message["content"] for message in turn.source.messages if message["role"] == role]
-    return set(words.stems("\n".join(said)))
+def _words_of(role: str, turn: Turn) -> set[str]:
+    return set(words.stems("\n".join(turn.said_by(role))))

@@ -1,3 +1,5 @@
+"""What extraction hands back."""
+
 from dataclasses import dataclass, field
 from uuid import UUID
 

@@ -1,15 +1,15 @@
 """Turns "remember for the support team that …" into a candidate that waits for its confirmation."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from memories import limits
 from memories.extraction.explicit import overseeing, remembering, to_share
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.to_share import Wish
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
 from memories.language import words
-from memories.models import Channel, Namespace, Source, Status, Team
+from memories.models import Channel, Namespace, Status, Team
 from memories.store.candidate import Candidate
 
 ASKED = "You asked for it to be shared with a team."
@@ -18,7 +18,7 @@ NO_STATEMENT = f"{NOT_SHARED}: say what is to be shared in the same message, in 
 TEAMS_LISTED = 10
 
 
-def teams_of(namespace: Namespace) -> dict[int, str]:
+def _teams_of(namespace: Namespace) -> dict[int, str]:
     """The names of its owner's teams."""
     if not namespace.owner_id:
         return {}
@@ -30,7 +30,7 @@ def wishes(turn: Turn) -> list[Wish]:
     """An old chat, or what a program told an agent, shares nothing."""
     if turn.source.channel != Channel.CHAT or not turn.source.namespace_id:
         return []
-    teams = teams_of(turn.source.namespace)
+    teams = _teams_of(turn.source.namespace)
     # For someone in no team, "tell the team" is hardly ever meant for us.
     return [wish for wish in to_share.find(turn, teams) if teams or wish.keeps]
 
@@ -45,21 +45,22 @@ def other_requests(requests: list[Ask], wished: list[Wish]) -> list[Ask]:
 
 
 def _is_within(ask: Ask, wish: Wish) -> bool:
-    return words.overlap(ask.quote, wish.quote) or words.overlap(ask.quote, wish.statement or "\0")
+    has_its_statement = bool(wish.statement) and words.overlap(ask.quote, wish.statement)
+    return has_its_statement or words.overlap(ask.quote, wish.quote)
 
 
 def propose(wished: list[Wish], turn: Turn, findings: Findings) -> None:
     """In place of whatever else was made of the same words."""
     if not wished:
         return
-    teams = teams_of(turn.source.namespace)
+    teams = _teams_of(turn.source.namespace)
     for wish in wished:
         if wish.keeps or _named(wish):
             overseeing.check(Ask(Kind.ASIDE, wish.statement, wish.quote), turn, findings)
     for wish in wished:
         findings.refusals += _obstacles(wish, teams)
         if wish.statement and _named(wish):
-            findings.candidates.append(_candidate(wish, turn.source))
+            findings.candidates.append(_candidate(wish, turn))
         elif wish.statement and wish.keeps:
             remembering.keep(Ask(Kind.REMEMBER, wish.statement, wish.quote), turn, findings)
 
@@ -93,12 +94,9 @@ def _listed(names: list[str]) -> str:
     return ", ".join(names)
 
 
-def _candidate(wish: Wish, source: Source) -> Candidate:
-    content = wish.statement[:1].upper() + wish.statement[1 : limits.CONTENT_CHARS]
-    return Candidate(
-        content,
-        kind=next(iter(source.namespace.policy.in_force.allowed_kinds), ""),
-        quote=wish.quote,
+def _candidate(wish: Wish, turn: Turn) -> Candidate:
+    return replace(
+        remembering.candidate_of(wish.statement, wish.quote, turn),
         status=Status.PENDING,
         verbatim=True,  # Another memory's words must not take the place of these.
         reason=ASKED,

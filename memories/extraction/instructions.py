@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime, time
 
 import regex
+from django.utils.text import capfirst
 
 from memories.extraction import discussed, pasted, quotes, revoking
 from memories.extraction.explicit import place
@@ -161,7 +162,7 @@ def _take(said: str, requests: list[Ask], findings: Findings) -> Candidate:
     asks = [ask for ask in requests if ask.remember and quotes.overlap(ask.quote, said)]
     text = next((ask.statement for ask in asks if ask.statement and ask.statement in said), said)
     instruction = Candidate(
-        text[0].upper() + text[1:],
+        capfirst(text),
         kind=INSTRUCTION,
         quote=said,
         automatic=not asks,
@@ -202,7 +203,7 @@ def _remainder(candidate: Candidate, said: str) -> list[Candidate]:
     rest = max((LOOSE_ENDS.sub("", side) for side in sides), key=len)
     if len(rest.split()) < FEWEST_WORDS_LEFT or not sentences.is_first_person(rest):
         return []
-    return [replace(candidate, content=rest[0].upper() + rest[1:], quote=rest, replaces=[])]
+    return [replace(candidate, content=capfirst(rest), quote=rest, replaces=[])]
 
 
 def _drop_one_offs(turn: Turn, findings: Findings) -> None:

@@ -5,7 +5,7 @@ from memories.language import clauses, embedder, sentences, words
 from memories.models import Memory, SiteSettings, Source
 from memories.search import finding
 
-MAX_PASSAGES = 60
+MAX_EXCERPTS = 60
 
 
 def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memory]:
@@ -16,7 +16,7 @@ def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memo
     reach = finding.Reach(source.namespace, scopes=[source.scope], local_only=local_only)
     ranked = [
         (place, -score, memory)
-        for matches in _matches(reach, _passages(text), site)
+        for matches in _matches(reach, _excerpts(text), site)
         for place, (score, memory) in enumerate(matches)
     ]
     chosen: set[Memory] = set()
@@ -30,19 +30,19 @@ def near(source: Source, text: str, room: int, *, local_only: bool) -> list[Memo
     return [memory for memory in dict.fromkeys(by_score) if memory in chosen]
 
 
-def _passages(text: str) -> list[str]:
+def _excerpts(text: str) -> list[str]:
     parts = [clause.text for clause in clauses.split(text) if words.stems(clause.text)]
-    return list(dict.fromkeys([text, *sentences.split(text), *parts]))[:MAX_PASSAGES]
+    return list(dict.fromkeys([text, *sentences.split(text), *parts]))[:MAX_EXCERPTS]
 
 
 def _matches(
-    reach: finding.Reach, passages: list[str], site: SiteSettings
+    reach: finding.Reach, excerpts: list[str], site: SiteSettings
 ) -> list[list[tuple[float, Memory]]]:
-    """For each passage, best first. News may share only a name with what it outdates."""
+    """For each excerpt, best first. News may share only a name with what it outdates."""
     found = []
-    for passage, vector in zip(passages, embedder.current().queries(passages), strict=True):
+    for excerpt, vector in zip(excerpts, embedder.current().queries(excerpts), strict=True):
         scored = []
-        for hit in finding.hybrid(reach, vector, words.stems(passage), site.shown_memories):
+        for hit in finding.hybrid(reach, vector, words.stems(excerpt), site.shown_memories):
             score = hit.keywords
             if hit.vector is not None:
                 score += float(hit.vector @ vector)

@@ -39,6 +39,11 @@ def part(text: str) -> Parts:
     return Parts(prose[:start], "\n".join([*set_off, body]), afterword)
 
 
+def prose_sentences(text: str) -> list[str]:
+    """Without code, and with a `GAP` for each quotation. Unlike `part`, it takes no model."""
+    return sentences.split(QUOTATION.sub(GAP, CODE_OR_REPLY.sub("", text)))
+
+
 def with_title(statement: str, text: str) -> str:
     """Puts back a short quotation that the statement is built around, such as a book's title."""
     for quotation in QUOTATION.findall(text):

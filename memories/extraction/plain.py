@@ -1,11 +1,13 @@
 """Extraction with no LLM.
 
 Keeps, word for word, the clauses in which a person says something lasting of themselves. Both the
-clause and the passage around it must read so. What is in doubt is let go, and nobody is asked.
+clause and the text around it must read so. What is in doubt is let go, and nobody is asked.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from django.utils.text import capfirst
 
 from memories import aliases
 from memories.extraction import agreement, explicit, pasted
@@ -20,19 +22,22 @@ SURE_CHANCE = 0.5
 ALSO_CHANCE = 0.35  # For the other statements of a message that has a sure one, or answers.
 GOES_ON_CHANCE = 0.25  # For the rest of a sentence whose start is kept.
 ANSWER_CHANCE = 0.6
+# Powers of the chance that the text around a clause tells of its speaker.
+TELLING_WEIGHT = 0.25
+TELLING_WEIGHT_WITH_NO_I = 0.5
 MAX_CLAUSE_CHARS = 300
 MAX_CLAUSES = 200
 MAX_STATEMENTS = 20
 FEW_SENTENCES = 2
 SHORT_ANSWER_WORDS = 25
-WHOLE_PASSAGE_CHARS = 500  # About as much as the embedder reads.
+WHOLE_TEXT_CHARS = 500  # About as much as the embedder reads.
 
 
 @dataclass(frozen=True)
 class Reading:
     clause: Clause
     lasting: float  # Going by the clause alone.
-    belief: float  # With the passage around it.
+    belief: float  # With the text around it.
 
 
 def extract(turn: Turn) -> Findings:
@@ -72,36 +77,37 @@ def _read(turn: Turn, wanted: Callable[[Clause], bool]) -> list[Reading]:
         found = personal[:half] + personal[half:][-half:]
 
     readings = []
-    passages: dict[str, Chances] = {}
+    read_before: dict[str, Chances] = {}
     alone = lessons.of_clauses().read([clause.gist for clause in found])
     for clause, chances in zip(found, alone, strict=True):
         lasting = chances["lasting"]
         if lasting < GOES_ON_CHANCE:
             readings.append(Reading(clause, lasting, belief=lasting / 2))
             continue
-        passage = _passage(turn.typed, parts, clause.sentence)
-        if passage not in passages:
-            [passages[passage]] = lessons.of_messages().read([passage])
-        readings.append(Reading(clause, lasting, _weigh(clause, lasting, passages[passage])))
+        around = _surroundings(turn.typed, parts, clause.sentence)
+        if around not in read_before:
+            [read_before[around]] = lessons.of_messages().read([around])
+        readings.append(Reading(clause, lasting, _weigh(clause, lasting, read_before[around])))
     return readings
 
 
-def _weigh(clause: Clause, lasting: float, passage: Chances) -> float:
+def _weigh(clause: Clause, lasting: float, around: Chances) -> float:
     """A fact said in passing leaves a message mostly a request, so that counts little against it.
 
-    But with no "I", only the passage can show whom the clause is about.
+    But with no "I", only the text around it can show whom the clause is about.
     """
-    own = passage["telling"] + passage["asking"]
+    own = around["telling"] + around["asking"]
     if sentences.is_first_person(clause.text):
-        return lasting * own * passage["telling"] ** 0.25
-    return lasting * own * passage["telling"] ** 0.5
+        return lasting * own * around["telling"] ** TELLING_WEIGHT
+    return lasting * own * around["telling"] ** TELLING_WEIGHT_WITH_NO_I
 
 
-def _passage(text: str, parts: list[str], number: int) -> str:
+def _surroundings(text: str, parts: list[str], number: int) -> str:
     """Of a long text, a sentence with those that can show whose it is."""
-    if len(text) <= WHOLE_PASSAGE_CHARS and pasted.GAP in parts:
+    is_short = len(text) <= WHOLE_TEXT_CHARS
+    if is_short and pasted.GAP in parts:
         return " ".join(parts)
-    if len(text) <= WHOLE_PASSAGE_CHARS:
+    if is_short:
         return text.strip()
     last = len(parts) - 1
     wanted = {number, last}
@@ -193,7 +199,7 @@ def _candidate(statement: str, quote: str) -> Candidate:
     kinds = probe.load("statements").chances(vector)
     del kinds["passing"]
     return Candidate(
-        statement[0].upper() + statement[1:],
+        capfirst(statement),
         kind=max(kinds, key=lambda kind: kinds[kind]),
         quote=quote,
         automatic=True,

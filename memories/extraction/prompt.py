@@ -1,4 +1,4 @@
-"""What the LLM is sent: instructions, example turns, and the turn, cut to fit its context."""
+"""What the LLM is sent: instructions, example turns, and the turn."""
 
 import json
 from collections.abc import Sequence

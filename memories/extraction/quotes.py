@@ -1,6 +1,7 @@
 """Finds the words of a message that an LLM's quote stands for. LLMs tidy as they copy."""
 
 from collections.abc import Collection, Iterator
+from itertools import groupby
 
 from rapidfuzz import fuzz, process
 
@@ -34,8 +35,9 @@ def letters(text: str) -> str:
 
 def spaced(text: str) -> str:
     """Its folded words, with one space around each."""
-    kept = (letter if letter.isalnum() else " " for letter in words.fold(text))
-    return f" {' '.join(''.join(kept).split())} "
+    runs = groupby(words.fold(text), str.isalnum)
+    found = ["".join(run) for is_a_word, run in runs if is_a_word]
+    return f" {' '.join(found)} "
 
 
 def overlap(first: str, second: str) -> bool:

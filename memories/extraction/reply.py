@@ -25,6 +25,7 @@ FENCE = regex.compile(r"```(?:json)?\s*(?=\[\s*[{\]]|\{\s*\")", regex.IGNORECASE
 NAMED_LIST = regex.compile(r'"memories"\s*:\s*\[')
 BARE_LIST = regex.compile(r"\[(?=\s*[{\]])|(?=\{\s*\")")
 DECODER = json.JSONDecoder(strict=False)
+WRONG_FORMAT = "The LLM did not answer in the format asked for."
 
 __getattr__ = aliases.retired_names(__name__)
 
@@ -78,7 +79,7 @@ def parse(reply: str) -> tuple[list[Proposal], bool]:
     text = _answer(reply)
     opening = NAMED_LIST.search(text) or BARE_LIST.search(text)
     if not opening:
-        raise ExtractionError("The LLM did not answer in the format asked for.")
+        raise ExtractionError(WRONG_FORMAT)
     # A lone object has no bracket to close.
     is_lone_object = not opening[0]
     proposals: list[Proposal] = []
@@ -106,7 +107,7 @@ def whole_part(reply: str) -> str:
     """A sound reply with what can be saved of a flawed one."""
     proposals, _ = parse(reply)
     if not proposals:
-        raise ExtractionError("The LLM did not answer in the format asked for.")
+        raise ExtractionError(WRONG_FORMAT)
     memories = [proposal.model_dump(mode="json") for proposal in proposals]
     return json.dumps({"memories": memories})
 

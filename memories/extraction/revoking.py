@@ -88,4 +88,6 @@ def _clauses(turn: Turn) -> list[Clause]:
 
 
 def _as_direction(clause: Clause) -> Direction:
-    return Direction(clause.text, clause.sentence, 1, 1, clause.start, clause.end)
+    return Direction(
+        clause.text, clause.sentence, standing=1, of_manner=1, start=clause.start, end=clause.end
+    )

@@ -32,6 +32,19 @@ class Turn:
         return ""
 
     @property
+    def own_previous(self) -> str:
+        """What the person had said last, if that came with the turn."""
+        return next(reversed(self.own_earlier), "")
+
+    @property
+    def own_earlier(self) -> list[str]:
+        earlier = self.source.messages[:-1]
+        return [message["content"] for message in earlier if message["role"] == "user"]
+
+    def said_by(self, role: str) -> list[str]:
+        return [message["content"] for message in self.source.messages if message["role"] == role]
+
+    @property
     def typed(self) -> str:
         """Without code, quotations and pasted text."""
         return self._parts.typed
@@ -59,8 +72,8 @@ class Turn:
     @cached_property
     def is_role_play(self) -> bool:
         """Whether they set up a game that may still be going on."""
-        said = [message["content"] for message in self.source.messages if message["role"] == "user"]
-        return any(one["game"] >= GAME_CHANCE for one in lessons.of_messages().read(said))
+        readings = lessons.of_messages().read(self.said_by("user"))
+        return any(chances["game"] >= GAME_CHANCE for chances in readings)
 
     @cached_property
     def was_introduced(self) -> bool:

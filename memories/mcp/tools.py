@@ -82,7 +82,7 @@ def remember(
     if not caller.personal.capture:
         raise ForbiddenError("The user has turned off learning from their chats.")
     if screening.forbids(caller.personal, content, *tags):
-        return Result(Outcome.REJECTED, screening.WITHHELD).as_json()
+        return Result(Outcome.REJECTED, screening.ON_A_TOPIC).as_json()
     reason = "An assistant saved it by MCP."
     candidate = Candidate(content, kind=kind, tags=list(tags), reason=reason, relayed=True)
     if caller.personal.ask_first:

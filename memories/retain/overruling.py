@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
 
 from memories.extraction import explicit
+from memories.extraction.explicit import backlog
 from memories.extraction.findings import Findings, Retirement
 from memories.language import speaker, words
 from memories.language.needles import Needles
@@ -84,7 +85,7 @@ def unsay_words(namespace: Namespace, texts: Iterable[str]) -> None:
         return
     erased = set(map(gist, texts))
     suspects = _narrowed(unfinished, Clues(texts))
-    said = explicit.sentences_of(suspects.iterator())
+    said = backlog.sentences_of(suspects.iterator())
     unsaid = {sentence for sentence in said if gist(sentence) in erased}
     unsay(with_context(unfinished, suspects), unsaid)
 
@@ -97,7 +98,7 @@ def gist(text: str) -> str:
 def unread_to_forget(turn: Source) -> QuerySet[Source]:
     """The earlier turns, still unread, of which this one may ask to have something forgotten."""
     earlier = order.unfinished_before(turn)
-    statements = explicit.to_be_forgotten(turn)
+    statements = backlog.to_be_forgotten(turn)
     if not statements:
         return earlier.none()
     named = [statement for statement in statements if words.stems(statement)]

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from memories import extraction, limits, locks
 from memories.errors import OutageError, UnavailableError
-from memories.extraction import explicit
+from memories.extraction.explicit import backlog, withheld
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
 from memories.models.imports import without_held
@@ -128,14 +128,14 @@ def _process(source: Source) -> None:
 
 def _read(source: Source) -> None:
     """Behind a turn that backs off, only what is asked for outright is done. The rest waits."""
-    source.messages = explicit.without_confidences(source.messages)
-    must_wait = order.clear_at(source) and not explicit.need_not_wait(source)
+    source.messages = withheld.blanked(source.messages)
+    must_wait = order.clear_at(source) and not backlog.need_not_wait(source)
     if must_wait:
         findings = extraction.requests_of(source)
     else:
         findings = extraction.extract(source)
     unread = overruling.unread_to_forget(source)
-    unsaid = explicit.unsaid_by(source, unread)
+    unsaid = backlog.unsaid_by(source, unread)
     with transaction.atomic():
         if not _still_stands(source):
             return

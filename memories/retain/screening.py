@@ -16,7 +16,7 @@ from memories.models import Namespace, Source
 from memories.retain import topic_list
 from memories.store.candidate import Candidate
 
-WITHHELD = "It is on a topic that you asked never to have remembered."
+ON_A_TOPIC = "It is on a topic that you asked never to have remembered."
 # A clause that opens with one of these goes on about what came before it.
 POINTING_BACK = frozenset(
     {"he", "she", "they", "it", "his", "her", "their", "its", "that", "this", "which", "who"}
@@ -46,7 +46,7 @@ def screen(source: Source, findings: Findings) -> None:
         if not kept:  # What it outdates has ended all the same.
             findings.retirements += [Retirement(pk, "", sure=True) for pk in candidate.replaces]
     findings.candidates = [candidate for candidate in screened if candidate]
-    findings.refusals += [WITHHELD] * screened.count(None)
+    findings.refusals += [ON_A_TOPIC] * screened.count(None)
     findings.retirements = [
         replace(retirement, quote=JOINT.join(sieve.clear_parts(retirement.quote)))
         for retirement in findings.retirements
@@ -71,7 +71,7 @@ def messages_to_keep(source: Source) -> list[Message]:
     # An answer takes up its question in other words, so the context goes as a whole.
     if any(topics.touch(message["content"]) for message in earlier):
         earlier = []
-    if not sieve.withheld:
+    if not sieve.on_topic:
         return [*earlier, latest]
     # Half of a request, or a pasted text without its introduction, would read as a statement.
     told = [one for one in turn.sentences if not _is_cut_request(one, sieve)]
@@ -90,13 +90,12 @@ class Sieve:
 
     def __init__(self, topics: Topics, turn: Turn) -> None:
         self.topics = topics
-        for message in turn.source.messages:
-            if message["role"] == "user":
-                topics.learn_names(message["content"])
-        self.withheld = _on_topic(topics, turn.text, sentences.closing_question(turn.previous))
-        clear = [clause for clause in clauses(turn.text) if clause not in self.withheld]
+        for message in turn.said_by("user"):
+            topics.learn_names(message)
+        self.on_topic = _on_topic(topics, turn.text, sentences.closing_question(turn.previous))
+        clear = [clause for clause in clauses(turn.text) if clause not in self.on_topic]
         # The words that were said only on a topic.
-        self.telling = _stems(*self.withheld) - _stems(*clear)
+        self.telling = _stems(*self.on_topic) - _stems(*clear)
 
     def candidate(self, candidate: Candidate) -> Candidate | None:
         """An LLM may word a fact so that only its quote shows the topic, or the other way round."""

@@ -1,7 +1,7 @@
 """A person's list of topics never to remember."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 
@@ -33,7 +33,7 @@ def replace(namespace: Namespace, topics: Iterable[str]) -> None:
 
 
 @transaction.atomic
-def settle(namespace: Namespace, topics: Iterable[str]) -> None:
+def settle(namespace: Namespace, topics: Collection[str]) -> None:
     """Their owner has said what is to become of the memories that were already there."""
     _lock(namespace)
     namespace.new_topics = [topic for topic in namespace.new_topics if topic not in topics]

@@ -13,7 +13,8 @@ from django.utils import timezone
 from memories import jobs
 from memories.access import Caller
 from memories.errors import ConflictError, ForbiddenError, NotFoundError
-from memories.extraction import explicit, for_teams
+from memories.extraction import for_teams
+from memories.extraction.explicit import withheld
 from memories.extraction.turn import Turn
 from memories.language import messages, words
 from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
@@ -98,7 +99,7 @@ def ask_to_share(
         model=model,
         at=at,
         utc_offset=at.utcoffset() or timedelta(),
-        messages=explicit.without_confidences(said),
+        messages=withheld.blanked(said),
     )
     return team_questions.ask_now(caller, turn)
 
@@ -121,13 +122,13 @@ def note(
     if not namespace.capture:
         raise ForbiddenError("This person has turned off learning from their chats.")
     said = messages.read(chat, namespace.context_messages)
-    if explicit.is_confidence(said):
+    if withheld.is_last_of(said):
         return Result(Outcome.REJECTED, "The person asked that this not be saved.")
     if said and _is_for_a_team(content, Source(namespace=namespace, messages=said)):
         reason = "The person means it for a team, which MemoryHub takes up with them itself."
         return Result(Outcome.REJECTED, reason)
     if screening.forbids(namespace, content):
-        return Result(Outcome.REJECTED, screening.WITHHELD)
+        return Result(Outcome.REJECTED, screening.ON_A_TOPIC)
     scope = _scope_kept_apart(namespace, places or {})
     source = namespace.sources.create(
         external_id=f"{id_prefix}{uuid4()}", chat_id=chat_id, scope=scope, status=Progress.DONE

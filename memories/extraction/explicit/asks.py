@@ -1,3 +1,5 @@
+"""The sorts of request that a message can make outright."""
+
 from dataclasses import dataclass
 from enum import Enum, auto
 

@@ -72,14 +72,10 @@ def _named(
     }
     clear = [memory for memory in matches if matches[memory] == Match.CLEAR]
     worded = [memory for memory in matches if matches[memory] in (Match.CLEAR, Match.WORDS)]
-    alike = [
-        memory
-        for memory in matches
-        if matches[memory] == Match.NONE
-        and similarity[memory] >= POSSIBLE_SIMILARITY
-        and not ask.vague
-        and may_guess
-    ]
+    alike = []
+    if may_guess and not ask.vague:
+        unworded = [memory for memory in matches if matches[memory] == Match.NONE]
+        alike = [memory for memory in unworded if similarity[memory] >= POSSIBLE_SIMILARITY]
     if ask.form == Form.SUBJECT:
         # A word may have another sense: "my work" is not about "I work out".
         named = [
@@ -118,7 +114,7 @@ def _if_single(memories: list[Memory]) -> list[Memory]:
 
 
 def _taken_back(ask: Ask, turn: Turn) -> list[Retirement]:
-    said = previous_message(turn)
+    said = turn.own_previous
     sure = is_clear(ask, said)
     previous = previous_turn(turn)
     left = _left_by(previous, said)
@@ -136,19 +132,12 @@ def is_clear(ask: Ask, previous: str) -> bool:
     """After a message that also set a task, a bare "forget that" may be about the task."""
     if not ask.vague:
         return ask.sure
-    parts = sentences.split(previous)
-    clauses = [clause for part in parts for clause in part.split(", ") if words.stems(clause)]
+    clauses = [clause for clause in sentences.split_at_commas(previous) if words.stems(clause)]
     return ask.sure and len(clauses) <= place.NEIGHBOURS and not any(map(place.is_task, clauses))
 
 
 def _is_statement(sentence: str) -> bool:
     return sentences.is_first_person(sentence) and not sentences.is_question(sentence)
-
-
-def previous_message(turn: Turn) -> str:
-    """What the person said last, if it came with the turn."""
-    said = [one["content"] for one in turn.source.messages[:-1] if one["role"] == "user"]
-    return "".join(said[-1:])
 
 
 def previous_turn(turn: Turn) -> Source | None:

@@ -41,9 +41,9 @@ def lacking(statement: str, text: str) -> list[str]:
 
 
 def _is_among(stem: str, others: set[str]) -> bool:
-    if stem in others or not stem.isalpha():
-        return stem in others
-    return any(_start_alike(stem, other) for other in others)
+    if stem in others:
+        return True
+    return stem.isalpha() and any(_start_alike(stem, other) for other in others)
 
 
 def _start_alike(first: str, second: str) -> bool:

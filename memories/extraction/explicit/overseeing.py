@@ -48,12 +48,8 @@ def _is_a_tale(quote: str, requests: list[Ask]) -> bool:
         return False
     return not any(
         place.may_be_news(clause) and not commands.speaks_of_forgetting(clause)
-        for clause in _clauses(quote)
+        for clause in sentences.split_at_commas(quote)
     )
-
-
-def _clauses(text: str) -> list[str]:
-    return [clause for sentence in sentences.split(text) for clause in sentence.split(", ")]
 
 
 def share_a_word(first: str, second: str) -> bool:
@@ -64,7 +60,7 @@ def _rests_on(quote: str, ask: Ask) -> bool:
     """Whether the quote is the request, with no news beside it. Quotes may be copied loosely."""
     if not _touches(quote, ask):
         return False
-    clauses = _clauses(words.fold(quote).replace(words.fold(ask.quote), "\n"))
+    clauses = sentences.split_at_commas(words.fold(quote).replace(words.fold(ask.quote), "\n"))
     return not any(place.may_be_news(one) for one in clauses if naming.lacking(one, ask.quote))
 
 

@@ -9,7 +9,7 @@ from memories.extraction.explicit import commands, to_forget, to_remember, to_wi
 from memories.extraction.explicit.asks import Ask, Kind
 from memories.extraction.explicit.commands import Command
 from memories.extraction.explicit.place import PLAINLY, Place, chance
-from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION
+from memories.extraction.pasted import prose_sentences
 from memories.extraction.turn import Turn
 from memories.language import cues, people, sentences
 
@@ -17,7 +17,7 @@ OPENING_SENTENCES = 5  # Among which a text's introduction is looked for.
 
 
 def in_turn(turn: Turn) -> list[Ask]:
-    said = sentences.split(QUOTATION.sub(GAP, CODE_OR_REPLY.sub("", turn.text)))
+    said = prose_sentences(turn.text)
     exchange = [message["content"] for message in turn.source.messages[-3:-1]]
     asks = [ask for place in _places(said, exchange) for ask in _own_asks(place, turn)]
     return _without_second_thoughts(asks)
@@ -27,7 +27,7 @@ def in_sentence(sentence: str) -> list[Ask]:
     return [ask for place in _places([sentence]) for ask in _asks(place)]
 
 
-def announces_a_secret(message: str) -> bool:
+def withholds_ahead(message: str) -> bool:
     """Whether they ask us not to keep what they are about to say."""
     return any(map(to_withhold.looks_ahead, _places(sentences.split(message))))
 

@@ -1,7 +1,9 @@
 """Makes sure that what the person asks to have remembered is among a turn's findings."""
 
+from django.utils.text import capfirst
+
 from memories import limits
-from memories.extraction.explicit import commands, forgetting, place
+from memories.extraction.explicit import commands, place
 from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import Findings
 from memories.extraction.pasted import GAP
@@ -28,15 +30,19 @@ def keep(ask: Ask, turn: Turn, findings: Findings) -> None:
     kept = " ".join(candidate.content for candidate in covering)
     if covering and not details.missing_numbers(statement, kept):
         return
-    content = statement[:1].upper() + statement[1 : limits.CONTENT_CHARS]
-    kind = next(iter(turn.source.namespace.policy.in_force.allowed_kinds), "")
     quote = ask.quote
     if ask.statement:
         quote = quote.replace(ask.statement, statement, 1)
     # A quote holds this message's words only, or the message would seem to have been edited.
     if not ask.statement and statement in turn.text:
         quote = f"{ask.quote} {statement}"
-    findings.candidates.append(Candidate(content, kind=kind, quote=quote, reason=ASKED))
+    findings.candidates.append(candidate_of(statement, quote, turn))
+
+
+def candidate_of(statement: str, quote: str, turn: Turn) -> Candidate:
+    content = capfirst(statement[: limits.CONTENT_CHARS])
+    kind = next(iter(turn.source.namespace.policy.in_force.allowed_kinds), "")
+    return Candidate(content, kind=kind, quote=quote, reason=ASKED)
 
 
 def with_quotations(statement: str, turn: Turn) -> str:
@@ -53,8 +59,12 @@ def _pointed_at(ask: Ask, turn: Turn) -> str:
     following = turn.text.partition(ask.quote)[2].lstrip(f"{commands.EDGES}\n.!")
     if following and not sentences.is_question(following):
         return following
-    previous = forgetting.previous_message(turn)
-    is_one_fact = len(sentences.split(previous)) == 1 and place.is_fact(previous)
-    if is_one_fact and not commands.in_sentence(previous):
-        return previous
+    return if_one_fact(turn.own_previous)
+
+
+def if_one_fact(message: str) -> str:
+    """The message, if a bare "that" can only mean all of it."""
+    is_one_fact = len(sentences.split(message)) == 1 and place.is_fact(message)
+    if is_one_fact and not commands.in_sentence(message):
+        return message
     return ""

@@ -7,8 +7,8 @@ from itertools import takewhile
 import regex
 
 from memories import limits
-from memories.extraction.explicit import commands, forgetting, place, reading, remembering
-from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION
+from memories.extraction.explicit import commands, place, reading, remembering
+from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION, prose_sentences
 from memories.extraction.turn import Turn
 from memories.language import sentences, sharing, words
 from memories.language.sharing import Request
@@ -36,7 +36,7 @@ class Wish:
 def may_be_in(text: str, teams: Mapping[int, str]) -> bool:
     """A quick look, with no model."""
     names = Names(teams)
-    said = _prose(text)
+    said = prose_sentences(text)
     return any(_request(said, index, names) for index in _near_an_end(said))
 
 
@@ -46,7 +46,7 @@ def find(turn: Turn, teams: Mapping[int, str]) -> list[Wish]:
 
 
 def _wishes(turn: Turn, names: Names) -> Iterator[Wish]:
-    said = _prose(turn.text)
+    said = prose_sentences(turn.text)
     for index in _near_an_end(said):
         request = _request(said, index, names)
         if not request or not _is_their_own(request, said[:index], said[index], turn):
@@ -60,10 +60,6 @@ def _wishes(turn: Turn, names: Names) -> Iterator[Wish]:
 def _request(said: Sequence[str], index: int, names: Names) -> Request | None:
     neighbours = said[max(index - place.NEIGHBOURS, 0) : index]
     return sharing.in_sentence(said[index], names, earlier=" ; ".join(neighbours))
-
-
-def _prose(text: str) -> list[str]:
-    return sentences.split(QUOTATION.sub(GAP, CODE_OR_REPLY.sub("", text)))
 
 
 def _near_an_end(said: Sequence[str]) -> list[int]:
@@ -94,9 +90,8 @@ def _statement(
         more = _what_it_announces(request, turn) or _rest_of_the_line(request, turn)
         return _if_telling(request.statement + more), request.quote + more
     if words.stems(request.before) and not (later and request.points_ahead):
-        return _if_telling(
-            sharing.without_request(request.before)
-        ), f"{request.before} {request.quote}"
+        statement = _if_telling(sharing.without_request(request.before))
+        return statement, f"{request.before} {request.quote}"
     earlier = [sentence for sentence in earlier if _if_telling(sentence)]
     after = turn.text.partition(request.quote)[2]
     if later and (request.points_ahead or LIST.match(after) or not earlier):
@@ -106,7 +101,8 @@ def _statement(
         return sharing.without_request(listed), f"{listed} {request.quote}"
     if earlier:
         return _if_telling(sharing.without_request(earlier[-1])), f"{earlier[-1]} {request.quote}"
-    return _previous_fact(turn), request.quote
+    # Their own words, never the assistant's.
+    return remembering.if_one_fact(sharing.without_request(turn.own_previous)), request.quote
 
 
 def _what_it_announces(request: Request, turn: Turn) -> str:
@@ -114,9 +110,10 @@ def _what_it_announces(request: Request, turn: Turn) -> str:
     after = turn.text.partition(request.quote)[2]
     if FIRST_NUMBER.search(request.statement) and regex.search(r"\s2\.\s", after):
         return f" {_first_paragraph(after)}"
-    if (request.points_ahead or LIST.match(after)) and (following := _first_paragraph(after)):
-        colon = ":" * request.points_ahead
-        return f"{colon}\n{following}"
+    if request.points_ahead and (following := _first_paragraph(after)):
+        return f":\n{following}"
+    if LIST.match(after) and (following := _first_paragraph(after)):
+        return f"\n{following}"
     return ""
 
 
@@ -160,15 +157,6 @@ def _first_paragraph(text: str) -> str:
     if listed and listed.start() <= len(paragraph):
         return text[: listed.end()].strip()
     return paragraph.removesuffix(sentences.closing_question(paragraph)).strip()
-
-
-def _previous_fact(turn: Turn) -> str:
-    """Their own words, never the assistant's."""
-    previous = sharing.without_request(forgetting.previous_message(turn))
-    is_one_fact = len(sentences.split(previous)) == 1 and place.is_fact(previous)
-    if is_one_fact and not commands.in_sentence(previous):
-        return previous
-    return ""
 
 
 def _if_telling(statement: str) -> str:

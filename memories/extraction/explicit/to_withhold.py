@@ -33,8 +33,8 @@ def looks_ahead(place: Place) -> bool:
     if not command.withholds:
         return False
     is_all_they_say = not (place.before or place.after or command.object)
-    opens_a_secret = is_all_they_say and command.has("private") and not command.has(*POINTERS)
-    return command.has("ahead") or opens_a_secret
+    is_an_announcement = is_all_they_say and command.has("private") and not command.has(*POINTERS)
+    return command.has("ahead") or is_an_announcement
 
 
 def _is_about_their_words(place: Place) -> bool:

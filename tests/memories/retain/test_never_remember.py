@@ -40,7 +40,7 @@ def test_with_no_llm_only_the_rest_is_learnt(owner, outsider):
 
 def test_a_request_to_remember_it_is_refused_with_a_reason(owner):
     [result] = owner.say("Remember that I take sertraline.")["results"]
-    assert (result["outcome"], result["reason"]) == ("rejected", screening.WITHHELD)
+    assert (result["outcome"], result["reason"]) == ("rejected", screening.ON_A_TOPIC)
     assert not is_anywhere("sertraline")
 
 
@@ -90,7 +90,7 @@ def test_a_repeat_brings_no_quote_on_it(owner, llm):
 def test_a_fact_whose_topic_shows_only_in_the_chat_is_withheld(owner, llm, said, quote):
     llm.say(facts(fact("Someone that the user knows got a job in Tromsø.", quote)))
     results = owner.say(chat(*said))["results"]
-    assert [result["reason"] for result in results] == [screening.WITHHELD]
+    assert [result["reason"] for result in results] == [screening.ON_A_TOPIC]
     assert not is_anywhere("Tromsø")
 
 
@@ -181,7 +181,7 @@ def test_a_chats_model_cannot_save_it(guest):
     note = {"content": "User takes sertraline."}
     assert guest.call("post", "openwebui/remember", note)["outcome"] == "rejected"
     token = tools.CALLER.set(guest.caller)
-    assert tools.remember(**note)["reason"] == screening.WITHHELD
+    assert tools.remember(**note)["reason"] == screening.ON_A_TOPIC
     tools.CALLER.reset(token)
     assert not is_anywhere("sertraline")
 
