@@ -41,7 +41,7 @@ HOMES = {
     "processing": ["retain.processing"],
     "query": ["recall.query"],
     "ranking": ["recall.ranking"],
-    "recall": ["recall.recollection"],
+    "recall": ["recall.recollection", "recall.searching"],
     "reembed": ["search.reembed"],
     "relations": ["store.relations", "store.lifecycle", "compat.relations"],
     "retain": ["retain.turns"],

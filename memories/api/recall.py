@@ -12,7 +12,7 @@ from memories.api.base import Messages, Moment, Name, View
 from memories.api.serializers import MemorySerializer
 from memories.models import Memory
 from memories.recall import given, recollection, usage
-from memories.recall.ranking import Match
+from memories.recall.match import Match
 from policies.models import Layer
 
 SCORES = ("score", "meaning", "keywords", "floor")

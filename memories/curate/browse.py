@@ -13,6 +13,7 @@ from django.db.models.functions import Cast
 from memories.access import Caller, Right
 from memories.models import Memory, Status
 from memories.recall import fallback, ranking
+from memories.recall.match import Match
 from memories.recall.query import Query
 from memories.recall.ranking import SEARCH_FLOOR
 from memories.search.finding import Reach
@@ -107,7 +108,7 @@ def _best_matches(reach: Reach, query: Query) -> list[UUID]:
     return best
 
 
-def _good_enough(matches: list[ranking.Match]) -> list[UUID]:
+def _good_enough(matches: list[Match]) -> list[UUID]:
     matches.sort(key=lambda match: match.score, reverse=True)
     best_score = max((match.score for match in matches), default=0)
     floor = max(SEARCH_FLOOR, SHARE_OF_BEST * best_score)

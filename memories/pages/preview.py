@@ -11,8 +11,8 @@ from memories import limits
 from memories.models import Memory, Namespace, SiteSettings, Status
 from memories.pages.base import Page
 from memories.pages.forms import ChoicesForm, Text
-from memories.recall import kept_away, recollection
-from memories.recall.ranking import Match, Timely
+from memories.recall import kept_away, recollection, searching
+from memories.recall.match import Match, Timely
 from memories.recall.recollection import Recollection
 
 AN_INSTRUCTION = "An instruction, so it goes with every message"
@@ -99,7 +99,7 @@ def _missed(found: Recollection, recalled: set[Memory]) -> list[Verdict]:
         verdicts += [Verdict.unscored(memory, NO_ROOM) for memory in standing]
     near = [match for match in found.near_misses if match.memory not in recalled]
     near.sort(key=lambda match: match.floor - match.score)
-    verdicts += [Verdict(match, _why_missed(match)) for match in near[: recollection.NEAR_MISSES]]
+    verdicts += [Verdict(match, _why_missed(match)) for match in near[: searching.NEAR_MISSES]]
     return _first_of_each(verdicts, besides=recalled)
 
 

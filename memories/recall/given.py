@@ -5,8 +5,8 @@ from uuid import UUID
 
 from django.db import models
 
-from memories.models import Memory, Status
-from memories.recall.match import Match, Timely
+from memories.models import Memory
+from memories.recall.match import Match, Timely, is_a_pin_in_use
 from memories.recall.recollection import Recollection
 
 
@@ -46,8 +46,7 @@ def of(found: Recollection) -> list[Given]:
 
 
 def _why(memory: Memory, match: Match | None) -> Why:
-    is_in_use = memory.status == Status.ACTIVE and not memory.has_ended
-    if memory.pinned and is_in_use:
+    if is_a_pin_in_use(memory):
         return Why.PINNED
     if not match:
         return Why.PROFILE

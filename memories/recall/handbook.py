@@ -9,9 +9,9 @@ from math import log
 
 from memories.language import words
 from memories.models import Memory, Namespace
+from memories.recall.context import LINE_CHARS
 from memories.recall.match import Match
 from memories.recall.query import Query
-from memories.recall.standing import LINE_CHARS
 from memories.search import finding, sections
 from policies.models import DEFAULTS
 

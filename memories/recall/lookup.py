@@ -9,7 +9,8 @@ from typing import Any
 
 from memories.access import Caller
 from memories.recall import recollection
-from memories.recall.ranking import SEARCH_FLOOR, Match
+from memories.recall.match import Match
+from memories.recall.ranking import SEARCH_FLOOR
 
 
 def look_up(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from memories.models import Memory
+from memories.models import Memory, Status
 
 
 class Timely(IntEnum):
@@ -30,3 +30,8 @@ class Match:
     @property
     def is_relevant(self) -> bool:
         return self.score >= self.floor
+
+
+def is_a_pin_in_use(memory: Memory) -> bool:
+    """One that has ended is found only by asking about its time, like any other."""
+    return memory.pinned and memory.status == Status.ACTIVE and not memory.has_ended

@@ -7,7 +7,7 @@ import regex
 
 from memories.language import requests, words
 from memories.language.vectors import Vector
-from memories.recall import passages
+from memories.recall import excerpts
 from memories.search import indexing, spaces
 
 LONG_CHARS = 250
@@ -26,7 +26,7 @@ CODE = regex.compile(r"(?:(?<=\p{L}-?)\d{3,20}|(?<!\d)(?!(?:19|20)\d\d\b)\d{4,20
 
 @dataclass(frozen=True)
 class Query:
-    vectors: Vector  # One for each passage; a memory counts by the passage that it matches best.
+    vectors: Vector  # One for each excerpt; a memory counts by the excerpt that it matches best.
     keywords: list[str]
     codes: set[str]
     personal: float  # The chance that knowing the speaker would change the answer.
@@ -43,7 +43,7 @@ class Query:
         space = space or spaces.for_comparing()
         if space is spaces.KEYWORDS:
             return cls._of_keywords(text)
-        parts = _passages(text)
+        parts = _excerpts(text)
         vectors = space.model.queries(parts)
         chances = [requests.chances(space.model, vector) for vector in vectors]
         follows = ""
@@ -63,7 +63,7 @@ class Query:
 
     @classmethod
     def _of_keywords(cls, text: str) -> "Query":
-        parts = _passages(text)
+        parts = _excerpts(text)
         codes = _codes(text, parts)
         return cls(
             spaces.KEYWORDS.model.encode(parts),
@@ -76,10 +76,10 @@ class Query:
         )
 
 
-def _passages(text: str) -> list[str]:
+def _excerpts(text: str) -> list[str]:
     if len(text) <= LONG_CHARS:
         return [text]
-    question, *others = passages.likeliest(text)
+    question, *others = excerpts.likeliest(text)
     # "Which should I pick?" says little without what it is asked of.
     start = max(text.find(question) - EDGE_CHARS, 0)
     around = text[start:].replace(question, "", 1)[:EDGE_CHARS]
@@ -104,7 +104,7 @@ def _threads(text: str, previous: str, before: str) -> list[str]:
 
 
 def _gist(text: str) -> str:
-    return _passages(text)[0]
+    return _excerpts(text)[0]
 
 
 def _codes(text: str, parts: list[str]) -> list[str]:

@@ -7,8 +7,7 @@ from memories.language.embedder import Embedder
 from memories.language.vectors import Vector, unit
 from memories.models import Memory, Namespace
 from memories.recall import handbook
-from memories.recall.match import Match as Match
-from memories.recall.match import Timely as Timely
+from memories.recall.match import Match
 from memories.recall.query import Query
 from memories.search import by_keywords, finding, spaces, together
 
@@ -66,7 +65,7 @@ def _floor(namespace: Namespace, query: Query, off_duty: float) -> float:
     if not namespace.is_personal:
         return floor
     if query.is_long:
-        # Among its many passages, one may sound personal by chance, and another match by chance.
+        # Among its many excerpts, one may sound personal by chance, and another match by chance.
         return floor + LONG_PENALTY * (1 - query.personal**2)
     return floor + IMPERSONAL_PENALTY * max(1 - query.personal / PERSONAL_ENOUGH, 0)
 
@@ -89,11 +88,11 @@ def _in_order(matches: list[Match]) -> list[Match]:
         day = _day(match.memory)
         best_of_day[day] = max(match.score, best_of_day.get(day, -1))
 
-    def standing(match: Match) -> tuple[float, datetime]:
+    def merit(match: Match) -> tuple[float, datetime]:
         lift = SAME_DAY_WEIGHT * best_of_day[_day(match.memory)]
         return match.score + lift, match.memory.at
 
-    return sorted(matches, key=standing, reverse=True)
+    return sorted(matches, key=merit, reverse=True)
 
 
 def _day(memory: Memory) -> date | None:
@@ -105,12 +104,12 @@ def _day(memory: Memory) -> date | None:
 def _matches(reach: finding.Reach, query: Query, request: Vector, limit: int) -> list[Match]:
     off_duty = 0.0
     if reach.namespace.is_personal:  # The examples know only of facts about people.
-        probe = _towards_what_matters(query.space.model, request)
+        aim = _towards_what_matters(query.space.model, request)
     else:
-        probe, off_duty = _at_work(query, request)
+        aim, off_duty = _at_work(query, request)
     matches = []
-    for hit in _hits(reach, query, probe, limit, off_duty):
-        meaning = _meaning(hit, query, probe)
+    for hit in _hits(reach, query, aim, limit, off_duty):
+        meaning = _meaning(hit, query, aim)
         if hit.memory.namespace.is_public and not hit.memory.section:
             # Its floor doesn't ask whether the message is about work, so neither does its score.
             meaning = _meaning(hit, query, request)
@@ -135,24 +134,24 @@ def _match(hit: finding.Hit, query: Query, meaning: float, off_duty: float) -> M
     return Match(hit.memory, meaning, _keywords(hit, query), floor)
 
 
-def _meaning(hit: finding.Hit, query: Query, probe: Vector) -> float:
+def _meaning(hit: finding.Hit, query: Query, aim: Vector) -> float:
     if hit.vector is None:
         return UNKNOWN_MEANING
-    return (float(hit.vector @ probe) - query.baseline) / (1 - query.baseline)
+    return (float(hit.vector @ aim) - query.baseline) / (1 - query.baseline)
 
 
 def _hits(
-    reach: finding.Reach, query: Query, probe: Vector, limit: int, off_duty: float
+    reach: finding.Reach, query: Query, aim: Vector, limit: int, off_duty: float
 ) -> list[finding.Hit]:
     candidates = max(limit, CANDIDATES)
     if not reach.beside:
-        return finding.hybrid(reach, probe, query.keywords, candidates, query.space)
+        return finding.hybrid(reach, aim, query.keywords, candidates, query.space)
     one_of_each = {team.policy_id: team for team in reach.namespaces}
     quotas = {
         policy_id: _quota(team, reach, query, limit, off_duty)
         for policy_id, team in one_of_each.items()
     }
-    return together.hybrid(reach, quotas, probe, query.keywords, candidates, query.space)
+    return together.hybrid(reach, quotas, aim, query.keywords, candidates, query.space)
 
 
 def _quota(

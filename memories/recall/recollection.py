@@ -1,8 +1,7 @@
 """The briefing: what the assistant should know for one message. Calls no LLM and writes nothing."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property, partial
 from typing import Any
@@ -11,25 +10,22 @@ from django.utils import timezone
 
 from memories import metrics
 from memories.access import Caller
-from memories.models import Memory, Namespace, Status
-from memories.recall import context, fallback, handbook, ranking, teams, timing
-from memories.recall import standing as standing_part
+from memories.models import Memory, Namespace
+from memories.recall import context, fallback, handbook, searching
 from memories.recall.context import Block
-from memories.recall.ranking import Match
+from memories.recall.match import Match
 from memories.recall.request import Request
 from memories.recall.standing import Standing
-from memories.search import spaces, survey
+from memories.search import spaces
 from memories.search.finding import Reach
 from memories.search.spaces import Space
 from policies.models import Layer
 
 MAX_CHARS = 2000
-NEAR_MISSES = 5
 # Shares of the best match's score. Below the first a match is weak; below the second, left out.
 WEAK_SHARE = 0.6
 FAINT_SHARE = 0.2
 WEAK_BUDGET = 0.65
-TEAM_PINS_BUDGET = 0.4  # Of a block, for all that the person's teams have pinned.
 
 
 @dataclass
@@ -43,6 +39,16 @@ class Recollection:
     today: date | None = None
     teams: Sequence[Namespace] = ()  # All of the person's, whose names the block tells apart.
     keywords_only: bool = False  # The embeddings endpoint was away.
+
+    def add(self, layer: searching.Found) -> None:
+        self.pinned += layer.pinned
+        self.relevant += layer.relevant
+        self.near_misses += layer.near_misses
+
+    @property
+    def room(self) -> int:
+        """What matches are chosen for. A smaller block only prints fewer of them."""
+        return max(self.max_chars, MAX_CHARS)
 
     @property
     def matches(self) -> list[Match]:
@@ -87,7 +93,7 @@ class Recollection:
 
     @cached_property
     def _stable(self) -> Block:
-        standing = self.standing or Standing([], [])
+        standing = self.standing or Standing()
         block = Block(self.max_chars, teams=self.teams)
         for instruction in standing.instructions:
             block.add_instruction(instruction)
@@ -144,136 +150,43 @@ def recall(
 
     def search(best: Space) -> Recollection:
         found = blank(keywords_only=best is spaces.KEYWORDS)
-        _fill(found, _reaches(caller, layers, scopes, model, best), request, k, standing)
+        reaches = searching.reaches_of(caller, layers, scopes, model, best)
+        if standing:
+            found.standing = searching.standing_in(reaches)
+        _fill(found, reaches, request, k)
         return found
 
     return fallback.run(search)
 
 
 def _fill(
-    found: Recollection,
-    reaches: list[tuple[Reach, Space]],
-    request: Request,
-    k: int | None,
-    standing: bool,
+    found: Recollection, reaches: list[tuple[Reach, Space]], request: Request, k: int | None
 ) -> None:
-    if standing:
-        found.standing = Standing([], [])
-        for reach, _ in reaches:
-            if reach.namespace.is_personal:
-                found.standing = standing_part.of(reach)
-    of_teams = [(reach, space) for reach, space in reaches if reach.namespace.is_team]
     for reach, space in reaches:
-        if reach.namespace.is_team:
-            continue
-        wanted = k
-        if wanted is None:
-            wanted = reach.namespace.policy.in_force.recall_k
-        _search(found, reach, request, space, wanted)
+        if not reach.namespace.is_team:
+            found.add(searching.in_namespace(reach, space, request, k))
     found.pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
-    if of_teams:
-        _search_teams(found, of_teams, request, k)
+    if of_teams := [(reach, space) for reach, space in reaches if reach.namespace.is_team]:
+        found.add(searching.in_teams(of_teams, request, k, found.room))
     found.relevant.sort(key=lambda match: (match.timely, match.score), reverse=True)
     if k is None:
         _drop_the_weak(found)
 
 
-def _reaches(
-    caller: Caller, layers: Collection[str], scopes: Collection[str], model: str, best: Space
-) -> list[tuple[Reach, Space]]:
-    """For each wanted namespace that holds anything. Small teams share one."""
-    wanted = [namespace for namespace in caller.namespaces.values() if namespace.layer in layers]
-    surveys = survey.of(wanted, best)
-    groups: dict[object, list[Namespace]] = defaultdict(list)
-    for namespace in wanted:
-        surveyed = surveys.get(namespace.pk)
-        if surveyed and surveyed.is_small and namespace.is_team:
-            groups[surveyed.space].append(namespace)
-        elif surveyed:
-            groups[namespace].append(namespace)
-    reaches = []
-    for first, *others in groups.values():
-        surveyed = surveys[first.pk]
-        reach = Reach(
-            first,
-            beside=others,
-            scopes=scopes,
-            local_only=False,
-            model=model,
-            is_small=surveyed.is_small,
-        )
-        reaches.append((reach, surveyed.space))
-    return reaches
-
-
-def _search(found: Recollection, reach: Reach, request: Request, space: Space, wanted: int) -> None:
-    query = request.query_in(space)
-    matches = ranking.rank(reach, query, wanted)
-    found.pinned += [match for match in matches if match.memory.pinned]
-    if not request.text:
-        return
-    timely = timing.matches(reach, query, request, wanted)
-    others = [match for match in matches if not match.memory.pinned]
-    relevant = _merged(timely, [match for match in others if match.is_relevant])[:wanted]
-    found.relevant += relevant
-    taken = {match.memory for match in relevant}
-    found.near_misses += [match for match in others if match.memory not in taken][:NEAR_MISSES]
-
-
-def _search_teams(
-    found: Recollection, reaches: list[tuple[Reach, Space]], request: Request, k: int | None
-) -> None:
-    wanted = teams.wanted_of([team for reach, _ in reaches for team in reach.namespaces], k)
-    matches = []
-    timely = []
-    for reach, space in reaches:
-        bounded = replace(reach, by_policy=k is None)
-        query = request.query_in(space)
-        matches += ranking.rank(bounded, query, wanted)
-        timely += timing.matches(bounded, query, request, wanted)
-    pins = teams.pins(matches, TEAM_PINS_BUDGET * max(found.max_chars, MAX_CHARS))
-    found.pinned += pins
-    if not request.text:
-        return
-    # A pin that there was no room for counts as any other memory.
-    sent = {match.memory.wording for match in pins}
-    others = [match for match in matches if match.memory.wording not in sent]
-    others.sort(key=lambda match: match.score, reverse=True)
-    fitting = [match for match in timely if match.memory.wording not in sent]
-    fitting += [match for match in others if match.is_relevant]
-    fitting.sort(key=lambda match: (match.timely, match.is_relevant, match.score), reverse=True)
-    relevant = teams.chosen(fitting, k)[:wanted]
-    found.relevant += relevant
-    taken = {match.memory.wording for match in relevant}
-    missed = [match for match in others if match.memory.wording not in taken]
-    found.near_misses += missed[:NEAR_MISSES]
-
-
 def _drop_the_weak(found: Recollection) -> None:
     """They fill only part of the budget, or most messages would get all of it."""
     facts = [match for match in found.relevant if not match.memory.section]
-    weak = handbook.spare(found.relevant, max(found.max_chars, MAX_CHARS))
+    weak = handbook.spare(found.relevant, found.room)
     best = max((match.score for match in facts), default=0)
-    room = WEAK_BUDGET * max(found.max_chars, MAX_CHARS)
+    room = WEAK_BUDGET * found.room
     counted = {memory.wording for memory in [*found.instructions, *found.profile]}
     for match in facts:
         if match.memory.wording not in counted:
             counted.add(match.memory.wording)
-            room -= len(match.memory.content) + standing_part.LINE_CHARS
+            room -= len(match.memory.content) + context.LINE_CHARS
         is_strong = match.timely or match.score >= WEAK_SHARE * best
         if not is_strong and (room < 0 or match.score < FAINT_SHARE * best):
             weak.append(match)
     dropped = {match.memory for match in weak}
     found.near_misses += weak
     found.relevant = [match for match in found.relevant if match.memory not in dropped]
-
-
-def _merged(timely: list[Match], relevant: list[Match]) -> list[Match]:
-    """Each memory once, and the timely ones first."""
-    merged: dict[Memory, Match] = {}
-    for match in sorted(relevant + timely, key=lambda one: (-one.timely, not one.is_relevant)):
-        is_in_use = match.memory.status == Status.ACTIVE and not match.memory.has_ended
-        is_already_sent = match.memory.pinned and is_in_use
-        if not is_already_sent:
-            merged.setdefault(match.memory, match)
-    return list(merged.values())

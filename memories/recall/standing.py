@@ -4,10 +4,11 @@ Each memory was given its facet and rank when it was indexed, so this only reads
 small indexes. Nothing is cached, and so nothing can outlive a pause or an erasure.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from memories import limits
 from memories.models import Memory, Status, rows
+from memories.recall.context import LINE_CHARS
 from memories.search import finding
 from policies.models import INSTRUCTION
 
@@ -22,7 +23,6 @@ PLACES = {
     "diet": (3, 0.05),
     "tools": (3, 0.12),
 }
-LINE_CHARS = 16  # What a line takes besides its text: a number and a date.
 
 _FACETS = ", ".join(f"('{name}', {most}, {step})" for name, (most, step) in PLACES.items())
 # The conditions are spelt as the indexes spell them.
@@ -61,8 +61,8 @@ _IN_ORDER = f"""
 class Standing:
     """Each in order of importance, since the last are left out if there is no room."""
 
-    instructions: list[Memory]
-    profile: list[Memory]
+    instructions: list[Memory] = field(default_factory=list)
+    profile: list[Memory] = field(default_factory=list)
 
 
 def of(reach: finding.Reach) -> Standing:
@@ -72,7 +72,7 @@ def of(reach: finding.Reach) -> Standing:
         wanted = _WITH_PROFILE
     visible, parameters = reach.sql()
     statement = _IN_ORDER.format(wanted=wanted.format(visible=visible))
-    found = Standing([], [])
+    found = Standing()
     for row in rows.fetch_prepared(statement, parameters):
         memory = finding.COLUMNS.take(row)
         memory.namespace = reach.namespace

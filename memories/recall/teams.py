@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from memories import limits
 from memories.models import Namespace
-from memories.recall.ranking import Match
-from memories.recall.standing import LINE_CHARS
+from memories.recall.context import LINE_CHARS
+from memories.recall.match import Match
+
+PINS_BUDGET = 0.4  # Of a block, for all that the person's teams have pinned.
 
 
 def wanted_of(teams: Iterable[Namespace], k: int | None) -> int:
@@ -16,8 +18,9 @@ def wanted_of(teams: Iterable[Namespace], k: int | None) -> int:
     return max(team.policy.in_force.recall_k for team in teams)
 
 
-def pins(matches: Iterable[Match], room: float) -> list[Match]:
-    """Those that fit in `room` characters. Teams take turns, each with its oldest first."""
+def pins(matches: Iterable[Match], block_chars: int) -> list[Match]:
+    """Those that fit in their share of a block. Teams take turns, each with its oldest first."""
+    room = PINS_BUDGET * block_chars
     pinned = [match for match in matches if match.memory.pinned]
     pinned.sort(key=lambda match: (match.memory.created_at, match.memory.pk))
     seen: Counter[int] = Counter()

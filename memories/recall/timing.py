@@ -7,8 +7,8 @@ from memories.language import periods
 from memories.language.days import Period
 from memories.models import Memory, Status
 from memories.recall import ranking
+from memories.recall.match import Match, Timely
 from memories.recall.query import Query
-from memories.recall.ranking import Match, Timely
 from memories.recall.request import Request
 from memories.search.finding import Reach
 

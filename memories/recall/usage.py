@@ -12,6 +12,12 @@ from memories.models import Memory
 logger = logging.getLogger(__name__)
 
 DELAY_SECONDS = 5
+# From the table of memories, since some may have been forgotten meanwhile.
+NOTE = """
+    INSERT INTO memories_usage (memory_id, recalled_at)
+    SELECT id, now() FROM memories_memory WHERE id = ANY(%s) ORDER BY id FOR KEY SHARE SKIP LOCKED
+    ON CONFLICT (memory_id) DO UPDATE SET recalled_at = excluded.recalled_at
+"""
 
 _lock = threading.Lock()
 _recalled: set[UUID] = set()
@@ -33,20 +39,8 @@ def flush() -> None:
         _recalled.clear()
     if not ids:
         return
-    # Some may have been forgotten since.
-    remaining = (
-        "SELECT id, now() FROM memories_memory WHERE id = ANY(%s) "
-        "ORDER BY id FOR KEY SHARE SKIP LOCKED"
-    )
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"""
-                INSERT INTO memories_usage (memory_id, recalled_at)
-                {remaining}
-                ON CONFLICT (memory_id) DO UPDATE SET recalled_at = excluded.recalled_at
-                """,
-            [ids],
-        )
+        cursor.execute(NOTE, [ids])
 
 
 def _flush_in_thread() -> None:

@@ -1,4 +1,4 @@
-"""What a memory is found by: its fingerprint, its terms and its embedding."""
+"""What a memory is found by: its fingerprint, terms, embeddings, date and facet."""
 
 import hashlib
 import unicodedata

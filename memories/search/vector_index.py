@@ -22,21 +22,21 @@ PREFIX = "memory_hnsw_"
 # leave out the trash, which is seldom searched, and then exactly.
 CREATE = sql.SQL(
     "CREATE INDEX CONCURRENTLY {name} ON memories_memory "
-    "USING hnsw (({vector}::halfvec({width})) halfvec_ip_ops) "
-    "WHERE namespace_id = {namespace} AND {label} = {embedder} AND status <> 'trashed'"
+    "USING hnsw (({column}::halfvec({width})) halfvec_ip_ops) "
+    "WHERE namespace_id = {namespace} AND {stamp} = {embedder} AND status <> 'trashed'"
 )
 
 
 @dataclass(frozen=True)
 class _Index:
     namespace_id: int
-    vector: str  # The column of the vectors.
-    label: str  # The column that says which embedder made them.
+    column: str  # As in `spaces.Space`.
+    stamp: str
     embedder_id: str
 
     @property
     def name(self) -> str:
-        if self.vector == "recall_embedding":
+        if self.column == "recall_embedding":
             return f"{PREFIX}{self.namespace_id}_recall_{self.embedder_id}"
         return f"{PREFIX}{self.namespace_id}_{self.embedder_id}"
 
@@ -99,17 +99,17 @@ def _drop(name: str) -> None:
 
 
 def _create(index: _Index) -> None:
-    rows = Memory.objects.filter(namespace=index.namespace_id, **{index.label: index.embedder_id})
-    dimensions = Func(index.vector, function="vector_dims", output_field=IntegerField())
+    rows = Memory.objects.filter(namespace=index.namespace_id, **{index.stamp: index.embedder_id})
+    dimensions = Func(index.column, function="vector_dims", output_field=IntegerField())
     width = rows.values_list(dimensions, flat=True).first()
     if not width or width > MAX_WIDTH:
         return
     statement = CREATE.format(
         name=sql.Identifier(index.name),
-        vector=sql.Identifier(index.vector),
+        column=sql.Identifier(index.column),
         width=width,
         namespace=index.namespace_id,
-        label=sql.Identifier(index.label),
+        stamp=sql.Identifier(index.stamp),
         embedder=index.embedder_id,
     )
     with connection.cursor() as cursor:

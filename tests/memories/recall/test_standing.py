@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from memories import limits
 from memories.models import Memory, Status
-from memories.recall import recollection, standing
+from memories.recall import context, recollection, standing
 from memories.search.finding import Reach
 from tests.support.curation import erase, keep
 
@@ -63,7 +63,7 @@ def test_every_facet_has_its_best_before_any_has_a_second(owner):
     found = standing.of(Reach(owner.namespace)).profile
     assert {memory.facet for memory in found[:7]} == set(standing.PLACES)
     assert {memory.facet for memory in found[7:]} == {"health"}
-    size = sum(len(memory.content) + standing.LINE_CHARS for memory in found)
+    size = sum(len(memory.content) + context.LINE_CHARS for memory in found)
     assert limits.PROFILE_CHARS - 80 < size <= limits.PROFILE_CHARS
 
 

@@ -12,6 +12,11 @@ from memories.language import sentences
 
 PIECE_CHARS = 160
 MOST = 6
+# What each sign adds to a piece's score. Words of asking and the first person add 1 each.
+QUESTION_MARK_SCORE = 1.5
+AT_AN_END_SCORE = 1.25
+OWN_PARAGRAPH_SCORE = 0.5  # People set their own words apart from what they paste,
+LOWER_CASE_SCORE = 0.5  # and type them with less care.
 # Words by which someone asks, or gives a task, in the middle of a run-on sentence too.
 ASKING = regex.compile(
     r"\b(?:(?:can|could|should|would|shall|do|did|am|have) (?:i|we|you|u)|is (?:it|there|that|my)"
@@ -28,22 +33,21 @@ def likeliest(text: str) -> list[str]:
     paragraphs = [_pieces(paragraph) for paragraph in text.split("\n\n")]
     for pieces in paragraphs:
         for piece in pieces:
-            # People set their own words apart from what they paste.
-            scores[piece] = _score(piece) + 0.5 * (len(pieces) == 1)
+            scores[piece] = _score(piece) + OWN_PARAGRAPH_SCORE * (len(pieces) == 1)
     if not scores:
         return [text[:PIECE_CHARS]]
     in_order = [piece for pieces in paragraphs for piece in pieces]
     for edge in (in_order[0], in_order[-1]):
-        scores[edge] += 1.25
+        scores[edge] += AT_AN_END_SCORE
     return sorted(scores, key=scores.__getitem__, reverse=True)[:MOST]
 
 
 def _score(piece: str) -> float:
     return (
-        1.5 * any(mark in piece for mark in "?？؟")
+        QUESTION_MARK_SCORE * any(mark in piece for mark in "?？؟")
         + bool(ASKING.search(piece))
         + sentences.is_first_person(piece)
-        + 0.5 * piece[0].islower()
+        + LOWER_CASE_SCORE * piece[0].islower()
     )
 
 

@@ -1,0 +1,4 @@
+from memories.language.injected import TAG
+from memories.recall.context import NOTES
+
+OPENING = f"<{TAG}>\n{NOTES}"
