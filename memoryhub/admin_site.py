@@ -8,7 +8,7 @@ from django.contrib.admin.views.autocomplete import AutocompleteJsonView
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
@@ -20,6 +20,7 @@ from memories.extraction.findings import ExtractionError
 from memories.models import Endpoint, Memory
 from memories.pages import repeats
 from memoryhub.accounts.models import User
+from memoryhub.openwebui import bridge
 
 
 class Autocomplete(AutocompleteJsonView):
@@ -59,6 +60,7 @@ class Site(admin.AdminSite):
         return [
             path("test-llm", test_llm, name="test-llm"),
             path("retry-failed", retry_failed, name="retry-failed"),
+            path("open-webui", self.admin_view(self.open_webui), name="open-webui"),
             *super().get_urls(),
         ]
 
@@ -80,6 +82,7 @@ class Site(admin.AdminSite):
             "counts": overview.overview(Caller(request.user)),
             "lent": Endpoint.objects.exclude(service=None),
             "check_seconds": client.CHECK_SECONDS,
+            "is_connected": bridge.connections().exists(),
             "doubted": llm_trial.doubted_models(),
         }
         try:
@@ -90,6 +93,10 @@ class Site(admin.AdminSite):
         except ExtractionError as error:
             context["llm_error"] = error
         return super().index(request, context)
+
+    def open_webui(self, request: HttpRequest) -> HttpResponse:
+        """The overview fetches this afterwards, so it never waits for Open WebUI."""
+        return render(request, "admin/open_webui.html", {"problems": bridge.check_connections()})
 
     def test_llm(self, request: Any) -> HttpResponse:
         try:

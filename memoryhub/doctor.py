@@ -20,6 +20,7 @@ from memories.search import reembed
 from memoryhub import celery
 from memoryhub.accounts.models import Service
 from memoryhub.openwebui import bridge
+from memoryhub.openwebui.plugin import EVENTS
 from memoryhub.postgres import pooler, schema
 
 WORKER_PATIENCE_SECONDS = 10
@@ -125,7 +126,7 @@ def open_webui() -> str:
     problems = [f"{url}: {problem}" for url, problem in found.items() if problem]
     if problems:
         raise CommandError(" ".join(problems))
-    return f"{', '.join(found)} can reach MemoryHub."
+    return f"{', '.join(found)} can reach MemoryHub. Plugins: {EVENTS.version}."
 
 
 def sign_in() -> str:

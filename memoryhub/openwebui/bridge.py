@@ -7,12 +7,14 @@ from django.db.models import QuerySet
 
 from memories.extraction.endpoints import OPEN_WEBUI_ROUTES
 from memories.models import Endpoint
-from memoryhub.openwebui.plugin import PLUGINS, require_recent_open_webui
+from memoryhub.openwebui import installed
+from memoryhub.openwebui.plugin import require_recent_open_webui
 from memoryhub.openwebui.session import OpenWebUIError, Session
 
 PREFIX = OPEN_WEBUI_ROUTES
 # Of several workers, those that have seen no event since `connect` lack the routes, and say 405.
 TRIES = 30
+CHECK_SECONDS = 30  # The events plugin gives its own call to MemoryHub 15.
 
 
 def connections() -> QuerySet[Endpoint]:
@@ -27,36 +29,22 @@ def check_connections() -> dict[str, str]:
     for endpoint in connections():
         url = endpoint.url.removesuffix(PREFIX)
         try:
-            _check(url, endpoint.key)
+            problems[url] = _problem(url, endpoint.key)
         except InvalidToken:
-            problems[url] = f"Its key was saved under another secret key. {_advice(url)}"
+            problems[url] = f"Its key was saved under another secret key. {installed.advice(url)}"
         except OpenWebUIError as error:
             problems[url] = str(error)
-        else:
-            problems[url] = ""
     return problems
 
 
-def _check(url: str, llm_key: str) -> None:
-    require_recent_open_webui(Session(url))
-    report = round_trip(url, llm_key)
-    if not report["filter"]:
-        raise OpenWebUIError(f"Its filter is off or was changed. See its valves, or connect {url}")
-    # The first events plugin reports no versions.
-    installed = set(report.get("versions", ["1.0.0"]))
-    if others := installed - {plugin.header["version"] for plugin in PLUGINS}:
-        raise OpenWebUIError(
-            f"Its plugins are out of date (version {', '.join(sorted(others))}). {_advice(url)}"
-        )
-
-
-def _advice(url: str) -> str:
-    return f"Run: memoryhub connect {url}"
+def _problem(url: str, llm_key: str) -> str:
+    require_recent_open_webui(Session(url, seconds=CHECK_SECONDS))
+    return installed.problem(round_trip(url, llm_key), url)
 
 
 def round_trip(url: str, llm_key: str) -> dict[str, Any]:
     """Has Open WebUI call MemoryHub, and raises unless that worked."""
-    report = call(Session(url, llm_key), "check")
+    report = call(Session(url, llm_key, CHECK_SECONDS), "check")
     if report["problem"]:
         raise OpenWebUIError(
             f"Open WebUI can't use MemoryHub at {report['address']}: {report['problem']}. "
@@ -81,6 +69,9 @@ def call(session: Session, route: str, tries: int = TRIES) -> Any:
         if error.answer == 405 and tries > 1:
             return call(session, route, tries - 1)
         if error.answer in (401, 404, 405):
-            message = f"Open WebUI is not connected to this MemoryHub. {_advice(session.url)}"
+            message = (
+                "Open WebUI is not connected to this MemoryHub: its events plugin is missing, "
+                f"is switched off or has another key. {installed.advice(session.url)}"
+            )
             raise OpenWebUIError(message, error.answer) from None
         raise

@@ -34,6 +34,10 @@ class Plugin:
         return dict(line.split(": ", 1) for line in lines)
 
     @property
+    def version(self) -> str:
+        return self.header["version"]
+
+    @property
     def route(self) -> str:
         return f"/api/v1/{self.collection}/id/{self.id}"
 
@@ -63,7 +67,7 @@ class Plugin:
             changes.append("code updated")
         if self.set_valves(session, valves):
             changes.append("valves updated")
-        if self._switch_on(session):
+        if self._switch_on(session, is_new=not found):
             changes.append("switched on")
         if not found:
             return "installed"
@@ -83,14 +87,22 @@ class Plugin:
         session.call("DELETE", f"{self.route}/delete")
         return "removed"
 
-    def _switch_on(self, session: Session) -> bool:
+    def _switch_on(self, session: Session, *, is_new: bool) -> bool:
         function = session.call("GET", self.route)
         if function.get("is_active", True):  # Tools have no switch.
             return False
-        if function["type"] != "event" and not function["is_global"]:
+        could_be_global = function["type"] != "event" and not function["is_global"]
+        if could_be_global and (is_new or not self._is_on_chosen_models(session)):
             session.call("POST", f"{self.route}/toggle/global")
         session.call("POST", f"{self.route}/toggle")
         return True
+
+    def _is_on_chosen_models(self, session: Session) -> bool:
+        for model in session.call("GET", "/api/models")["data"]:
+            meta = (model.get("info") or {}).get("meta") or {}
+            if self.id in (meta.get(f"{self.name}Ids") or []):  # filterIds or actionIds.
+                return True
+        return False
 
     def _form(self) -> dict[str, Any]:
         meta = {"description": self.header["description"]}
@@ -101,14 +113,15 @@ EVENTS = Plugin("events", "memoryhub_events")
 TOOLS = Plugin("tools", "memoryhub_tools", "tools")
 ACTION = Plugin("action", "memoryhub_action")
 FILTER = Plugin("filter", "memoryhub")
-PLUGINS = (EVENTS, TOOLS, ACTION, FILTER)
+# In the order of installing. Chats go on meanwhile, and new tools need the new filter.
+PLUGINS = (EVENTS, FILTER, TOOLS, ACTION)
 
 
 def require_recent_open_webui(session: Session) -> None:
     """An older one never runs the hook in which the filter adds memories."""
     found = session.version()
     needed = FILTER.header["required_open_webui_version"]
-    if _numbers(found) < _numbers(needed):
+    if numbers(found) < numbers(needed):
         raise OpenWebUIError(
             f"This is Open WebUI {found}, and MemoryHub needs {needed} or later. Upgrade it first."
         )
@@ -131,5 +144,5 @@ def _read(name: str) -> str:
     return (FOLDER / name).read_text(encoding="utf-8")
 
 
-def _numbers(version: str) -> list[int]:
+def numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]

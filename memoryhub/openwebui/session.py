@@ -30,9 +30,10 @@ def clean_url(text: str) -> str:
 
 
 class Session:
-    def __init__(self, url: str, token: str = "") -> None:
+    def __init__(self, url: str, token: str = "", seconds: float = 120) -> None:
         self.url = url
         self.token = token
+        self.seconds = seconds
 
     @classmethod
     def open(cls, url: str) -> Self:
@@ -93,7 +94,7 @@ class Session:
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         try:
-            return httpx2.request(method, url, json=body, headers=headers, timeout=120)
+            return httpx2.request(method, url, json=body, headers=headers, timeout=self.seconds)
         except httpx2.TransportError as error:
             raise OpenWebUIError(f"Can't reach Open WebUI at {self.url}: {error}") from None
 

@@ -4,8 +4,8 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from memoryhub.openwebui import bridge
-from memoryhub.openwebui.plugin import EVENTS
+from memoryhub.openwebui import bridge, installed, plugin
+from memoryhub.openwebui.plugin import ACTION, EVENTS, TOOLS
 from memoryhub.openwebui.session import OpenWebUIError, Session
 from tests.openwebui.instance import ADMIN_EMAIL
 from tests.support.server import free_port, wait_for
@@ -20,7 +20,7 @@ def outcomes(output):
     return [line[12:] for line in output.splitlines()[:4]]
 
 
-def installed(webui):
+def plugin_ids(webui):
     return {
         each["id"]
         for kind in ("functions", "tools")
@@ -39,17 +39,53 @@ def test_connect_says_what_it_changed_and_a_second_run_changes_nothing(hub, webu
         assert webui.admin.get(f"{FILTER}/valves") == before
 
 
-def test_doctor_notices_a_filter_that_is_off_and_connect_repairs_it(hub, webui):
-    function = webui.admin.get(FILTER)
-    webui.admin.post(
-        f"{FILTER}/update", function | {"content": function["content"] + "\n# An older version\n"}
-    )
-    webui.admin.post(f"{FILTER}/toggle")
+def problem(webui):
+    llm_key = webui.admin.get(f"{EVENTS.route}/valves")["llm_key"]
+    return installed.problem(bridge.round_trip(webui.url, llm_key), webui.url)
+
+
+def give_version(webui, one, version):
+    found = webui.admin.get(one.route)
+    content = found["content"].replace(f"version: {one.version}", f"version: {version}")
+    webui.admin.post(f"{one.route}/update", found | {"content": content})
+
+
+def test_doctor_names_each_plugin_that_is_amiss_and_connect_repairs_it(hub, webui):
+    with webui.valves(enabled=False):
+        assert problem(webui).startswith("Its filter's `enabled` valve is off.")
     try:
-        assert "Its filter is off" in hub.run("doctor", check=False).stdout
+        give_version(webui, EVENTS, "1.9.0")
+        give_version(webui, TOOLS, "10.0.0")
+        webui.admin.post(f"{FILTER}/toggle")
+        webui.admin.call("DELETE", f"{ACTION.route}/delete")
+        assert (
+            "Its events plugin is out of date (version 1.9.0). Its filter plugin is switched off. "
+            "Its tools plugin is newer than this MemoryHub (version 10.0.0). "
+            "Its action plugin is missing"
+        ) in hub.run("doctor", check=False).stdout
+        webui.admin.post(f"{EVENTS.route}/toggle")
+        with pytest.raises(OpenWebUIError, match="its events plugin is missing, is switched off"):
+            problem(webui)
     finally:
         output = hub.connect()
-    assert outcomes(output) == ["unchanged"] * 3 + ["code updated, switched on"]
+    repairs = ["code updated, switched on", "switched on", "code updated", "installed"]
+    assert outcomes(output) == repairs
+    assert problem(webui) == ""
+
+
+def test_a_filter_that_is_switched_on_again_stays_with_the_models_chosen_for_it(hub, webui):
+    webui.admin.post(f"{FILTER}/toggle/global")
+    try:
+        assert problem(webui).startswith("No model has its filter.")
+        webui.add_model("chosen", base_model_id="cloud", meta={"filterIds": ["memoryhub"]})
+        webui.admin.post(f"{FILTER}/toggle")
+        session = Session(webui.url, webui.admin.token)
+        assert plugin.FILTER.install(session, {}) == "switched on"
+        assert not webui.admin.get(FILTER)["is_global"]
+        assert problem(webui) == ""
+    finally:
+        webui.admin.post(f"{FILTER}/toggle/global")
+        webui.admin.post("/api/v1/models/model/delete", {"id": "chosen"})
 
 
 def test_an_address_that_open_webui_cannot_reach_is_refused_and_changes_nothing(hub, webui):
@@ -57,13 +93,8 @@ def test_an_address_that_open_webui_cannot_reach_is_refused_and_changes_nothing(
     done = hub.command("connect", "--address", address, check=False)
     assert done.returncode
     assert f"Open WebUI can't use MemoryHub at {address}" in done.stderr
-    llm_key = webui.admin.get("/api/v1/functions/id/memoryhub_events/valves")["llm_key"]
-    assert bridge.round_trip(webui.url, llm_key) == {
-        "address": hub.url,
-        "problem": "",
-        "filter": True,
-        "versions": [EVENTS.header["version"]],
-    }
+    assert webui.admin.get(f"{EVENTS.route}/valves")["url"] == hub.url
+    assert problem(webui) == ""
 
 
 def test_people_are_not_parted_from_their_memories_by_a_new_service_name(hub):
@@ -91,7 +122,7 @@ def test_disconnect_removes_everything_but_the_memories(hub, provider, webui, ad
     llm_key = webui.admin.get("/api/v1/functions/id/memoryhub_events/valves")["llm_key"]
     try:
         assert outcomes(hub.command("disconnect").stdout) == ["removed"] * 4
-        assert installed(webui) == set()
+        assert plugin_ids(webui) == set()
         assert outcomes(hub.command("disconnect").stdout) == ["not installed"] * 4
         with pytest.raises(OpenWebUIError, match="not connected"):
             bridge.round_trip(webui.url, llm_key)

@@ -6,6 +6,7 @@ import pytest
 
 from memoryhub.openwebui import bridge
 from memoryhub.openwebui.plugin import EVENTS, PLUGINS
+from memoryhub.openwebui.session import Session
 from tests.openwebui.models import tool_call
 from tests.openwebui.test_shared_chats import share
 from tests.support.server import wait_for
@@ -21,10 +22,8 @@ def reported_versions(webui):
     return bridge.round_trip(webui.url, llm_key).get("versions")
 
 
-@pytest.fixture(scope="module", autouse=True)
-def released(connected):
+def install_released(webui):
     """The same ids, valves and switches as that release's `connect` set, with its code."""
-    webui = connected.webui
     for plugin in PLUGINS:
         source = (RELEASED / f"{plugin.name}.py").read_text(encoding="utf-8")
         title = source.splitlines()[1].removeprefix("title: ")
@@ -32,6 +31,12 @@ def released(connected):
         webui.admin.post(f"{plugin.route}/update", form)
         assert webui.admin.get(plugin.route)["content"] == source
     wait_for(lambda: reported_versions(webui) is None)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def released(connected):
+    webui = connected.webui
+    install_released(webui)
     yield
     if reported_versions(webui) is None:
         connected.connect()
@@ -93,6 +98,20 @@ def test_the_events_report_a_deleted_chat_and_a_deleted_person(hub, webui, ada):
     wait_for(lambda: hub.contents(ada) == [JOB])
     webui.admin.call("DELETE", f"/api/v1/users/{ada.id}")
     wait_for(lambda: not hub.sql("SELECT id FROM memories_memory WHERE id = %s", job))
+
+
+def test_chats_recall_and_search_after_each_step_of_connect(hub, provider, webui, ada):
+    hub.add(ada, SESAME)
+    hub.add(ada, OBOE, in_profile=False)
+    try:
+        for step in PLUGINS:
+            assert step.install(Session(webui.url, webui.admin.token), {}) == "code updated"
+            provider.say(tool_call("search_memory", query="Which instrument do I play?"))
+            ada.chat("What am I allergic to?")
+            assert SESAME in provider.chats[-2].text, step
+            assert OBOE in provider.chats[-1].body["messages"][-1]["content"], step
+    finally:
+        install_released(webui)
 
 
 def test_doctor_says_that_they_are_old_and_connect_replaces_them(hub, webui):

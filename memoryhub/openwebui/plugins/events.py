@@ -49,6 +49,7 @@ Json = dict[str, Any]
 
 PREFIX = "/api/memoryhub"
 TOOLS_ID = "memoryhub_tools"
+NAMES = {"event": "events", "filter": "filter", "action": "action"}  # By the kind of function.
 PASSED_ON = ("model", "messages", "response_format", "temperature", "max_completion_tokens")
 OLLAMA_OPTIONS = {"temperature": "temperature", "max_completion_tokens": "num_predict"}
 # Ollama loads a model anew when one of its runner's options differs from the last request's.
@@ -380,17 +381,16 @@ class Event:
         )
 
     async def _check(self) -> Json:
-        """A round trip to MemoryHub, whether a filter makes the same one, and our versions."""
-        filters = await self._ours("filter")
-        switches = [(await valves_of(each.id)).get("enabled", True) for each in filters]
-        plugins = [*filters, *await self._ours("action"), *await self._ours("event")]
-        if tools := await InstalledTools.get_tool_by_id(TOOLS_ID):
-            plugins.append(tools)
+        """A round trip to MemoryHub, and the plugins that are set to make the same one."""
+        plugins = await self._ours()
+        in_use = [plugin for plugin in plugins if plugin["state"] != "off"]
         return {
             "address": self.valves.url,
             "problem": await self._round_trip_problem(),
-            "filter": any(switches),
-            "versions": sorted({version_of(plugin) for plugin in plugins}),
+            "plugins": plugins,
+            # An older MemoryHub reads these in place of the list.
+            "filter": any(each["name"] == "filter" and each["state"] == "on" for each in plugins),
+            "versions": sorted({plugin["version"] for plugin in in_use}),
         }
 
     async def _round_trip_problem(self) -> str:
@@ -405,14 +405,24 @@ class Event:
             return str(error) or "no answer came"
         return ""
 
-    async def _ours(self, kind: str) -> list[Any]:
-        """The active functions that have this one's address and key."""
+    async def _ours(self) -> list[Json]:
         found = []
-        for function in await Functions.get_functions_by_type(kind, active_only=True):
-            valves = await valves_of(function.id)
-            if valves.get("url") == self.valves.url and valves.get("key") == self.valves.key:
-                found.append(function)
+        for kind, name in NAMES.items():
+            for function in await Functions.get_functions_by_type(kind):
+                valves = await valves_of(function.id)
+                if self._is_set_alike(valves):
+                    state = await state_of(function, valves)
+                    found.append({"name": name, "version": version_of(function), "state": state})
+        tools = await InstalledTools.get_tool_by_id(TOOLS_ID)
+        if tools and self._is_set_alike(await InstalledTools.get_tool_valves_by_id(TOOLS_ID) or {}):
+            found.append({"name": "tools", "version": version_of(tools), "state": "on"})
         return found
+
+    def _is_set_alike(self, valves: Json) -> bool:
+        """Open WebUI saves no valve that was left at its default."""
+        url = str(valves.get("url") or self.Valves().url)
+        has_our_url = url.strip().rstrip("/") == self.valves.url.strip().rstrip("/")
+        return has_our_url and str(valves.get("key")).strip() == self.valves.key.strip()
 
     async def _built_in_memories(self) -> list[Json]:
         """Those of people who still have an account."""
@@ -602,6 +612,22 @@ async def late_answer(request: Request, payload: Json, user: Any) -> AsyncIterat
 
 async def valves_of(function_id: str) -> Json:
     return await Functions.get_function_valves_by_id(function_id) or {}
+
+
+async def state_of(function: Any, valves: Json) -> str:
+    if not function.is_active:
+        return "off"
+    if not valves.get("enabled", True):
+        return "disabled"
+    if function.type == "filter" and not (function.is_global or await is_on_a_model(function.id)):
+        return "on no model"
+    return "on"
+
+
+async def is_on_a_model(filter_id: str) -> bool:
+    metas = [model.meta.model_dump() for model in await Models.get_all_models()]
+    metas.append(await Config.get("models.default_metadata", {}) or {})
+    return any(filter_id in (meta.get("filterIds") or []) for meta in metas)
 
 
 def version_of(plugin: Any) -> str:

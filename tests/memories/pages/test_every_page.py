@@ -262,6 +262,7 @@ NO_PAGES = {
     "admin:autocomplete",
     "admin:jsi18n",
     "admin:view_on_site",
+    "admin:open-webui",
     "admin:test-llm",
     "admin:retry-failed",
 }

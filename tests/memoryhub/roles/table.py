@@ -461,6 +461,7 @@ ADMIN_SITE = [
     Row("GET /admin/jsi18n/", ADMIN),
     Row("GET /admin/autocomplete/?app_label=memories&model_name=link&field_name=origin", ADMIN),
     Row("GET /admin/r/{memory_type}/{memory}/", NOBODY),
+    Row("GET /admin/open-webui", ADMIN),
     Row("POST /admin/test-llm", ADMIN, calls_llm=True),
     Row("POST /admin/retry-failed", ADMIN, reaches_owner=True),
     *model_pages(MEMORY, "{entry}", add=CLAIM, change=CLAIM),
