@@ -33,6 +33,7 @@ def database() -> str:
         version = schema.pgvector_version()
     except OperationalError as error:
         raise CommandError(schema.explain(error)) from error
+    schema.refuse_newer()
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
         raise CommandError("Its tables are missing or out of date. Run `serve` or `migrate`.")

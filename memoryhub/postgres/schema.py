@@ -2,8 +2,11 @@
 
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection
+from django.db.migrations.loader import MigrationLoader
 
 from memoryhub.postgres.programs import PGVECTOR_MINIMUM
+
+OUR_APPS = ("accounts", "memories", "policies")
 
 
 def migrate() -> None:
@@ -12,9 +15,21 @@ def migrate() -> None:
         cursor.execute("SELECT pg_advisory_lock(hashtext('memoryhub.migrate'))")
         try:
             require_pgvector()
+            refuse_newer()
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         finally:
             cursor.execute("SELECT pg_advisory_unlock(hashtext('memoryhub.migrate'))")
+
+
+def refuse_newer() -> None:
+    """This version would fail on a later one's tables, at some write or other."""
+    loader = MigrationLoader(connection)
+    unknown = loader.applied_migrations.keys() - loader.graph.nodes.keys()
+    if any(app in OUR_APPS for app, _ in unknown):
+        raise CommandError(
+            "A newer MemoryHub has upgraded this database. Run that one, or go back with "
+            "`restore --replace` and a backup from before the upgrade."
+        )
 
 
 def require_pgvector() -> None:

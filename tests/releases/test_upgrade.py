@@ -1,14 +1,16 @@
 """Release 1's data and cache, before and after the model for recall has come."""
 
 import pytest
-from django.core.management import call_command
-from django.db import transaction
+from django.core.management import CommandError, call_command
+from django.db import connection, transaction
+from django.db.migrations.recorder import MigrationRecorder
 
 from memories import language
 from memories.language import embedder
 from memories.models import Memory
 from memories.search import reembed
 from memoryhub import doctor
+from memoryhub.postgres import schema
 from policies.models import PolicyProfile
 from tests.releases.test_backup import mira, restored  # noqa: F401
 from tests.support.caches import as_release_1_left_it, bring_model_for_recall
@@ -64,6 +66,16 @@ def test_a_machine_without_the_model_leaves_anothers_vectors_alone(settings, tmp
     settings.CACHE_DIR = as_release_1_left_it(tmp_path)
     assert not embedder.recall_is_ready()
     assert reembed.catch_up() == 0
+
+
+def test_a_database_that_a_newer_version_has_upgraded_is_refused():
+    recorder = MigrationRecorder(connection)
+    recorder.record_applied("a_library_no_longer_used", "0001_initial")
+    assert "Postgres" in doctor.database()
+    recorder.record_applied("memories", "9999_from_the_future")
+    for start in (schema.migrate, doctor.database):
+        with pytest.raises(CommandError, match="A newer MemoryHub has upgraded this database"):
+            start()
 
 
 def test_tuned_thresholds_keep_their_meaning(mira):  # noqa: F811
