@@ -310,11 +310,11 @@ def test_on_a_dark_phone_any_text_stays_text_and_fits(hub, provider, open_app, a
 
 
 class OlderHub(BaseHTTPRequestHandler):
-    """It has no route for the panel."""
+    """Like release 1, it has no route for the panel or for a person's details."""
 
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
-        self.send_response(404 if self.path.endswith("/panel") else 200)
+        self.send_response(404 if self.path.endswith(("/panel", "/person")) else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"url": self.server.link}).encode())

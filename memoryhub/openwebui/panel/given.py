@@ -17,7 +17,7 @@ STANDING = {Why.INSTRUCTION: "Your instructions", Why.PROFILE: "Your profile"}
 EVERY_TIME = "Sent with every message in this chat."
 UNRECORDED = (
     "There is no record of what this answer was given. Memory was off, away or too slow, others "
-    f"can read the chat, or the answer is over {briefings.DAYS} days old."
+    f"can read the chat, or the answer is over {briefings.DAYS} days old or from before an upgrade."
 )
 
 

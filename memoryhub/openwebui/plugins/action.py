@@ -116,7 +116,12 @@ class Action:
     async def _update_person(self, user: Json) -> None:
         """Nothing may be shown of a team that they have left with no event."""
         person = {"name": user["name"], "email": user["email"], "active": True}
-        await self._call(user, "PUT", "person", person | {"teams": await teams_of(user["id"])})
+        try:
+            await self._call(user, "PUT", "person", person | {"teams": await teams_of(user["id"])})
+        except aiohttp.ClientResponseError as error:
+            is_older_than_teams = error.status == 404
+            if not is_older_than_teams:
+                raise
 
     async def _call(self, user: Json, method: str, route: str, body: Json) -> Json:
         key = self.valves.key.strip()
