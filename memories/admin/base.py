@@ -1,5 +1,6 @@
 """What the admin's pages share."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
@@ -7,6 +8,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 
@@ -78,10 +80,15 @@ class DomainAdmin(CarefulAdmin):
             return super().response_action(request, *args, **kwargs)
 
     def ask(
-        self, request: HttpRequest, title: str, items: Iterable[str], form: forms.Form
+        self,
+        request: HttpRequest,
+        title: str,
+        items: Iterable[str],
+        form: forms.Form,
+        selected: QuerySet[Any] | None = None,
     ) -> HttpResponse:
         """An action's second step. Its form posts the same selection back, with `confirmed`."""
-        kept = []
+        kept = [("shown", _digest(selected))]
         for name in ("action", "select_across"):
             kept += [(name, value) for value in request.POST.getlist(name)[:1]]
         kept += [(ACTION_CHECKBOX_NAME, pk) for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)]
@@ -94,8 +101,19 @@ class DomainAdmin(CarefulAdmin):
         return HttpResponseRedirect(request.get_full_path())
 
 
-def answers(request: HttpRequest) -> Any:
-    """The data for the form of `DomainAdmin.ask`, once it has been shown."""
-    if "confirmed" in request.POST:
-        return request.POST
-    return None
+def answers(request: HttpRequest, selected: QuerySet[Any] | None = None) -> Any:
+    """The data for the form of `DomainAdmin.ask`, once it has been shown with these very rows."""
+    if "confirmed" not in request.POST:
+        return None
+    # "Select all" is worked out again for each request.
+    if "shown" in request.POST and request.POST["shown"] != _digest(selected):
+        messages.warning(request, "The selection has changed, so nothing was done. Look again.")
+        return None
+    return request.POST
+
+
+def _digest(selected: QuerySet[Any] | None) -> str:
+    if selected is None:
+        return ""
+    ids = sorted(str(pk) for pk in selected.values_list("pk", flat=True))
+    return hashlib.sha256(" ".join(ids).encode()).hexdigest()

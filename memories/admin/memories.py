@@ -13,8 +13,9 @@ from memories.admin.base import DomainAdmin, answers, caller
 from memories.api.serializers import LOCAL_ONLY_HELP, SCOPE_HELP
 from memories.curate import bulk, editing, forget, merge, moderation
 from memories.errors import ConflictError, RefusedError
-from memories.models import Memory, Outcome
+from memories.models import Memory, Outcome, Revision
 from memories.pages.stale import KeepsOthersChanges
+from memories.store import ancestry
 
 WORDING = ("content", "title", "kind", "tags", "pinned", "expires_at")
 FACTS = ("namespace", "status", "reason", "scope", "local_only", "at", "revisions")
@@ -78,8 +79,8 @@ class MemoryAdmin(DomainAdmin):
         return excerpt(memory)
 
     def revisions(self, memory: Memory) -> str:
-        rows = memory.revisions.select_related("actor")
-        lines = ((row.version, row.action, row.actor or "MemoryHub", row.content) for row in rows)
+        rows = memory.revisions.select_related("actor", "merged_into")
+        lines = ((row.version, _act(row), row.by or "MemoryHub", row.content) for row in rows)
         return format_html_join("", "<p><b>{}. {}</b> by {}: {}</p>", lines)
 
     def render_change_form(
@@ -106,6 +107,9 @@ class MemoryAdmin(DomainAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         listed = [excerpt(memory) for memory in objs]
         counted = {"Memories, with their history": len(objs)}
+        doomed = ancestry.with_wholes(ancestry.with_parts({memory.pk for memory in objs}))
+        if others := len(doomed) - len(objs):
+            counted["Memories that were merged into them, or made from them"] = others
         return listed, counted, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Memory) -> None:
@@ -122,9 +126,10 @@ class MemoryAdmin(DomainAdmin):
 
     @admin.action(description="Reject selected candidates")
     def reject(self, request: HttpRequest, selected: QuerySet[Memory]) -> HttpResponse | None:
-        form = RejectForm(answers(request))
+        form = RejectForm(answers(request, selected))
         if not form.is_valid():
-            return self.ask(request, "Reject these candidates?", map(excerpt, selected), form)
+            items = map(excerpt, selected)
+            return self.ask(request, "Reject these candidates?", items, form, selected)
         ids = _ids(selected)
         left = moderation.decide_all(caller(request), ids, "reject", form.cleaned_data["reason"])
         _tally(request, "Rejected", len(ids), left)
@@ -133,7 +138,9 @@ class MemoryAdmin(DomainAdmin):
     @admin.action(description="Merge selected memories")
     def merge(self, request: HttpRequest, selected: QuerySet[Memory]) -> HttpResponse | None:
         parts = list(selected[: limits.MERGE_MEMORIES + 1])
-        form = MergeForm(answers(request), initial={"content": merge.joined(parts)})
+        if "confirmed" not in request.POST:  # Later, a refusal must keep what has been typed.
+            merge.parts_of(caller(request), [part.pk for part in parts])
+        form = MergeForm(answers(request, selected), initial={"content": merge.joined(parts)})
         if form.is_valid():
             ids = [part.pk for part in parts]
             try:
@@ -143,7 +150,7 @@ class MemoryAdmin(DomainAdmin):
             else:
                 messages.success(request, f"Merged {len(parts)} memories.")
                 return None
-        return self.ask(request, "Merge these memories?", map(excerpt, parts), form)
+        return self.ask(request, "Merge these memories?", map(excerpt, parts), form, selected)
 
     @admin.action(description="Move selected memories to the trash")
     def trash(self, request: HttpRequest, selected: QuerySet[Memory]) -> None:
@@ -154,6 +161,12 @@ class MemoryAdmin(DomainAdmin):
         _apply(request, "Restored", "restore", selected)
 
 
+def _act(revision: Revision) -> str:
+    if revision.merged_into:
+        return f"{revision.action} into “{Truncator(revision.merged_into.content).chars(100)}”"
+    return revision.action
+
+
 def _ids(memories: QuerySet[Memory]) -> list[Any]:
     return list(memories.values_list("pk", flat=True))
 
@@ -161,6 +174,9 @@ def _ids(memories: QuerySet[Memory]) -> list[Any]:
 def _apply(request: HttpRequest, verb: str, action: str, selected: QuerySet[Memory]) -> None:
     batch = bulk.apply(caller(request), action, selected)
     _tally(request, verb, len(batch.changed) + len(batch.refused), batch.refused)
+    if batch.passed_over:
+        why = bulk.PASSED_OVER[action]
+        messages.warning(request, f"Left {batch.passed_over:,} unchanged: {why}.")
 
 
 def _tally(request: HttpRequest, verb: str, total: int, left: dict[Any, str]) -> None:

@@ -121,13 +121,13 @@ class NamespaceAdmin(DomainAdmin):
 
     @admin.action(description="Wipe selected namespaces")
     def wipe(self, request: HttpRequest, selected: QuerySet[Any]) -> HttpResponse | None:
-        form = WipeForm(answers(request))
+        form = WipeForm(answers(request, selected))
         if not form.is_valid():
             items = (
                 f"{row.label}: {row.total:,} memor{pluralize(row.total, 'y,ies')}"
                 for row in selected
             )
-            return self.ask(request, "Wipe these namespaces?", items, form)
+            return self.ask(request, "Wipe these namespaces?", items, form, selected)
         namespaces = list(selected)
         for namespace in namespaces:
             forget.wipe(caller(request), namespace)

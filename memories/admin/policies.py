@@ -7,7 +7,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from memories.admin.base import DomainAdmin, caller
+from memories.admin.namespaces import count_of
 from memories.curate import tuning
+from memories.models import Namespace
 from policies.models import TUNED, PolicyProfile
 
 
@@ -19,7 +21,9 @@ class PolicyProfileAdmin(DomainAdmin):
     actions = ("reset",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PolicyProfile]:
-        return tuning.shared(caller(request)).annotate(used_by=Count("namespaces"))
+        directly = Count("namespaces", distinct=True)
+        by_own_copy = count_of(Namespace.objects.all(), "policy__copy_of")
+        return tuning.shared(caller(request)).annotate(used_by=directly + by_own_copy)
 
     def get_fields(self, request: HttpRequest, obj: PolicyProfile | None = None) -> Any:
         if obj:

@@ -77,9 +77,11 @@ class TeamAdmin(DomainAdmin):
     active = NamespaceAdmin.active
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+        # As on the team's own page. Someone who is switched off can decide nothing.
+        present = Membership.objects.filter(person__is_active=True)
         return Team.objects.annotate(
-            members=count_of(Membership.objects.all(), "team"),
-            moderators=count_of(Membership.objects.filter(is_moderator=True), "team"),
+            members=count_of(present, "team"),
+            moderators=count_of(present.filter(is_moderator=True), "team"),
             active=count_of(Memory.objects.filter(status=Status.ACTIVE)),
             waiting=count_of(Memory.objects.filter(status=Status.PENDING)),
             total=count_of(Memory.objects.all()),
@@ -101,7 +103,7 @@ class TeamAdmin(DomainAdmin):
             return ("name", *fixed)
         return fixed
 
-    @admin.display(ordering="members")
+    @admin.display(description="active members", ordering="members")
     def members(self, team: Any) -> int:
         return int(team.members)
 

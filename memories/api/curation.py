@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from memories import limits
 from memories.api.base import Name, View
 from memories.api.memories import FilterSerializer
-from memories.api.serializers import MemorySerializer, ResultSerializer
+from memories.api.serializers import ACTOR_HELP, MemorySerializer, ResultSerializer
 from memories.curate import bulk, changes, editing, merge
 from memories.curate.browse import Filters, browse
 from memories.models import Descent, Link, Revision
@@ -98,7 +98,10 @@ class NewLinkSerializer(serializers.Serializer):
 
 
 class RevisionSerializer(serializers.ModelSerializer):
-    actor = serializers.CharField(allow_null=True, help_text="Null if MemoryHub did it.")
+    actor = serializers.CharField(source="by", allow_null=True, help_text=ACTOR_HELP)
+    merged_into = serializers.UUIDField(
+        source="merged_into.memory_id", allow_null=True, help_text="Of a merge."
+    )
 
     class Meta:
         model = Revision
@@ -111,6 +114,7 @@ class RevisionSerializer(serializers.ModelSerializer):
             "kind",
             "tags",
             "status",
+            "merged_into",
             "created_at",
         )
 

@@ -10,14 +10,20 @@ from rest_framework.response import Response
 from memories import limits
 from memories.access import Right
 from memories.api.base import InLayer, Name, View
-from memories.api.serializers import MemorySerializer
-from memories.curate import moderation, review
-from memories.models import AuditEntry, Memory, Namespace, Review
+from memories.api.serializers import ACTOR_HELP, MemorySerializer
+from memories.curate import audit, fates, moderation, review
+from memories.models import LostSuggestion, Memory, Namespace, Review
 from policies.models import Layer
 
 
 class SharedLayerSerializer(InLayer):
     layer = serializers.ChoiceField([Layer.PUBLIC.value, Layer.TEAM.value], default=Layer.PUBLIC)
+
+
+class SuggestionsSerializer(SharedLayerSerializer):
+    all = serializers.BooleanField(
+        default=False, help_text="Also those that are paused, expired, replaced, merged or trashed."
+    )
 
 
 class NeighbourSerializer(serializers.Serializer):
@@ -99,12 +105,29 @@ class ReportAnswerSerializer(serializers.Serializer):
     answer = serializers.CharField(help_text="One of the report's `answers`.")
 
 
-class AuditEntrySerializer(serializers.ModelSerializer):
-    actor = serializers.CharField(allow_null=True)
+class AuditEntrySerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="entry.pk")
+    action = serializers.CharField(source="entry.action")
+    actor = serializers.CharField(source="entry.by", allow_null=True, help_text=ACTOR_HELP)
+    memory = serializers.UUIDField(source="entry.memory_id", allow_null=True)
+    content = serializers.CharField(
+        source="then.content", allow_null=True, help_text="As it was then. Null once erased."
+    )
+    merged_into = serializers.UUIDField(
+        source="merge.merged_into.memory_id", allow_null=True, help_text="Of a merge."
+    )
+    created_at = serializers.DateTimeField(source="entry.created_at")
+
+
+class LostSuggestionSerializer(serializers.ModelSerializer):
+    reason = serializers.CharField(source="get_cause_display")
+    suggested_from = serializers.UUIDField(
+        source="suggested_from.pk", allow_null=True, help_text="The caller's own memory."
+    )
 
     class Meta:
-        model = AuditEntry
-        fields = ("id", "action", "actor", "memory", "created_at")
+        model = LostSuggestion
+        fields = ("cause", "reason", "suggested_from", "created_at", "erased_at")
 
 
 class SharedLayerView(View):
@@ -119,13 +142,25 @@ class SharedLayerView(View):
 
 
 class SuggestionsView(SharedLayerView):
-    @extend_schema(parameters=[SharedLayerSerializer], responses=MemorySerializer(many=True))
+    @extend_schema(parameters=[SuggestionsSerializer], responses=MemorySerializer(many=True))
     def get(self, request: Request) -> Response:
         """What the caller has suggested for the public layer, or for a team.
 
-        A rejected one has the moderator's reason.
+        One that is neither waiting nor in use says why in its `reason`.
         """
-        return self.page(MemorySerializer, moderation.sent(self.caller, self.layer.key))
+        sent = moderation.sent(self.caller, self.layer.key)
+        if not self.valid(SuggestionsSerializer, request.query_params)["all"]:
+            sent = [memory for memory in sent if memory.status in moderation.LISTED]
+        return self.page(MemorySerializer, sent)
+
+
+class LostSuggestionsView(SharedLayerView):
+    @extend_schema(
+        parameters=[SharedLayerSerializer], responses=LostSuggestionSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """The caller's suggestions that others have erased, with why. Their words are gone."""
+        return self.page(LostSuggestionSerializer, fates.lost(self.caller, self.layer.key))
 
 
 class SuggestionView(View):
@@ -216,4 +251,7 @@ class AuditView(ModeratorView):
     @extend_schema(parameters=[SharedLayerSerializer], responses=AuditEntrySerializer(many=True))
     def get(self, request: Request) -> Response:
         """Every action in the layer, newest first."""
-        return self.page(AuditEntrySerializer, moderation.audit_trail(self.caller, self.layer.key))
+        trail = moderation.audit_trail(self.caller, self.layer.key)
+        return self.page_by(
+            lambda shown: AuditEntrySerializer(audit.lines(shown), many=True).data, trail
+        )

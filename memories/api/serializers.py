@@ -11,6 +11,9 @@ SCOPE_HELP = (
 LOCAL_ONLY_HELP = (
     "Recalled only for the models that the admin trusts. Everyone can read a public memory."
 )
+ACTOR_HELP = (
+    "A name, 'a deleted account', or 'someone' if no name was given. Null if MemoryHub did it."
+)
 
 
 class MemorySerializer(serializers.ModelSerializer):

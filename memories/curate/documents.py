@@ -69,6 +69,7 @@ def remove(caller: Caller, document_id: UUID) -> Document:
     document.outline = [slot for slot in document.outline if slot["id"] not in existing]
     document.last_import = None
     document.imported_at = timezone.now()  # So that no file sent before now brings it back.
+    document.imported_by = caller.person
     document.save()
     return document
 

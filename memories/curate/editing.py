@@ -224,7 +224,7 @@ def link(caller: Caller, origin_id: UUID, target_id: UUID, kind: str = Link.Kind
         return made
 
 
-def unlink(caller: Caller, link_id: int) -> None:
+def unlink(caller: Caller, link_id: int) -> Link:
     visible = caller.memories()
     found = Link.objects.filter(pk=link_id, origin__in=visible, target__in=visible).first()
     if not found:
@@ -239,3 +239,4 @@ def unlink(caller: Caller, link_id: int) -> None:
             conflicts.drop(origin, found.target)
         else:
             found.delete()
+    return found

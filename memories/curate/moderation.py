@@ -3,15 +3,16 @@
 A `layer` is the key of the public namespace or of a team's.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate import editing, forget
+from memories.curate import editing, erasure, fates, forget
 from memories.errors import (
     ConflictError,
     ForbiddenError,
@@ -20,7 +21,17 @@ from memories.errors import (
     UnavailableError,
 )
 from memories.language import embedder, patience
-from memories.models import AuditEntry, Channel, Link, Memory, Outcome, Review, Seconding, Status
+from memories.models import (
+    ACCEPTED,
+    AuditEntry,
+    Channel,
+    Link,
+    Memory,
+    Outcome,
+    Review,
+    Seconding,
+    Status,
+)
 from memories.models.memory import bulky_of
 from memories.search import finding
 from memories.store import gate, history, lifecycle, moves, seconding, wording
@@ -41,11 +52,13 @@ def suggestions(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[Memory]:
 
 
 def sent(caller: Caller, layer: str = Layer.PUBLIC) -> list[Memory]:
-    """With those that someone else had suggested first, shown in the caller's own words."""
-    found = list(suggestions(caller, layer))
-    seconded = Seconding.objects.filter(
-        author=caller.person, memory__namespace=caller.namespace(layer), memory__status__in=LISTED
-    )
+    """All that the caller has suggested, whatever has become of it, which its `reason` says.
+
+    Those that someone else had suggested first are shown in the caller's own words.
+    """
+    namespace = caller.namespace(layer)
+    found = [*suggestions(caller, layer), *fates.out_of_use(caller, namespace)]
+    seconded = Seconding.objects.filter(author=caller.person, memory__namespace=namespace)
     for own in seconded.select_related("memory__namespace"):
         memory = own.memory
         if memory.status != Status.ACTIVE:
@@ -53,7 +66,18 @@ def sent(caller: Caller, layer: str = Layer.PUBLIC) -> list[Memory]:
                 setattr(memory, name, value)
         memory.at = memory.last_said_at = memory.created_at = own.at
         found.append(memory)
+    for memory in found:
+        memory.reason = fates.REASONS.get(memory.status, memory.reason)
     return sorted(found, key=lambda memory: memory.created_at, reverse=True)
+
+
+def withdrawable(caller: Caller, own: Collection[Memory]) -> set[UUID]:
+    """Of `sent`. An entry that was approved is no longer its author's to erase."""
+    unused = {memory.pk for memory in own if memory.status != Status.ACTIVE}
+    approved = Memory.objects.filter(
+        pk__in=unused, author=caller.person, revisions__status__in=ACCEPTED
+    ).exclude(status__in=LISTED)
+    return unused - set(approved.values_list("pk", flat=True))
 
 
 @transaction.atomic
@@ -66,12 +90,15 @@ def withdraw(caller: Caller, memory_id: UUID) -> None:
     suggestion = next((memory for memory in own if str(memory.pk) == str(memory_id)), None)
     if not suggestion:
         raise NotFoundError("There is no such suggestion.")
-    if suggestion.status == Status.ACTIVE:
+    if not withdrawable(caller, [suggestion]):
         raise ConflictError("This has been approved. Report it to have it changed or removed.")
-    if suggestion.author == caller.person:
-        forget.forget(caller, memory_ids=[memory_id])
-    else:
+    if suggestion.author != caller.person:
         suggestion.secondings.filter(author=caller.person).delete()
+    elif suggestion.status in LISTED:
+        forget.forget(caller, memory_ids=[memory_id])
+    else:  # It was deleted while it waited, so `forget` would not find it among theirs.
+        history.audit(suggestion, "forgotten", caller.person)
+        erasure.take_back(namespace.memories.filter(pk=memory_id))
 
 
 def add(
@@ -191,7 +218,9 @@ def merge_into(
     lifecycle.move([candidate], moves.FOLD_IN, caller.person, reason=reason)
     tags = wording.united(approved.tags, candidate.tags)
     content = content or approved.content
-    return editing.edit(caller, into, version=version, content=content, tags=tags)
+    entry = editing.edit(caller, into, version=version, content=content, tags=tags)
+    history.note_merge(candidate, entry)
+    return entry
 
 
 @transaction.atomic
@@ -208,7 +237,7 @@ def report(caller: Caller, memory_id: UUID, note: str) -> Review:
         memory=memory,
         reporter=reporter,
         closed_at=None,
-        defaults={"note": _note(note, "A moderator")},
+        defaults={"note": _note(note, "A moderator"), "created_at": timezone.now()},
     )
     return question
 

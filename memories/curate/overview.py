@@ -19,6 +19,7 @@ def overview(caller: Caller) -> dict[str, Any]:
     caller.require_admin()
     public = Q(namespace=caller.public)
     active = Q(status=Status.ACTIVE)
+    in_an_open_team = Q(namespace__layer=Layer.TEAM, namespace__closed_at=None)
     failed = Q(status=Progress.FAILED)
     unfinished = Source.objects.filter(status__in=UNFINISHED)
     owners = Namespace.objects.aggregate(
@@ -29,7 +30,7 @@ def overview(caller: Caller) -> dict[str, Any]:
     )
     memories = Memory.objects.aggregate(
         personal=Count("pk", filter=active & Q(namespace__layer=Layer.PERSONAL)),
-        in_teams=Count("pk", filter=active & Q(namespace__layer=Layer.TEAM)),
+        in_teams=Count("pk", filter=active & in_an_open_team),
         public=Count("pk", filter=active & public),
         candidates=Count("pk", filter=Q(status=Status.PENDING) & public),
     )
@@ -38,13 +39,15 @@ def overview(caller: Caller) -> dict[str, Any]:
     turns["failed"] = unfinished.filter(failed).count()
     errors = unfinished.filter(failed).values("error")
     causes = errors.annotate(count=Count("pk"), latest=Max("due_at"))
+    commonest = list(causes.order_by("-count", "error")[:CAUSES])
     return {
         **owners,
         **memories,
         **turns,
         "reports": Review.objects.filter(public, closed_at=None).count(),
         "outdated": _outdated(),
-        "causes": causes.order_by("-count", "error")[:CAUSES],
+        "causes": commonest,
+        "failed_otherwise": turns["failed"] - sum(cause["count"] for cause in commonest),
     }
 
 

@@ -61,7 +61,7 @@ def answer(caller: Caller, review_id: int, choice: str, shown: str = "") -> Memo
         raise RefusedError(f"Answer with one of: {', '.join(ANSWERS[review.kind])}.")
     reviews.update(closed_at=timezone.now(), note="")
     memory = caller.memory(review.memory_id)
-    history.audit(memory, f"{review.kind}: {choice}", caller.person)
+    history.audit(memory, _as_audited(review, choice), caller.person)
     if review.other_id:
         return _settle(caller, memory, caller.memory(review.other_id), choice)
     if choice == "share":
@@ -73,6 +73,21 @@ def answer(caller: Caller, review_id: int, choice: str, shown: str = "") -> Memo
     if choice == "discard":
         return editing.trash(caller, memory.pk)
     return _keep(caller, memory)
+
+
+def _as_audited(review: Review, choice: str) -> str:
+    """Keeping an entry that has been put right since is no dismissal of its report."""
+    if review.kind == Review.Kind.REPORT and choice == "keep" and _was_edited_since(review):
+        return f"{review.kind}: edited"
+    return f"{review.kind}: {choice}"
+
+
+def _was_edited_since(report: Review) -> bool:
+    revisions = report.memory.revisions
+    reported = revisions.filter(created_at__lte=report.created_at).first()
+    is_reworded = bool(reported and reported.content != report.memory.content)
+    edits = revisions.filter(action="edited", created_at__gt=report.created_at)
+    return is_reworded or edits.exists()
 
 
 def skipped(caller: Caller) -> QuerySet[Decision]:

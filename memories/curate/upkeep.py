@@ -10,13 +10,14 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memories import locks
-from memories.curate import briefings, erasure, waiting_chats
+from memories.curate import briefings, erasure, fates, waiting_chats
 from memories.language import words
 from memories.models import (
     ACCEPTED,
     UNFINISHED,
     Change,
     Decision,
+    LostSuggestion,
     Memory,
     Namespace,
     Outcome,
@@ -24,7 +25,7 @@ from memories.models import (
     Status,
     Submission,
 )
-from memories.store import lifecycle, moves
+from memories.store import lifecycle
 from policies.models import INSTRUCTION, Layer
 
 TRASH_DAYS = 30
@@ -50,6 +51,7 @@ def run() -> None:
         Decision.objects.filter(created_at__lt=_ago(DECISION_DAYS)).delete()
         Submission.objects.filter(created_at__lt=_ago(SUBMISSION_DAYS)).delete()
         briefings.drop_old()
+        fates.drop_old()
         waiting_chats.drop_spent()
         _in_each_namespace(_old_changes(), _prune)
         _in_each_namespace(_close_calls(), _suggest_merges)
@@ -69,12 +71,12 @@ def _in_each_namespace(
 
 
 def _expire(namespace: Namespace, ended: QuerySet[Memory]) -> None:
-    for memory in ended.select_related("namespace"):
-        lifecycle.move([memory], moves.EXPIRE, None, held_until=memory.expires_at)
+    lifecycle.expire(namespace)
 
 
 def _erase(namespace: Namespace, trashed: QuerySet[Memory]) -> None:
     erasure.begin_erasure(namespace)
+    fates.note_erasure(trashed, LostSuggestion.Cause.EMPTIED, by=None)
     erasure.erase(trashed)
 
 

@@ -11,7 +11,7 @@ from memories.extraction import outlook
 from memories.imports.chats import forecast
 from memories.imports.chats.days import Days
 from memories.imports.chats.forecast import Forecast
-from memories.models import Evidence, Import, ImportFile, ImportRow, Outcome, Progress
+from memories.models import WAITING, Evidence, Import, ImportFile, ImportRow, Outcome, Progress
 from policies.models import INSTRUCTION
 
 LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
@@ -157,6 +157,11 @@ class Report:
     @property
     def pending(self) -> int:
         return self._rows.get(Outcome.PENDING, 0)
+
+    @cached_property
+    def still_pending(self) -> int:
+        """Of `pending`, those that nobody has decided on yet."""
+        return self.job.rows.filter(outcome=Outcome.PENDING, memory__status__in=WAITING).count()
 
     @property
     def duplicates(self) -> int:

@@ -8,6 +8,18 @@ from memories.models.memory import Memory, Status
 from memories.models.namespace import Namespace
 from memories.models.source import Source
 
+# In a shared layer MemoryHub does only these by itself. Any other act with no actor is that of a
+# service that named nobody, or came in an export, which names nobody.
+UNPROMPTED = (
+    "expired",
+    "restored",
+    "unmerged",
+    "import undone",
+    "took over limits",
+    "unpinned for lack of room",
+)
+SOMEONE = "someone"
+
 
 class Revision(models.Model):
     """A memory as it stood after one change."""
@@ -44,6 +56,17 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"Revision {self.version}"
+
+    @property
+    def unnamed(self) -> str | None:
+        """What to call its actor if it has none. None stands for MemoryHub."""
+        if self.action in UNPROMPTED or self.memory.namespace.is_personal:
+            return None
+        return SOMEONE
+
+    @property
+    def by(self) -> object:
+        return self.actor or self.unnamed
 
 
 class Outcome(models.TextChoices):
@@ -110,3 +133,14 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return f"Audit entry {self.pk} ({self.action})"
+
+    @property
+    def unnamed(self) -> str | None:
+        """What to call its actor if it has none. None stands for MemoryHub."""
+        if self.action in UNPROMPTED:
+            return None
+        return SOMEONE
+
+    @property
+    def by(self) -> object:
+        return self.actor or self.unnamed

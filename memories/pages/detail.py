@@ -14,10 +14,10 @@ from django.urls import reverse
 from memories.access import Caller, Right
 from memories.curate import about, editing
 from memories.curate.browse import CURRENT, QUERY_CHARS, Filters, browse
-from memories.models import ACCEPTED, Link, Memory, Outcome
-from memories.pages import differences
+from memories.models import ACCEPTED, Link, Memory, Outcome, Status
+from memories.pages import differences, telling
 from memories.pages.base import Page
-from memories.store import ancestry
+from memories.store import ancestry, pins
 from memories.templatetags.pages import list_of
 
 SOURCES_SHOWN = 20
@@ -49,14 +49,15 @@ class Detail(Page):
         memory = self.caller.memory(memory_id)
         sources = editing.sources_of(self.caller, memory)
         neighbours = _around(memory, list(_standing_links(self.caller, memory)))
-        suggestions = self.caller.memories().filter(suggested_from=memory)
+        layers = list(self.caller.namespaces.values())
+        copies = memory.suggestions.filter(namespace__in=layers).select_related("namespace")
         context = {
             "memory": memory,
             "may_change": self.caller.may(Right.CHANGE, memory.namespace),
             "section": list_of(memory.namespace.key),
             "sources": sources.reverse()[:SOURCES_SHOWN],
             "earlier_sources": max(sources.count() - SOURCES_SHOWN, 0),
-            "suggestions": suggestions.order_by("created_at"),
+            "suggestions": copies.order_by("created_at"),
             "scope": memory.namespace.scopes.filter(name=memory.scope).first(),
             "neighbours": neighbours,
             "drawn": neighbours[:LINKS_DRAWN],
@@ -86,14 +87,26 @@ class Detail(Page):
 
 class Restore(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        editing.restore(self.caller, memory_id)
-        return self.done("Restored.")
+        before = self.caller.memory(memory_id)
+        memory = editing.restore(self.caller, memory_id)
+        if memory.version == before.version:
+            return self.done(f"{telling.named(memory)} had already been restored.")
+        message = f"Restored {telling.named(memory)}."
+        if before.pinned and not memory.pinned:
+            message += f" It came back unpinned. {pins.LIMIT}"
+        if before.status == Status.TRASHED:
+            return self.done(message, undo=telling.trashing(memory))
+        return self.done(message)
 
 
 class RestoreRevision(Page):
     def post(self, request: HttpRequest, memory_id: UUID, version: int) -> HttpResponse:
-        editing.restore_revision(self.caller, memory_id, version)
-        return self.done("The earlier wording is back.")
+        before = self.caller.memory(memory_id).version
+        memory = editing.restore_revision(self.caller, memory_id, version)
+        if memory.version == before:
+            return self.done("It already has that wording.")
+        undo = reverse("restore-revision", args=[memory_id, before])
+        return self.done(f"The earlier wording is back: {telling.named(memory)}.", undo=undo)
 
 
 class LinkSearchForm(forms.Form):
@@ -120,14 +133,22 @@ class Links(Page):
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         target = self.valid(LinkForm(request.POST)).cleaned_data["target"]
-        editing.link(self.caller, memory_id, target)
-        return self.done("Linked.", to=reverse("memory", args=[memory_id]))
+        link = editing.link(self.caller, memory_id, target)
+        return self.done(
+            f"Linked to {telling.named(self.caller.memory(target))}.",
+            to=reverse("memory", args=[memory_id]),
+            undo=reverse("unlink", args=[link.pk]),
+        )
 
 
 class Unlink(Page):
     def post(self, request: HttpRequest, link_id: int) -> HttpResponse:
-        editing.unlink(self.caller, link_id)
-        return self.done("The link is removed.")
+        link = editing.unlink(self.caller, link_id)
+        message = f"Unlinked {telling.named(link.origin)} and {telling.named(link.target)}."
+        if link.kind == Link.Kind.CONFLICTS:
+            return self.done(f"{message} Both stand.")
+        links = reverse("links", args=[link.origin_id])
+        return self.done(message, undo=telling.posting(links, target=link.target_id))
 
 
 def _standing_links(caller: Caller, memory: Memory) -> QuerySet[Link]:

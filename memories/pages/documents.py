@@ -1,9 +1,11 @@
 """A shared layer's documents."""
 
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from memories.curate import documents
@@ -58,7 +60,7 @@ class Contents(DocumentsPage):
 class Remove(DocumentsPage):
     def post(self, request: HttpRequest, document_id: UUID) -> HttpResponse:
         the_list = self.url("documents")
-        name = quoted(documents.remove(self.caller, document_id).path)
-        return self.done(
-            f"The document {name} is removed. Its passages are in the trash.", to=the_list
-        )
+        document: Any = documents.remove(self.caller, document_id)
+        passages = f"{document.size:,} passage{pluralize(document.size)}"
+        message = f"Removed {quoted(document.path)}, and moved its {passages} to the trash."
+        return self.done(message, to=the_list)

@@ -20,8 +20,8 @@ from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.pages.refusals import refusals_on
 from memories.pages.telling import named, quoted, trashing
-from memories.store import gate, sharing, wording
-from memories.store.candidate import Candidate
+from memories.store import gate, repeats, sharing, wording
+from memories.store.candidate import Candidate, Result
 from memories.templatetags.pages import list_of
 
 
@@ -157,7 +157,7 @@ class Suggest(Page):
             except RefusedError as error:
                 form.add_error(None, str(error))
             else:
-                return self._sent(memory, quoted(form.cleaned_data["content"]), result.outcome)
+                return self._sent(memory, quoted(form.cleaned_data["content"]), result)
         return self.show("memories/suggest.html", {"form": form, "memory": memory})
 
     def _wording(self, memory: Memory) -> dict[str, str]:
@@ -168,10 +168,10 @@ class Suggest(Page):
             initial["title"] = memory.title
         return initial
 
-    def _sent(self, memory: Memory, name: str, outcome: str) -> HttpResponse:
+    def _sent(self, memory: Memory, name: str, result: Result) -> HttpResponse:
         message = f"Sent {name} to the moderators."
-        if outcome == Outcome.DUPLICATE:
-            message = f"{name} is already public, or waiting for a moderator."
+        if result.outcome == Outcome.DUPLICATE and result.memory:
+            message = repeats.whereabouts(result.memory, name)
         if memory.status == Status.DRAFT:
             return self.done(message, to=reverse("review"))
         return self.done(message, to=reverse("memory", args=[memory.pk]))

@@ -14,6 +14,7 @@ from memories.models.memory import bulky_of
 from memories.pages.base import Page
 from memories.pages.telling import named, trashing
 from memories.retain import turns
+from memories.store import repeats
 
 FAILURES_SHOWN = 10
 REPORTS = {
@@ -67,6 +68,11 @@ def outcome_of(choice: str, memory: Memory) -> str:
     """What the person is told, given the memory that their answer returned."""
     if choice == "discard" and memory.status != Status.TRASHED:
         return NOT_SHARED
+    was_there_before = memory.status == Status.PAUSED or (
+        choice == "send" and memory.status == Status.ACTIVE
+    )
+    if memory.namespace.is_shared and was_there_before:
+        return repeats.whereabouts(memory)
     if choice != "share":
         return REPORTS[choice]
     if memory.status == Status.PENDING:

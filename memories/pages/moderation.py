@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from memories.access import Caller, Right
-from memories.curate import merge, moderation, review
+from memories.curate import audit, merge, moderation, review
 from memories.errors import NotFoundError
 from memories.models import Memory
 from memories.pages import inbox
@@ -31,6 +31,11 @@ ACTIONS = {
     "forgotten": "erased",
     "united": "united tags and links in",
     "report: keep": "dismissed a report on",
+    "report: edited": "settled a report by editing",
+    "left its document": "took out of its document",
+    "taken from its file": "took from its file",
+    "import undone": "undid an import of",
+    "took over limits": "carried a merged entry’s limits over to",
     "report: discard": "upheld a report on",
     "conflict: new": "settled a conflict for",
     "conflict: old": "settled a conflict against",
@@ -203,7 +208,10 @@ class AnswerReport(ModeratorPage):
 class AuditTrail(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         page = self.paged(moderation.audit_trail(self.caller, self.layer.key))
-        rows = [(entry, ACTIONS.get(entry.action, entry.action)) for entry in page]
+        rows = [
+            (line, line.entry, ACTIONS.get(line.entry.action, line.entry.action))
+            for line in audit.lines(page)
+        ]
         context = {"page": page, "rows": rows, "on_the_whole": ON_THE_WHOLE}
         return self.show("moderation/audit.html", context)
 

@@ -1,22 +1,25 @@
 """The entries of the public layer, or of a team."""
 
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, cast
 from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 
 from memories import limits
 from memories.access import Right
-from memories.curate import moderation, upkeep
+from memories.curate import fates, moderation, upkeep
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
-from memories.models import Outcome, Status
+from memories.models import LostSuggestion, Memory, Outcome, Status
+from memories.pages import telling
 from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
-from memories.store import drafting, gate
+from memories.store import drafting, gate, repeats
 from memories.store.candidate import Candidate
 
 STATUSES = {
@@ -28,15 +31,12 @@ STATUSES = {
     Status.TRASHED: "In the trash",
 }
 ADDED = {
-    Outcome.STORED: "Added. It is recalled for everyone from now on.",
-    Outcome.PENDING: "Sent to the moderators.",
-    Outcome.DUPLICATE: "The public layer has this already, or it is waiting for a moderator.",
+    Outcome.STORED: "Added {}. It is recalled for everyone from now on.",
+    Outcome.PENDING: "Sent {} to the moderators.",
 }
-
 ADDED_TO_TEAM = {
-    Outcome.STORED: "Added. It is recalled for the team’s members from now on.",
-    Outcome.PENDING: "Sent to the team’s moderators.",
-    Outcome.DUPLICATE: "The team has this already, or it is waiting for a moderator.",
+    Outcome.STORED: "Added {}. It is recalled for the team’s members from now on.",
+    Outcome.PENDING: "Sent {} to the team’s moderators.",
 }
 
 
@@ -76,8 +76,22 @@ class Entries(LayerPage):
 
 class Suggestions(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        page = self.paged(moderation.sent(self.caller, self.layer.key))
-        return self.show("public/suggestions.html", {"page": page})
+        sent = moderation.sent(self.caller, self.layer.key)
+        everything: list[Any] = [*sent, *fates.lost(self.caller, self.layer.key)]
+        everything.sort(key=lambda one: one.created_at, reverse=True)
+        page = self.paged(everything)
+        return self.show("public/suggestions.html", {"page": page, "rows": self._rows(page)})
+
+    def _rows(self, page: Collection[Memory | LostSuggestion]) -> Iterator[dict[str, Any]]:
+        memories = [one for one in page if isinstance(one, Memory)]
+        wholes = fates.merged_into(self.caller, memories)
+        withdrawable = moderation.withdrawable(self.caller, memories)
+        for one in page:
+            if isinstance(one, LostSuggestion):
+                yield {"lost": one}
+            else:
+                may_withdraw = one.pk in withdrawable
+                yield {"memory": one, "whole": wholes.get(one.pk), "may_withdraw": may_withdraw}
 
 
 class Withdraw(Page):
@@ -99,21 +113,39 @@ class Add(LayerPage):
         form = EntryForm(self.layer, request.POST)
         if form.is_valid():
             with refusals_on(form):
-                outcome = self._add(form.cleaned_data)
-                message = ADDED[outcome]
-                if self.layer.is_team:
-                    message = ADDED_TO_TEAM[outcome]
-                if outcome == Outcome.PENDING:
-                    return self.done(message, to=self.url("suggestions"))
-                return self.done(message, to=self.url("entries"))
+                return self._add(form.cleaned_data)
         return self.show("public/add.html", {"form": form})
 
-    def _add(self, words: dict[str, Any]) -> Outcome:
+    def _add(self, words: dict[str, Any]) -> HttpResponse:
+        if twin := self._reworded(words):
+            return self._tell_of(twin, words["content"])
+        result = moderation.add(self.caller, layer=self.layer.key, **words)
+        entry = cast(Memory, result.memory)  # What is rejected has raised an error.
+        if result.outcome == Outcome.DUPLICATE:
+            return self._tell_of(entry, words["content"])
+        message = ADDED[result.outcome]
+        if self.layer.is_team:
+            message = ADDED_TO_TEAM[result.outcome]
+        message = message.format(telling.named(entry))
+        if result.outcome == Outcome.PENDING:
+            undo = reverse("withdraw", args=[entry.pk])
+            return self.done(message, to=self.url("suggestions"), undo=undo)
+        return self.done(message, to=self.url("entries"), undo=telling.trashing(entry))
+
+    def _reworded(self, words: dict[str, Any]) -> Memory | None:
         """Their rewording of an entry changes nothing of it: they have not seen it yet."""
-        may_change = self.caller.may(Right.CHANGE, self.layer)
-        if may_change and gate.reworded_by(self.caller, self.layer, Candidate(**words)):
-            return Outcome.DUPLICATE
-        return moderation.add(self.caller, layer=self.layer.key, **words).outcome
+        if not self.caller.may(Right.CHANGE, self.layer):
+            return None
+        return gate.reworded_by(self.caller, self.layer, Candidate(**words))
+
+    def _tell_of(self, twin: Memory, typed: str) -> HttpResponse:
+        """On its own page, if they may read it."""
+        to = self.url("entries")
+        if twin.status == Status.PENDING:
+            to = self.url("suggestions")
+        elif self.caller.memories().filter(pk=twin.pk).exists():
+            to = reverse("memory", args=[twin.pk])
+        return self.done(repeats.whereabouts(twin, telling.quoted(typed)), to=to)
 
 
 class Report(LayerPage):
@@ -129,8 +161,8 @@ class Report(LayerPage):
         form = ReportForm(request.POST)
         if form.is_valid():
             with refusals_on(form):
-                moderation.report(self.caller, memory_id, **form.cleaned_data)
-                return self.done(
-                    "Thank you. The moderators will look at it.", to=self.url("entries")
-                )
+                report = moderation.report(self.caller, memory_id, **form.cleaned_data)
+                entry = telling.named(report.memory)
+                message = f"Reported {entry}. Thank you. The moderators will look at it."
+                return self.done(message, to=self.url("entries"))
         return self.get(request, memory_id, form)

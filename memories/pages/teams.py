@@ -16,13 +16,12 @@ from memories.pages.forms import ChoicesForm, Text
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
 from memories.pages.telling import quoted
-from memories.store import sharing
+from memories.store import repeats, sharing
 
 MEMBERS = 100
 SHARED = {
     Outcome.STORED: "Shared {name} with {team}.",
     Outcome.PENDING: "Sent {name} to the moderators of {team}.",
-    Outcome.DUPLICATE: "{team} has {name} already, or it is waiting for a moderator.",
 }
 
 
@@ -54,10 +53,12 @@ class Teams(Page):
 class Members(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         members = teams.members(self.caller, self.layer)
-        context = {
+        context: dict[str, Any] = {
             "page": self.paged(members, MEMBERS),
             "has_moderator": members.filter(is_moderator=True).exists(),
         }
+        if self.caller.may(Right.WIPE, self.layer):
+            context["total"] = self.layer.memories.count()
         return self.show("teams/members.html", context)
 
 
@@ -95,5 +96,7 @@ class Share(Page):
                 result = sharing.share(self.caller, memory_id, team, form.cleaned_data["content"])
                 page = reverse("memory", args=[memory_id])
                 name = quoted(form.cleaned_data["content"])
+                if result.outcome == Outcome.DUPLICATE and result.memory:
+                    return self.done(repeats.whereabouts(result.memory, name), to=page)
                 return self.done(SHARED[result.outcome].format(name=name, team=team), to=page)
         return self.show("teams/share.html", {"form": form, "memory": memory})

@@ -29,6 +29,7 @@ from memories.store import (
     lifecycle,
     measuring,
     moves,
+    pins,
     relations,
     repeats,
     rewording,
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 
 OVERTAKEN = "A moderator has added the same words as an entry."
 REWORDED = "The later words are now its text."
+NOT_PINNED = f"It is not pinned. {pins.LIMIT}"
 BESIDE = "It rewords a memory that it may not change."
 
 
@@ -67,6 +69,8 @@ def admit(
     results = []
     with transaction.atomic():
         namespace.lock()
+        if namespace.is_shared and any(memory.status == Status.PENDING for memory in memories):
+            lifecycle.expire(namespace)  # Or a suggestion would be lost as a repeat of one.
         gate.look_up(memories)
         for candidate, draft in zip(candidates, drafts, strict=True):
             if isinstance(draft, Memory):
@@ -138,7 +142,8 @@ class Gate:
 
     def judge(self, candidate: Candidate, memory: Memory) -> Result:
         policy = self.policy_for(memory)
-        self._make_way(memory, policy)
+        overtaken = self._make_way(memory, policy)
+        wants_a_pin = memory.pinned
         if memory.is_instruction:
             candidate = self._with_contradicted(candidate, memory)
         elif wording.clean_kind(candidate.kind) == INSTRUCTION:
@@ -160,6 +165,11 @@ class Gate:
             result = self._carry_out(verdict, candidate, memory, measure)
         if result.outcome == Outcome.STORED and not at_stake:
             self.ledger.list_latest_as_added()
+        if overtaken and result.memory:
+            self.flush()
+            history.note_merge(overtaken, result.memory)
+        if wants_a_pin and _found_no_room_for_its_pin(result):
+            result = replace(result, reason=f"{result.reason} {NOT_PINNED}")
         return self.ledger.log(result, scores=asdict(scores), nearest=closest)
 
     def _with_contradicted(self, candidate: Candidate, memory: Memory) -> Candidate:
@@ -199,17 +209,21 @@ class Gate:
             return Namespace.objects.public().policy.in_force
         return self.namespace.policy.in_force
 
-    def _make_way(self, memory: Memory, policy: PolicyProfile) -> None:
+    def _make_way(self, memory: Memory, policy: PolicyProfile) -> Memory | None:
         """A suggestion of the very same words is closed: nobody has approved its title and tags."""
         if not measuring.is_decided(memory) or memory.kind not in policy.allowed_kinds:
-            return
+            return None
         twin = self.measurer.twin_of(memory)
-        if twin and twin.status == Status.PENDING:
-            self.flush()
-            lifecycle.move([twin], moves.FOLD_IN, self.actor, reason=OVERTAKEN)
+        if not twin or twin.status != Status.PENDING:
+            return None
+        self.flush()
+        lifecycle.move([twin], moves.FOLD_IN, self.actor, reason=OVERTAKEN)
+        return twin
 
     def _store(self, candidate: Candidate, memory: Memory, reason: str) -> Result:
         memory.reason = reason
+        if memory.pinned and pins.is_full_for(memory):
+            memory.pinned = False
         lifecycle.begin(memory)
         self.measurer.notice(memory)
         self.ledger.add_memory(memory, candidate.quote)
@@ -220,6 +234,8 @@ class Gate:
     def _repeat(self, candidate: Candidate, draft: Memory, existing: Memory, reason: str) -> Result:
         self.flush()
         existing.namespace = self.namespace
+        if self.namespace.is_shared and existing.status != Status.ACTIVE:
+            reason = repeats.whereabouts(existing)
         result = Result(Outcome.DUPLICATE, reason, existing)
         is_suggestion = not self.namespace.is_personal and draft.status == Status.PENDING
         if is_suggestion and existing.status == Status.PENDING and draft.author != existing.author:
@@ -274,6 +290,10 @@ class Gate:
         if draft.status == Status.PENDING and draft.scope == existing.scope:
             conflicts.flag(draft, existing, proposal=Descent.SUPERSEDED)
         return result
+
+
+def _found_no_room_for_its_pin(result: Result) -> bool:
+    return bool(result.memory and not result.memory.pinned and pins.is_full_for(result.memory))
 
 
 def _would_reword(candidate: Candidate, draft: Memory, existing: Memory, quotes: list[str]) -> bool:

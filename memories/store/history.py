@@ -8,7 +8,7 @@ from django.db.models import Exists, F, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import ACCEPTED, LIVE, AuditEntry, Memory, Namespace, Revision
+from memories.models import LIVE, AuditEntry, Memory, Namespace, Revision
 from memories.search import dating, indexing
 from memories.store import pins
 
@@ -27,7 +27,7 @@ def save(memory: Memory, action: str, actor: "User | None", **changes: Any) -> M
     if "status" in changes:
         raise TypeError("Only lifecycle.move changes a status.")
     changes = differences(memory, changes)
-    if changes.get("pinned") and memory.status in ACCEPTED and pins.room(memory.namespace) <= 0:
+    if changes.get("pinned") and pins.is_full_for(memory):
         del changes["pinned"]
     if not changes:
         return memory

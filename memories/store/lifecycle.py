@@ -11,7 +11,17 @@ from django.db.models import F
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import ACCEPTED, LIVE, WAITING, Channel, Descent, Link, Memory, Status
+from memories.models import (
+    ACCEPTED,
+    LIVE,
+    WAITING,
+    Channel,
+    Descent,
+    Link,
+    Memory,
+    Namespace,
+    Status,
+)
 from memories.models.memory import earliest_end
 from memories.search import dating
 from memories.store import (
@@ -89,6 +99,12 @@ def move(
     conflicts.ask(namespace, moving)
     if status == Status.ACTIVE:
         conflicts.find_missed(namespace, moving)
+
+
+def expire(namespace: Namespace) -> None:
+    """Whatever has passed its last day."""
+    for memory in namespace.memories.filter(status__in=ACCEPTED, expires_at__lte=timezone.now()):
+        move([memory], moves.EXPIRE, None, held_until=memory.expires_at)
 
 
 def _require_no_twins(returning: Collection[Memory]) -> None:

@@ -17,6 +17,11 @@ def room(namespace: Namespace) -> int:
     return limits.PINNED - namespace.memories.filter(pinned=True, status__in=ACCEPTED).count()
 
 
+def is_full_for(memory: Memory) -> bool:
+    """One that is not in use takes no room until it is."""
+    return memory.status in ACCEPTED and room(memory.namespace) <= 0
+
+
 def surplus(namespace: Namespace, arrived: Iterable[Memory]) -> list[Memory]:
     """Of those that have just come into use, the ones whose pins must go: the newest."""
     pinned = [memory for memory in arrived if memory.pinned and memory.status in ACCEPTED]

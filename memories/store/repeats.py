@@ -52,6 +52,23 @@ def confirm(
         conflicts.look_for(existing.namespace, [existing.pk])
 
 
+def whereabouts(entry: Memory, name: str = "this") -> str:
+    """What someone is told who has given a shared layer what it already holds.
+
+    `name` quotes their own words, since they may not read the entry's.
+    """
+    holder = "The public layer"
+    if entry.namespace.is_team:
+        holder = entry.namespace.name
+    if entry.status == Status.PENDING:
+        return f"{holder} has been sent {name} already, and it waits for a moderator."
+    if entry.status == Status.PAUSED:
+        return f"{holder} has {name}, but it is paused, so no assistant gets it for now."
+    if entry.has_ended:
+        return f"{holder} had {name}, but it has passed its last day."
+    return f"{holder} has {name} already."
+
+
 def promotes(existing: Memory, repeat: Memory) -> bool:
     """Whether its owner now gives as an instruction the very words of an ordinary memory."""
     is_given = repeat.is_instruction and repeat.status == Status.ACTIVE

@@ -4,6 +4,8 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.utils import timezone
 
@@ -69,8 +71,17 @@ def join(identity: Identity, person: User) -> None:
             person.groups.add(*account.groups.all())
             if not person.get_full_name():
                 people.describe(person, account.get_full_name())
+            _take_over_log(person, account)
             account.delete()
     except RefusedError as error:
         logger.warning("People %s and %s stay apart. %s", account.pk, person.pk, error)
     else:
         identity.person = person
+
+
+def _take_over_log(person: User, account: User) -> None:
+    """What admins did to the account that goes, such as resetting its password, stays in sight."""
+    about = LogEntry.objects.filter(
+        content_type=ContentType.objects.get_for_model(User), object_id=str(account.pk)
+    )
+    about.update(object_id=str(person.pk))

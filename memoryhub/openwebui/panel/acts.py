@@ -15,7 +15,7 @@ from memories.errors import RefusedError
 from memories.models import Memory, Outcome, Status
 from memories.pages import inbox
 from memories.retain import topic_list, turns
-from memories.store import sharing
+from memories.store import repeats, sharing
 
 NO_ID = UUID(int=0)
 
@@ -108,9 +108,9 @@ def _share(caller: Caller, act: Act) -> str:
     if not act.text.strip():
         raise RefusedError("Give the text that the team is to get.")
     result = sharing.share(caller, act.memory, team, act.text)
-    if result.outcome == Outcome.DUPLICATE:
-        return f"{team} already has that."
     assert result.memory
+    if result.outcome == Outcome.DUPLICATE:
+        return repeats.whereabouts(result.memory)
     return inbox.outcome_of("share", result.memory)
 
 

@@ -1,10 +1,12 @@
 import pytest
 
 from memories.curate import editing
+from memories.models import Link
+from memories.pages import telling
 from memories.pages.detail import REVISIONS_SHOWN
 from memories.pages.differences import pieces
 from memories.recall import usage
-from tests.support.curation import keep, merged
+from tests.support.curation import fresh, keep, merged
 
 
 def test_a_memory_explains_itself(owner):
@@ -78,3 +80,38 @@ def test_an_undone_merge_leaves_no_link_that_says_it_took_a_place(owner):
         for pk in (parts[0].pk, whole):
             neighbours = owner.browser.get(f"/memories/{pk}").context["neighbours"]
             assert {"Took its place", "Earlier"}.isdisjoint(one.relation for one in neighbours)
+
+
+def test_each_act_on_the_page_names_its_object_and_can_be_undone(owner):
+    ski, kettle = keep(owner, "I ski.", "My kettle is red.")
+    page = f"/memories/{ski.pk}"
+
+    def post(url, **fields):
+        [*_, message] = owner.browser.post(url, fields, follow=True).context["messages"]
+        return str(message), telling.form_of(message.extra_tags or "")
+
+    def undo(form):
+        return post(form["action"], **dict(form["fields"]))
+
+    linked, unlink = post(f"{page}/links", target=kettle.pk)
+    unlinked, link_again = undo(unlink)
+    assert (linked, unlinked, Link.objects.count()) == (
+        "Linked to “My kettle is red”.",
+        "Unlinked “I ski” and “My kettle is red”.",
+        0,
+    )
+    undo(link_again)
+    assert Link.objects.count() == 1
+
+    editing.edit(owner.caller, ski.pk, content="I snowboard.")
+    back, forth = post(f"{page}/restore/1")
+    assert back == "The earlier wording is back: “I ski”."
+    undo(forth)
+    assert fresh(ski).content == "I snowboard."
+
+    editing.trash(owner.caller, ski.pk)
+    restored, trash = post(f"{page}/restore")
+    assert restored == "Restored “I snowboard”."
+    assert post(f"{page}/restore")[0] == "“I snowboard” had already been restored."
+    undo(trash)
+    assert fresh(ski).status == "trashed"

@@ -3,6 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memories.models import Memory, Review
+from memories.pages import telling
+from tests.support.curation import told
 
 HOSTILE = "<script>alert(1)</script> Boats float."
 
@@ -117,3 +119,16 @@ def test_a_personal_memory_with_a_scope_is_called_kept_apart(owner):
     owner.add("My desk is on the third floor.", scope="folder:work")
     page = owner.browser.get("/").text
     assert ("Kept apart" in page, "Everyone can read" in page) == (True, False)
+
+
+def test_adding_an_entry_names_it_and_can_be_undone(owner, moderator):
+    for person, said, left in (
+        (owner, "Sent “Boats float” to the moderators.", []),
+        (moderator, "Added “Boats float”. It is recalled for everyone from now on.", ["trashed"]),
+    ):
+        message = told(
+            person.browser.post("/public/add", {"content": "Boats float.", "kind": "claim"})
+        )
+        undo = telling.form_of(message.extra_tags)
+        person.browser.post(undo["action"], dict(undo["fields"]))
+        assert (str(message), list(Memory.objects.values_list("status", flat=True))) == (said, left)

@@ -125,7 +125,7 @@ def test_the_second_suggestion_keeps_its_own_limits(owner, outsider):
 def test_a_moderators_rewording_on_the_page_changes_no_entry(moderator):
     entry = moderator.add(CANTEEN, layer="public")["id"]
     form = {"content": REWORDED, "kind": "claim", "tags": "oops"}
-    assert "has this already" in moderator.browser.post("/public/add", form, follow=True).text
+    assert "” already." in moderator.browser.post("/public/add", form, follow=True).text
     assert moderator.memory(entry)["tags"] == []
 
 

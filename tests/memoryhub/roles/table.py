@@ -152,6 +152,7 @@ API = [
     Row("GET /api/v1/export", PERSONS_KEYS),
     Row("GET /api/v1/export?layer=public", MODERATORS),
     Row("GET /api/v1/suggestions", PERSONS_KEYS),
+    Row("GET /api/v1/suggestions/erased", PERSONS_KEYS),
     Row("DELETE /api/v1/suggestions/{candidate}", OWNERS_KEYS),
     Row("POST /api/v1/memories/{entry}/report", PERSONS_KEYS, {"reason": "It is wrong."}),
     Row("POST /api/v1/memories/{memory}/report", NOBODY, {"reason": "It is wrong."}),

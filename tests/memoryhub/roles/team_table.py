@@ -140,6 +140,7 @@ API = [
     TeamRow(f"GET /api/v1/export?{OF_LEGAL_ONLY}", LEGALS_KEYS, hidden=True),
     TeamRow(f"GET /api/v1/export?{OF_CLOSED_ONLY}", NOBODY, hidden=True),
     TeamRow(f"GET /api/v1/suggestions?{OF_SUPPORT_ONLY}", BY_ID, hidden=True),
+    TeamRow(f"GET /api/v1/suggestions/erased?{OF_SUPPORT_ONLY}", BY_ID, hidden=True),
     TeamRow("DELETE /api/v1/suggestions/{proposal}", READER),
     TeamRow("POST /api/v1/memories/{rule}/report", LEGALS_KEYS, WHY, hidden=True),
     TeamRow(f"GET /api/v1/moderation/candidates?{OF_LEGAL_ONLY}", LEAD, hidden=True),
