@@ -25,7 +25,7 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.retain import overruling, topic_list
+from memories.retain import topic_list, unsaying
 from memories.store import history
 
 # What a wipe leaves unless it is asked to remove that too.
@@ -62,7 +62,7 @@ def forget(
     passed_on = erasure.take_back(named.filter(author=caller.person))
     fates.note_erasure(named.exclude(pk__in=passed_on), LostSuggestion.Cause.ERASED, caller.person)
     erasure.erase(named.exclude(pk__in=passed_on))
-    overruling.unsay_words(namespace, erased_words)
+    unsaying.unsay_words(namespace, erased_words)
     waiting_chats.unsay(namespace, erased_words)
     waiting_chats.unsay_turns(namespace, source_ids)
     Seconding.objects.filter(author=caller.person, memory__in=memory_ids).delete()

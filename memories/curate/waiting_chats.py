@@ -6,7 +6,7 @@ from django.db.models import Exists, F, Func, JSONField, OuterRef, Q, QuerySet, 
 
 from memories.language import sentences
 from memories.models import UNFINISHED, Import, ImportRow, Namespace, Progress, Source, Withdrawal
-from memories.retain import hindsight, overruling
+from memories.retain import hindsight, unsaying
 from memories.retain.clues import Clues
 
 TYPED = Func(
@@ -23,7 +23,7 @@ def unsay(namespace: Namespace, texts: Collection[str]) -> None:
     jobs = list(_unfinished().filter(namespace=namespace))
     if not (texts and jobs):
         return
-    erased = set(map(overruling.gist, texts))
+    erased = set(map(unsaying.gist, texts))
     notes = [
         Withdrawal(job=job, key=key, reason=hindsight.FORGOTTEN) for job in jobs for key in erased
     ]
@@ -66,7 +66,7 @@ def unsay_late(job: Import, rows: Iterable[ImportRow]) -> None:
 
 def _erased_among(texts: Iterable[str], erased: set[str]) -> list[str]:
     said = [sentence for text in texts for sentence in sentences.split(text)]
-    return [sentence for sentence in said if overruling.gist(sentence) in erased]
+    return [sentence for sentence in said if unsaying.gist(sentence) in erased]
 
 
 def _strike(row: ImportRow, struck: list[str]) -> None:

@@ -16,7 +16,7 @@ from memories.models import (
     Revision,
     Withdrawal,
 )
-from memories.retain import hindsight, overruling
+from memories.retain import hindsight, unsaying
 from memories.retain.clues import Clues
 from memories.search import indexing
 
@@ -45,14 +45,14 @@ def _keys_with_the_gist_of(wordings: set[str], namespace: Namespace) -> set[str]
     """Another assistant notes "User keeps bees" where MemoryHub had "I keep bees"."""
     if not wordings:
         return set()
-    gists = set(map(overruling.gist, wordings))
+    gists = set(map(unsaying.gist, wordings))
     waiting = ImportRow.objects.filter(job__namespace=namespace, outcome="", is_chat=False)
     if not waiting.exists():
         return gists
     clues = Clues(wordings)
     rows = waiting.values_list("key", KT("data__content")).iterator()
     return gists | {
-        key for key, text in rows if text and clues.fit(text) and overruling.gist(text) in gists
+        key for key, text in rows if text and clues.fit(text) and unsaying.gist(text) in gists
     }
 
 
@@ -62,7 +62,7 @@ def withdraw_late(job: Import, rows: Collection[ImportRow]) -> None:
     if not reasons:
         return
     for row in rows:
-        gist = overruling.gist(row.data.get("content", ""))
+        gist = unsaying.gist(row.data.get("content", ""))
         if reason := reasons.get(row.key) or reasons.get(gist):
             for name, value in _emptied(reason).items():
                 setattr(row, name, value)

@@ -25,7 +25,7 @@ from memories.models import (
     Source,
     Status,
 )
-from memories.retain import overruling
+from memories.retain import unsaying
 from memories.store import arrivals, gate
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION
@@ -74,11 +74,11 @@ def _deleted_meanwhile(
 ) -> list[ImportRow]:
     """Asked in a chat to forget something, MemoryHub puts it in the trash."""
     trash = target.memories.filter(status=Status.TRASHED, updated_at__gt=job.created_at)
-    deleted = set(map(overruling.gist, trash.values_list("content", flat=True)))
+    deleted = set(map(unsaying.gist, trash.values_list("content", flat=True)))
     if not (deleted and target.is_personal):
         return []
     live = {row: item for row, item in items.items() if item.status in LIVE}
-    return [row for row, item in live.items() if overruling.gist(item.content) in deleted]
+    return [row for row, item in live.items() if unsaying.gist(item.content) in deleted]
 
 
 def _homes(

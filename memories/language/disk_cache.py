@@ -8,7 +8,7 @@ from filelock import FileLock
 
 
 def digest(recipe: str) -> str:
-    """For a file's name, from all that its contents depend on."""
+    """A short name for something, from all that it depends on. These are stored in rows too."""
     return hashlib.sha256(recipe.encode()).hexdigest()[:16]
 
 

@@ -4,7 +4,6 @@ The `current` embedder compares statements and reads chats. The one `for_recall`
 with memories. No small multilingual model is best at both, so by default they are two.
 """
 
-import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
@@ -17,7 +16,7 @@ import numpy as np
 from django.conf import settings
 from tokenizers import Tokenizer
 
-from memories.language import blend, speaker
+from memories.language import blend, disk_cache, speaker
 from memories.language.arrival import Arrival
 from memories.language.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
 from memories.language.onnx_model import OnnxModel, fetched, folder_of
@@ -107,11 +106,7 @@ def _arrival(name: str, cache_dir: Path) -> Arrival:
 def id_of(name: str) -> str:
     if settings.EMBEDDER_URL:
         return _named(name).id
-    return _digest(f"local:{name}")
-
-
-def _digest(model: str) -> str:
-    return hashlib.sha256(model.encode()).hexdigest()[:16]
+    return disk_cache.digest(f"local:{name}")
 
 
 def connect() -> None:
@@ -209,5 +204,5 @@ def _connect(name: str, url: str, key: str) -> EmbeddingsEndpoint:
 @cache
 def _remote(endpoint: EmbeddingsEndpoint, width: int) -> Embedder:
     # Its operator can serve another model by the same name, which the width gives away.
-    model_id = _digest(f"endpoint:{endpoint.name}:{width}")
+    model_id = disk_cache.digest(f"endpoint:{endpoint.name}:{width}")
     return Embedder(partial(endpoint.encode, width=width), id=model_id)

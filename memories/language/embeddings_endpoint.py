@@ -1,6 +1,5 @@
 """An OpenAI-compatible embeddings endpoint, whose limits are learnt from what it refuses."""
 
-import hashlib
 import json
 import re
 import time
@@ -13,7 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from memories.errors import OutageError, UnavailableError
-from memories.language import patience
+from memories.language import disk_cache, patience
 from memories.language.vectors import Vector
 from memories.outside.middleware import IN_A_REQUEST
 
@@ -44,7 +43,7 @@ class EmbeddingsEndpoint:
         # The pause before a second try is longer than a chat can wait.
         self.client_for_requests = self.client.with_options(max_retries=0)
         # On disk, so that what one process notices holds for all of them.
-        digest = hashlib.sha256(f"{url} {name}".encode()).hexdigest()[:16]
+        digest = disk_cache.digest(f"{url} {name}")
         self.width_file = settings.CACHE_DIR / "widths" / digest
 
     def width(self) -> int:

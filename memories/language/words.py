@@ -23,8 +23,8 @@ FUNCTION_WORDS = set_of(" ".join(lines_of(Path(__file__).with_name("function_wor
 
 def fold(text: str) -> str:
     """Without case, Latin accents, full-width forms or runs of white space."""
-    bare = LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    return " ".join(unicodedata.normalize("NFC", bare).split())
+    plain = LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join(unicodedata.normalize("NFC", plain).split())
 
 
 def overlap(first: str, second: str) -> bool:

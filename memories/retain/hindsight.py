@@ -14,7 +14,7 @@ from memories.extraction.turn import Turn
 from memories.language import embedder, entailment, sentences
 from memories.language.topics import Topics
 from memories.models import LIVE, Channel, Memory, Source, Status, Withdrawal
-from memories.retain import overruling
+from memories.retain import overruling, unsaying
 from memories.search import finding, indexing
 from memories.store import changes, conflicts, history, lifecycle
 from memories.store.candidate import Candidate, Result
@@ -77,7 +77,7 @@ def _keep_from_merging(turn: Source, candidate: Candidate) -> None:
 
 
 def _was_forgotten(turn: Source, candidate: Candidate) -> bool:
-    keys = [overruling.gist(candidate.content), overruling.gist(candidate.quote)]
+    keys = [unsaying.gist(candidate.content), unsaying.gist(candidate.quote)]
     return Withdrawal.objects.filter(job=turn.imported_by_id, key__in=keys).exists()
 
 
@@ -114,7 +114,7 @@ def _once_said(memory: Memory, text: str) -> bool:
 
 def _covers(wording: str, text: str) -> bool:
     """Less strict than the gate is about a repeat, since no news is at stake."""
-    if overruling.gist(wording) == overruling.gist(text):
+    if unsaying.gist(wording) == unsaying.gist(text):
         return True
     can_judge = sentences.look_english(wording, text) and entailment.can_read(wording, text)
     return can_judge and entailment.judge(wording, text).entailment >= ENTAILED

@@ -17,7 +17,7 @@ from memories.extraction.explicit import backlog, withheld
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
 from memories.models.imports import without_held
-from memories.retain import applying, hindsight, imported, order, overruling, screening
+from memories.retain import applying, hindsight, imported, order, screening, unsaying
 
 logger = logging.getLogger(__name__)
 
@@ -134,12 +134,12 @@ def _read(source: Source) -> None:
         findings = extraction.requests_of(source)
     else:
         findings = extraction.extract(source)
-    unread = overruling.unread_to_forget(source)
+    unread = unsaying.unread_to_forget(source)
     unsaid = backlog.unsaid_by(source, unread)
     with transaction.atomic():
         if not _still_stands(source):
             return
-        overruling.unsay(overruling.with_context(order.unfinished_before(source), unread), unsaid)
+        unsaying.unsay(unsaying.with_context(order.unfinished_before(source), unread), unsaid)
         if source.imported_by_id:
             hindsight.revise(source, findings)
         screening.screen(source, findings)

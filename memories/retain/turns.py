@@ -17,6 +17,7 @@ from memories.extraction import for_teams
 from memories.extraction.explicit import withheld
 from memories.extraction.turn import Turn
 from memories.language import messages, words
+from memories.language.messages import Message
 from memories.models import Channel, Namespace, Outcome, Progress, Scope, Source, Status
 from memories.retain import learning_off, order, screening, team_questions
 from memories.store import gate
@@ -51,7 +52,7 @@ def retain(
             turn = copy(source)
             turn.chat_id, turn.at, turn.utc_offset = chat_id, at, at.utcoffset() or timedelta()
             turn.scope = scope or _first_kept_apart(namespace, places or {})
-            turn.messages = messages.masked(messages.read_turn(chat, namespace.context_messages))
+            turn.messages = _said(chat, namespace)
             learning_off.honour_forgetting(turn)
             source.refresh_from_db()
         return source
@@ -67,7 +68,7 @@ def retain(
     if order.is_forgotten(Source(namespace=namespace, chat_id=chat_id, at=at)):
         fields["status"] = Progress.FORGOTTEN
     else:
-        fields["messages"] = messages.masked(messages.read_turn(chat, namespace.context_messages))
+        fields["messages"] = _said(chat, namespace)
     source, created = namespace.sources.get_or_create(external_id=external_id, defaults=fields)
     if created:
         jobs.wake(jobs.PROCESS, namespace.pk)
@@ -90,7 +91,6 @@ def ask_to_share(
     if not team_questions.may_be_asked(caller, chat):
         return team_questions.Asked()
     at = at or timezone.localtime()
-    said = messages.masked(messages.read_turn(chat, namespace.context_messages))
     turn = Source(
         namespace=namespace,
         external_id=external_id,
@@ -99,9 +99,13 @@ def ask_to_share(
         model=model,
         at=at,
         utc_offset=at.utcoffset() or timedelta(),
-        messages=withheld.blanked(said),
+        messages=withheld.blanked(_said(chat, namespace)),
     )
     return team_questions.ask_now(caller, turn)
+
+
+def _said(chat: Sequence[Mapping[str, Any]], namespace: Namespace) -> list[Message]:
+    return messages.masked(messages.read_turn(chat, namespace.context_messages))
 
 
 @transaction.atomic
