@@ -32,8 +32,8 @@ NO_SUBJECT = frozenset(words.stems("no not never always using use answering repl
 
 
 def withdrawals(turn: Turn) -> list[Direction]:
-    found = [clause for clause in _clauses(turn) if WITHDRAWAL.fullmatch(clause.text)]
-    return [_as_direction(clause) for clause in found]
+    short = [clause for clause in _clauses(turn) if len(clause.text) <= directions.MAX_CHARS]
+    return [_as_direction(clause) for clause in short if WITHDRAWAL.fullmatch(clause.text)]
 
 
 def switches(turn: Turn) -> list[Direction]:

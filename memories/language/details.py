@@ -6,7 +6,8 @@ from memories import aliases
 from memories.language.words import fold, stem, stems
 
 NUMBER = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*")
-PADDING = regex.compile(r"^0+(?=\d)|(?<=[1-9]\d{0,2}(?:[.,]\d{3})*)[.,](?=\d{3}(?!\d))")
+# A separator of thousands follows the leading digits, or the group after the last one found.
+PADDING = regex.compile(r"^0+(?=\d)|(?<=[1-9]\d{0,2}|[.,]\G\d{3})[.,](?=\d{3}(?!\d))")
 GERMAN_WORDS = {"der", "das", "des", "dem", "ich", "ist", "ein", "eine", "einem", "einen", "einer"}
 GERMAN_STARTS = ("mein", "nutzer")
 # A capital inside a sentence. Short acronyms such as TV are as often spelt out.

@@ -21,7 +21,7 @@ from memories.language import messages
 
 UUID = regex.compile(r"[\da-f-]{36}")
 # Half of a key would no longer be known for one, and stay unmasked.
-CUT_WORD = regex.compile(r"[!-~]*+\n…\n[!-~]*")
+CUT_WORD = regex.compile(r"(?!(?<=[!-~])[!-~])[!-~]*+\n…\n[!-~]*")
 PART_BYTES = 500_000  # A longer chat becomes several entries, so that no row is huge.
 PART_MESSAGES = 1000
 NOTHING_SAID = "You said nothing in it."

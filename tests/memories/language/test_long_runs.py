@@ -1,0 +1,49 @@
+"""Read again from each place in it, a run of this length would take hours."""
+
+import pytest
+
+from memories.agents import blocks
+from memories.extraction import discussed, instructions
+from memories.extraction.explicit import to_share
+from memories.imports.readers import chatgpt_traces, conversation
+from memories.language import codes, details, directions, messages, secrets, sentences
+
+LONG = 400_000
+GIVE_UP_SECONDS = 120  # It only keeps a broken test from hanging.
+
+
+def run_of(unit):
+    return unit * (LONG // len(unit))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "unit", "then", "last_match"),
+    [
+        (codes.CODE, "a", " ab12c3", "ab12c3"),
+        (to_share.LIST, "\t", "Bring:\n- tea", "\n- tea"),
+        (directions.SHORT_QUOTATION, "‘", "\n‘be brief’", "be brief"),
+        (directions.SHORT_QUOTATION, " 'a", "\n'be brief'", "be brief"),
+        (discussed.POINTS_AT_A_TEXT, "review in ", "x? see the above", "the above"),
+        (instructions.LOOSE_ENDS, ",", "I ski, and", ", and"),
+        (blocks.MARKER, "-", "x--- END MEMORY", "---"),
+        (conversation.CUT_WORD, "a", " sk-\n…\nrest", "sk-\n…\nrest"),
+        (details.PADDING, ",000", "", ","),
+    ],
+)
+def test_a_pattern_finds_what_follows_a_long_run(pattern, unit, then, last_match):
+    text = f"I 1{run_of(unit)}{then}"
+    *_, last = pattern.finditer(text, timeout=GIVE_UP_SECONDS)
+    assert last[0] == last_match
+
+
+def test_instructions_that_open_with_endless_backticks_are_not_quoted():
+    text = f"The user provided {run_of('`')}x"
+    assert not chatgpt_traces.QUOTED.fullmatch(text, timeout=GIVE_UP_SECONDS)
+
+
+@pytest.mark.parametrize("unit", ["\n", "“", "token="])
+def test_a_secret_after_a_long_run_is_masked(unit):
+    text = f"{run_of(unit)[: LONG // 4]} My password is hunter22"
+    assert secrets.mask(text).endswith("My password is [secret]")
+    assert messages.text_of(text).endswith("hunter22")
+    assert sentences.split(text)[-1].endswith("hunter22")
