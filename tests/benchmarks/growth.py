@@ -4,6 +4,7 @@ It runs in this process, on a database of its own, and counts Python's CPU time 
 Each piece of work prepares its rows for a size, and returns what is to be timed.
 """
 
+import json
 import time
 import uuid
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ from tests.support.people import Person
 
 HEADING = ("Work", "Small", "Ten times", "Ratio")
 MANY = 10_000
+EVERYDAY = Path(__file__).parents[1] / "data/realistic/more_everyday.json"
 
 
 def table(rows):
@@ -175,7 +177,9 @@ def remove_a_document(size):
 
 
 def import_a_list(size):
-    return partial(importing.bring, _somebody(), "\n".join(histories.sentences(size)))
+    people = json.loads(EVERYDAY.read_bytes())["people"]
+    texts = [text for person in people for text in person["memories"].values()]
+    return partial(importing.bring, _somebody(), "\n".join(texts[:size]))
 
 
 def import_an_export(size):

@@ -28,7 +28,8 @@ NOTICED_SECONDS = 0.01
 SIGNS = [*string.punctuation, *" \t\n\r“‘«「…—。a1A中"]
 OPENERS = ["<a ", "<!--", "[a](", "```\n", "token=", "password is ", "remember that ", "next "]
 UNITS = [*SIGNS, *OPENERS, "- a\n", "a, ", "a. ", "1.", "1 "]
-WORDS_EACH = 20
+WORDS_EACH = 10
+LITERAL_CHARS = 200
 # Plugins run in Open WebUI, and nothing calls what is retired.
 PASSED_OVER = re.compile(r"\.(migrations|compat|plugins|__main__|wsgi)\b")
 ON_A_FEW_CHARACTERS = ("OPEN_WORD", "VERSION")  # Of a piece's end, and of a folder's name.
@@ -72,12 +73,18 @@ def _patterns_in(module):
         if not is_a_pattern or name in ON_A_FEW_CHARACTERS or f"\n{name} = " not in source:
             continue
         methods = set(re.findall(rf"\b{name}\.(\w+)", source))
-        read = pattern.findall
+        read = partial(_anywhere, pattern)
         if methods and methods <= {"match", "fullmatch"}:
             read = partial(_at_the_run, pattern)
         if isinstance(pattern.pattern, str):
             words = list(dict.fromkeys(re.findall(r"(?<!\\)\b[^\W\d]{2,}", pattern.pattern)))
             yield f"{module.__name__}.{name}", read, [f"{word} " for word in words[:WORDS_EACH]]
+
+
+def _anywhere(pattern, text):
+    """A search gives up at once on a text that lacks a literal, so they all come at the end."""
+    literals = pattern.pattern.replace(r"\n", "\n").replace("\\", "")
+    return pattern.findall(f"{text} {literals[:LITERAL_CHARS]}")
 
 
 def _at_the_run(pattern, text):
