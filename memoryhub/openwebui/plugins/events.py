@@ -10,85 +10,56 @@ import hashlib
 import hmac
 import json
 import logging
-import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
-from contextlib import suppress
-from copy import deepcopy
+from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
-from inspect import signature
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
 import aiohttp
 from fastapi import Depends, HTTPException, Request
-from fastapi.responses import Response, StreamingResponse
+from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
-from open_webui.env import DATA_DIR
-from open_webui.internal.db import get_async_db_context
-from open_webui.models.chats import Chat, Chats
-from open_webui.models.config import Config
+from open_webui.models.chats import Chats
 from open_webui.models.functions import Functions
 from open_webui.models.groups import Groups
 from open_webui.models.memories import Memories
-from open_webui.models.models import Models
 from open_webui.models.tools import Tools as InstalledTools
 from open_webui.models.users import Users
 from open_webui.utils.auth import get_admin_user
-from open_webui.utils.chat import generate_chat_completion
-from open_webui.utils.misc import merge_model_params
 from open_webui.utils.models import get_all_models
-from open_webui.utils.payload import apply_params_to_form_data
 from pydantic import BaseModel, Field
-from sqlalchemy import select
+
+from memoryhub.openwebui.plugins.parts.batching import IDS_AT_ONCE, TEXTS_AT_ONCE, batches
+from memoryhub.openwebui.plugins.parts.chats import earlier_versions, missing_chats
+from memoryhub.openwebui.plugins.parts.completions import (
+    admins_params,
+    completion_payload,
+    generate,
+    is_a_program,
+    late_answer,
+)
+from memoryhub.openwebui.plugins.parts.installed import state_of, valves_of, version_of
+from memoryhub.openwebui.plugins.parts.people import (
+    ROLES_LET_IN,
+    details,
+    everyone,
+    is_outdated,
+    teams_of,
+)
+from memoryhub.openwebui.plugins.parts.shapes import Json, messages_of
+from memoryhub.openwebui.plugins.parts.unheard import UNHEARD, ids_of, unheard, write_once
 
 log = logging.getLogger("memoryhub")
-
-Json = dict[str, Any]
 
 PREFIX = "/api/memoryhub"
 TOOLS_ID = "memoryhub_tools"
 NAMES = {"event": "events", "filter": "filter", "action": "action"}  # By the kind of function.
-PASSED_ON = ("model", "messages", "response_format", "temperature", "max_completion_tokens")
-OLLAMA_OPTIONS = {"temperature": "temperature", "max_completion_tokens": "num_predict"}
-# Ollama loads a model anew when one of its runner's options differs from the last request's.
-RUNNER_OPTIONS = (
-    "num_ctx",
-    "num_batch",
-    "num_gpu",
-    "main_gpu",
-    "num_thread",
-    "use_mmap",
-    "use_mlock",
-)
-CHAT_OPTIONS = (*RUNNER_OPTIONS, "keep_alive", "think")
-# These are meant for a chat's answers, and would cut ours short or change its shape.
-REPLY_PARAMS = (
-    "max_tokens",
-    "max_completion_tokens",
-    "num_predict",
-    "stop",
-    "format",
-    "response_format",
-)
-# With less, Ollama would cut MemoryHub's instructions off, and say nothing.
-MIN_CONTEXT = 4096
-TASK = "memory_extraction"
-# Kinds of model that run someone's code, or may pick a model that does.
-PROGRAMS = ("pipe", "pipeline", "arena")
 ONCE_HEADER = "X-MemoryHub-Once"
 DELAYS = (0, 2, 10, 60, 300, 900, 3600)
-# Deletions and edits that MemoryHub has not heard of. Not in the cache folder, which is served.
-UNHEARD = Path(DATA_DIR) / "memoryhub"
-UNHEARD_SECONDS = 30 * 24 * 3600
 PERSON_EVENTS = ("user.created", "user.updated", "user.role_updated", "user.profile_updated")
-ROLES_LET_IN = ("user", "admin")
 CATCH_UP_WAIT_SECONDS = 100  # `connect` waits for 120.
-IDS_AT_ONCE = 500
-TEXTS_AT_ONCE = 50
 SECRET: Json = {"input": {"type": "password"}}
-VERSION_LINE = re.compile(r"^version: (\S+)", re.MULTILINE)
 
 
 class Event:
@@ -448,194 +419,3 @@ async def keep_trying(job: Callable[[], Awaitable[Any]]) -> None:
         except Exception as error:  # Open WebUI's database can be busy, too.
             log.warning("MemoryHub has not heard of a change yet (%s)", type(error).__name__)
     log.error("MemoryHub has not heard of a change in an hour. It is left to the next catch-up.")
-
-
-def ids_of(name: str, event: Json) -> Json:
-    """What its job needs of an event, which is nobody's words."""
-    wanted = {"subject": ["id"], "actor": ["id", "role"], "data": ["owner_id", "chat_id", "role"]}
-    found: Json = {"name": name}
-    for part, fields in wanted.items():
-        values = event.get(part) or {}
-        found[part] = {field: values[field] for field in fields if field in values}
-    return found
-
-
-def write_once(file: Path, text: str) -> None:
-    """Its time stays that of the first failure."""
-    with suppress(OSError):  # With no room for it, there are still the tries from memory.
-        file.parent.mkdir(mode=0o700, exist_ok=True)
-        with file.open("x") as stream:
-            stream.write(text)
-
-
-def unheard() -> list[Json]:
-    events = []
-    for file in UNHEARD.glob("*.json"):
-        with suppress(OSError, ValueError):  # Another worker may be writing or removing it.
-            if time.time() - file.stat().st_mtime > UNHEARD_SECONDS:
-                file.unlink()
-            else:
-                events.append(json.loads(file.read_text()))
-    return events
-
-
-async def everyone() -> dict[str, Json]:
-    """What MemoryHub should know of each person, by their id."""
-    users = {user.id: user for user in (await Users.get_users())["users"]}
-    found: dict[str, Json] = {}
-    for ids in batches(list(users), IDS_AT_ONCE):
-        teams = await teams_of_each(ids)
-        found |= {person: details(users[person], teams[person]) for person in ids}
-    return found
-
-
-async def teams_of(person: str) -> list[Json]:
-    return (await teams_of_each([person]))[person]
-
-
-async def teams_of_each(people: list[str]) -> dict[str, list[Json]]:
-    """Their groups, with those above them. Groups nest since Open WebUI 0.12."""
-    options = {}
-    if "include_inherited" in signature(Groups.get_groups_by_member_ids).parameters:
-        options["include_inherited"] = True
-    groups = await Groups.get_groups_by_member_ids(people, **options)
-    return {
-        person: [{"id": group.id, "name": group.name} for group in groups.get(person, [])]
-        for person in people
-    }
-
-
-def details(user: Any, teams: list[Json]) -> Json:
-    """SCIM switches someone off by making them "pending"."""
-    is_active = user.role in ROLES_LET_IN
-    return {"name": user.name, "email": user.email, "active": is_active, "teams": teams}
-
-
-def is_outdated(known: Json, now: Json) -> bool:
-    if set(known["teams"]) != {team["id"] for team in now["teams"]}:
-        return True
-    return any(known[field] != now[field] for field in ("name", "email", "active"))
-
-
-async def missing_chats(chat_ids: list[str]) -> list[str]:
-    """Of the methods of `Chats`, some are new, and the rest pass off a failure as a deletion."""
-    async with get_async_db_context() as session:
-        present = await session.scalars(select(Chat.id).where(Chat.id.in_(chat_ids)))
-        return list(set(chat_ids).difference(present))
-
-
-def messages_of(chat: Any) -> dict[str, Json]:
-    history = chat.chat.get("history") or {}
-    return history.get("messages") or {}
-
-
-def earlier_versions(chat: Any, message_id: str) -> list[str]:
-    """The ids of what the chat's owner had typed before in the place of this message."""
-    messages = messages_of(chat)
-    parent_id = messages.get(message_id, {}).get("parentId")
-    versions = [
-        each
-        for each, message in messages.items()
-        if message.get("parentId") == parent_id and is_typed_by(chat.user_id, message)
-    ]
-    if message_id not in versions:
-        return []
-    versions.sort(key=lambda each: messages[each].get("timestamp") or 0)
-    return versions[: versions.index(message_id)]
-
-
-def is_typed_by(owner: str, message: Json) -> bool:
-    author = message.get("user_id") or owner
-    is_internal = (message.get("meta") or {}).get("internal")
-    return message.get("role") == "user" and author == owner and not is_internal
-
-
-async def admins_params(model_id: str) -> Json:
-    """The defaults and the model's own. `generate_chat_completion` knows only the latter."""
-    params = deepcopy(await Config.get("models.default_params", {}) or {})
-    if stored := await Models.get_model_by_id(model_id):
-        params = merge_model_params(params, stored.params.model_dump())
-    custom = without(REPLY_PARAMS, params.get("custom_params") or {})
-    return without(REPLY_PARAMS, params) | {"custom_params": custom}
-
-
-def without(names: tuple[str, ...], params: Json) -> Json:
-    return {name: value for name, value in params.items() if name not in names}
-
-
-def completion_payload(form: Json, model: Json, params: Json | None = None) -> Json:
-    payload = {name: form[name] for name in PASSED_ON if name in form}
-    payload |= {"stream": False, "metadata": {"task": TASK}}
-    if model.get("owned_by") != "ollama":
-        return apply_params_to_form_data(payload, model, params)
-    chats = form.get("model_options") or {}
-    payload["options"] = {name: chats[name] for name in CHAT_OPTIONS if name in chats} | {
-        option: payload.pop(name) for name, option in OLLAMA_OPTIONS.items() if name in payload
-    }
-    payload = apply_params_to_form_data(payload, model, params)
-    context = payload["options"].get("num_ctx")
-    if isinstance(context, int) and 0 < context < MIN_CONTEXT:
-        payload["options"]["num_ctx"] = MIN_CONTEXT
-    return payload
-
-
-def is_a_program(model: Json, models: Any) -> bool:
-    base_id = (model.get("info") or {}).get("base_model_id") or ""
-    return any(each.get(kind) for each in (model, models.get(base_id, {})) for kind in PROGRAMS)
-
-
-async def generate(request: Request, payload: Json, user: Any) -> Any:
-    try:
-        return await generate_chat_completion(request, payload, user, bypass_system_prompt=True)
-    except Exception as error:
-        if str(error) == "Model not found":
-            raise HTTPException(404, "There is no such model for this person.") from None
-        raise
-
-
-async def late_answer(request: Request, payload: Json, user: Any) -> AsyncIterator[bytes | str]:
-    """The status has been sent by then, so a failure goes into the body."""
-    yield "\n"  # Compression holds the headers back until the body begins.
-    try:
-        answer = await generate(request, payload, user)
-    except Exception as error:
-        log.warning("A model failed to read a message (%s)", type(error).__name__)
-        answer = {"error": {"code": getattr(error, "status_code", 500)}}
-    if isinstance(answer, StreamingResponse):
-        async for chunk in answer.body_iterator:
-            yield chunk
-    elif isinstance(answer, Response):
-        yield json.dumps({"error": {"code": answer.status_code}})
-    else:
-        yield json.dumps(answer, default=str)
-
-
-async def valves_of(function_id: str) -> Json:
-    return await Functions.get_function_valves_by_id(function_id) or {}
-
-
-async def state_of(function: Any, valves: Json) -> str:
-    if not function.is_active:
-        return "off"
-    if not valves.get("enabled", True):
-        return "disabled"
-    if function.type == "filter" and not (function.is_global or await is_on_a_model(function.id)):
-        return "on no model"
-    return "on"
-
-
-async def is_on_a_model(filter_id: str) -> bool:
-    metas = [model.meta.model_dump() for model in await Models.get_all_models()]
-    metas.append(await Config.get("models.default_metadata", {}) or {})
-    return any(filter_id in (meta.get("filterIds") or []) for meta in metas)
-
-
-def version_of(plugin: Any) -> str:
-    if line := VERSION_LINE.search(plugin.content):
-        return line[1]
-    return ""
-
-
-def batches(items: list[str], size: int) -> Iterator[list[str]]:
-    for start in range(0, len(items), size):
-        yield items[start : start + size]
