@@ -11,9 +11,8 @@ import pytest
 
 from memories import limits
 from memories.errors import RefusedError, TooLargeError
-from memories.imports import recognising
 from memories.imports.readers.known import READERS
-from memories.imports.zips import unzipping
+from memories.imports.zips import downloads, unzipping
 from tests.support.exports import (
     chatgpt_chat,
     chatgpt_files,
@@ -212,5 +211,5 @@ def test_a_zip_in_a_zip_can_be_read_from_any_place():
 
 
 def test_only_what_may_be_read_need_be_kept():
-    dropped = [path for path in chatgpt_files([]) | PORTAL if not recognising.may_be_read(path)]
+    dropped = [path for path in chatgpt_files([]) | PORTAL if not downloads.may_be_read(path)]
     assert dropped == ["file-Ab12-photo.png", "User Online Activity/Files__a-files-0001.zip"]
