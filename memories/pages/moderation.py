@@ -49,15 +49,15 @@ ACTIONS = {
 ON_THE_WHOLE = ("wiped", "reopened", "approval on", "approval off")
 
 
-class VersionForm(Versioned, forms.Form):
+class VersionForm(forms.Form):
     version = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class ApprovalForm(VersionForm, EntryForm):
+class ApprovalForm(EntryForm, Versioned, VersionForm):
     pass
 
 
-class MergeForm(VersionForm):
+class MergeForm(Versioned, VersionForm):
     content = Text(
         label="The entry’s text after the merge", help_text="It also gets the candidate’s tags."
     )
@@ -144,9 +144,16 @@ class Undo(Page):
 
 
 class EditAndApprove(ModeratorPage):
-    def get(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
+    def get(
+        self, request: HttpRequest, memory_id: UUID, form: ApprovalForm | None = None
+    ) -> HttpResponse:
         candidate = self.entry(memory_id)
-        return self._page(candidate, self._form(candidate))
+        context = {
+            "memory": candidate,
+            "form": form or self._form(candidate),
+            "nearest": moderation.nearest_approved(candidate),
+        }
+        return self.show("moderation/edit.html", context)
 
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
         candidate = self.entry(memory_id)
@@ -157,36 +164,36 @@ class EditAndApprove(ModeratorPage):
                 queue = self.url("moderation")
                 return self.decided(f"Approved {named(approved)}.", [memory_id], to=queue)
             form.catch_up(candidate.version)
-        return self._page(candidate, form)
+        return self.get(request, memory_id, form)
 
     def _form(self, candidate: Memory, data: Any = None) -> ApprovalForm:
         initial = {name: getattr(candidate, name) for name in (*history.WORDING, "version")}
         return ApprovalForm(self.layer, data, initial=initial)
 
-    def _page(self, candidate: Memory, form: ApprovalForm) -> HttpResponse:
-        nearest = moderation.nearest_approved(candidate)
-        context = {"memory": candidate, "form": form, "nearest": nearest}
-        return self.show("moderation/edit.html", context)
-
 
 class MergeInto(ModeratorPage):
-    def get(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
-        return self._merge(self.entry(memory_id), self.entry(into), None)
+    def get(
+        self, request: HttpRequest, memory_id: UUID, into: UUID, form: MergeForm | None = None
+    ) -> HttpResponse:
+        candidate, entry = self.entry(memory_id), self.entry(into)
+        form = form or self._form(candidate, entry)
+        context = {"candidate": candidate, "entry": entry, "form": form}
+        return self.show("moderation/merge.html", context)
 
     def post(self, request: HttpRequest, memory_id: UUID, into: UUID) -> HttpResponse:
-        return self._merge(self.entry(memory_id), self.entry(into), request.POST)
-
-    def _merge(self, candidate: Memory, entry: Memory, data: Any) -> HttpResponse:
-        initial = {"content": merge.joined([entry, candidate]), "version": entry.version}
-        form = MergeForm(data, initial=initial)
+        candidate, entry = self.entry(memory_id), self.entry(into)
+        form = self._form(candidate, entry, request.POST)
         if form.is_valid():
             with refusals_on(form):
-                moderation.merge_into(self.caller, candidate.pk, entry.pk, **form.cleaned_data)
+                moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
                 message = f"Merged {named(candidate)} into {named(entry)}."
                 return self.done(message, to=self.url("moderation"))
             form.catch_up(entry.version)
-        context = {"candidate": candidate, "entry": entry, "form": form}
-        return self.show("moderation/merge.html", context)
+        return self.get(request, memory_id, into, form)
+
+    def _form(self, candidate: Memory, entry: Memory, data: Any = None) -> MergeForm:
+        initial = {"content": merge.joined([entry, candidate]), "version": entry.version}
+        return MergeForm(data, initial=initial)
 
 
 class Reports(ModeratorPage):

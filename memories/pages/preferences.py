@@ -120,8 +120,8 @@ class OwnLLMForm(KeepsOthersChanges, forms.Form):
 class Settings(Page):
     """Its sections are one form, so each Save saves all that is on the page, or nothing."""
 
-    def get(self, request: HttpRequest) -> HttpResponse:
-        return self._page({})
+    def get(self, request: HttpRequest, **bound: forms.BaseForm) -> HttpResponse:
+        return self._page({name.removesuffix("_form"): form for name, form in bound.items()})
 
     def post(self, request: HttpRequest) -> HttpResponse:
         asked = request.POST.get("save", "")

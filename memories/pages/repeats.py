@@ -19,8 +19,8 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from memories.models import Submission
+from memories.templatetags.tickets import TICKET
 
-TICKET = "form_ticket"
 WAIT_SECONDS = 10
 POLL_SECONDS = 0.1
 REPEATED = "That form had already been sent, so nothing was done twice."

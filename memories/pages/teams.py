@@ -67,8 +67,8 @@ class Approval(LayerPage):
         wanted = request.POST.get("approval") == "on"
         teams.set_approval(self.caller, self.layer, wanted=wanted)
         if wanted:
-            return self.done("Members’ entries now wait for a moderator.")
-        return self.done("Members now add and correct entries themselves.")
+            return self.done(f"In {self.layer}, members’ entries now wait for a moderator.")
+        return self.done(f"In {self.layer}, members now add and correct entries themselves.")
 
 
 class Wipe(LayerPage):

@@ -1,7 +1,7 @@
 """What a message after an act is made of: the name of its object, and its Undo."""
 
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -23,11 +23,6 @@ def named(memory: Memory) -> str:
 def posting(url: str, **fields: Any) -> str:
     """An `undo` that sends these fields. They go in the form, since addresses are logged."""
     return f"{url}#{urlencode(fields, doseq=True)}"
-
-
-def form_of(undo: str) -> dict[str, Any]:
-    url, _, fields = undo.partition("#")
-    return {"action": url, "fields": parse_qsl(fields, keep_blank_values=True)}
 
 
 def trashing(memory: Memory) -> str:

@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from django import template
 from django.template import Context
@@ -11,7 +11,6 @@ from memories.access import Caller, Right
 from memories.curate import changes, moderation, review, teams
 from memories.language import days
 from memories.models import Memory, Namespace, Status
-from memories.pages import telling
 from policies.models import Layer
 
 register = template.Library()
@@ -142,7 +141,9 @@ def url_of(layer: Namespace, page: str = "entries") -> str:
 
 @register.inclusion_tag("parts/undo.html")
 def undo_form(undo: str) -> dict[str, Any]:
-    return telling.form_of(undo)
+    """`undo` is a URL, with the fields that `telling.posting` has put after it."""
+    url, _, fields = undo.partition("#")
+    return {"action": url, "fields": parse_qsl(fields, keep_blank_values=True)}
 
 
 @register.filter

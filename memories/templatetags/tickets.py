@@ -7,7 +7,7 @@ from django.template import Context
 from django.template.defaulttags import CsrfTokenNode
 from django.utils.html import format_html
 
-from memories.pages.repeats import TICKET
+TICKET = "form_ticket"
 
 register = template.Library()
 

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 from django.contrib.messages import get_messages
 
 from memories.models import Memory, Progress, Review, Status
-from memories.pages import telling
 from memories.store import conflicts, gate
 from memories.store.candidate import Candidate
+from memories.templatetags.pages import undo_form
 
 
 def keep(person, *contents, **fields):
@@ -97,6 +97,6 @@ def all_told(response):
 
 def undo(person, response):
     """Presses the Undo of the last message."""
-    form = telling.form_of(told(response).extra_tags)
+    form = undo_form(told(response).extra_tags)
     body = urlencode(form["fields"])
     return person.browser.post(form["action"], body, "application/x-www-form-urlencoded")

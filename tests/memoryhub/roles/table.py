@@ -280,7 +280,7 @@ PAGES = [
     # Someone who is signed in is asked first.
     Row("GET /signin/{token}", EVERYONE, writes=None),
     Row("POST /signin/{token}", EVERYONE),
-    Row("GET /signin/no-such-token", NOBODY),
+    Row("GET /signin/no-such-token", PEOPLE),
     # No provider is set.
     Row("GET /oidc/signin", NOBODY),
     Row("GET /oidc/callback", NOBODY),
