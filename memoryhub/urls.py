@@ -3,7 +3,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from memories.agents import views as agents
-from memories.api.errors import no_such_route
+from memories.api.errors import no_such_route, not_found
 from memories.mcp.view import MCPView
 from memoryhub.accounts import urls as accounts
 from memoryhub.accounts.keyless import AgentAuthentication
@@ -16,6 +16,8 @@ api_routes = [
     path("", include(accounts.api_routes)),
     path("openwebui/", include(openwebui.plugin_routes)),
 ]
+
+handler404 = not_found
 
 urlpatterns = [
     path("api/v1/", include((api_routes, "api"))),

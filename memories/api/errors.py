@@ -7,8 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, TooManyFilesSent
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
+from django.views.defaults import page_not_found
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -45,6 +46,13 @@ def shape(code: str, message: str, fields: dict[str, str] | None = None) -> dict
 def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
     body = shape("not_found", "There is no such route. Routes have no trailing slash.")
     return JsonResponse(body, status=404)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """No route matches a path with a line break, not even the API's last."""
+    if request.path_info.startswith(("/api/", "/openwebui/api/")):
+        return no_such_route(request, "")
+    return page_not_found(request, exception)
 
 
 def _in_our_terms(error: Exception) -> Exception:

@@ -102,3 +102,7 @@ def test_text_that_postgres_cannot_hold_is_mended_in_every_field(owner, odd, kep
 @pytest.mark.parametrize("odd", ["%00", "%ED%A0%BD"])
 def test_such_text_in_a_url_causes_no_500(owner, name, odd):
     assert owner.api.get(f"/api/v1/memories?{name}=a{odd}").status_code < 500
+
+
+def test_a_path_with_a_line_break_gets_the_apis_own_404(owner):
+    assert owner.call("get", "memories/a%0Ab", status=404)["error"]["code"] == "not_found"
