@@ -2,7 +2,9 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import pairwise
 
 import regex
@@ -29,6 +31,9 @@ ADDRESS = regex.compile(r" \((?:https?:|[./])[^\s()]*\)")
 # Of an agent's exchange, whose "I" is whoever spoke to the agent, and so no part of its profile.
 EXCHANGE_OPENINGS = ("User: ", "Assistant: ")
 
+# By the embedder's id and the text.
+_made_ahead: ContextVar[dict[tuple[str, str], Vector]] = ContextVar("made_ahead")
+
 
 @embedder.again_if_changed
 def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
@@ -40,6 +45,33 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
         memory.terms = terms(memory.namespace_id, keywords(memory))
         dating.fill(memory)
         _place_in_profile(memory)
+
+
+@contextmanager
+def embedded_ahead(memories: Sequence[Memory]) -> Iterator[None]:
+    """Does the slow part of `prepare` now, for a block that will hold a lock."""
+    token = _made_ahead.set(_all_vectors(list(map(_meaning, memories))))
+    try:
+        yield
+    finally:
+        _made_ahead.reset(token)
+
+
+@embedder.again_if_changed
+def _all_vectors(texts: Sequence[str]) -> dict[tuple[str, str], Vector]:
+    models = {model.id: model for model in (embedder.current(), embedder.for_recall())}
+    return {
+        (model.id, text): vector
+        for model in models.values()
+        for text, vector in zip(texts, model.documents(texts), strict=True)
+    }
+
+
+def _vectors(model: embedder.Embedder, memories: Sequence[Memory]) -> list[Vector]:
+    made = _made_ahead.get({})
+    keys = [(model.id, _meaning(memory)) for memory in memories]
+    fresh = iter(model.documents([key[1] for key in keys if key not in made]))
+    return [made[key] if key in made else next(fresh) for key in keys]
 
 
 def _place_in_profile(memory: Memory) -> None:
@@ -54,7 +86,7 @@ def _embed(memories: Sequence[Memory], keep_vectors: bool) -> None:
     model = embedder.current()
     if keep_vectors:
         memories = [memory for memory in memories if memory.embedder != model.id]
-    vectors = model.documents([_meaning(memory) for memory in memories])
+    vectors = _vectors(model, memories)
     for memory, vector in zip(memories, vectors, strict=True):
         memory.embedding = vector
         memory.embedder = model.id
@@ -66,7 +98,7 @@ def _embed_for_recall(memories: Sequence[Memory], keep_vectors: bool) -> None:
         memories = [memory for memory in memories if memory.recall_embedder != model.id]
     vectors: Iterable[Vector | None] = [None] * len(memories)
     if model.id != embedder.current_id():
-        vectors = model.documents([_meaning(memory) for memory in memories])
+        vectors = _vectors(model, memories)
     for memory, vector in zip(memories, vectors, strict=True):
         memory.recall_embedding = vector
         memory.recall_embedder = model.id

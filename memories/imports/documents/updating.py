@@ -3,6 +3,7 @@
 The plan is made afresh here, so it does not matter what has happened since the preview.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,7 @@ from memories.models import (
     Status,
 )
 from memories.models.document import Slot
+from memories.search import indexing
 from memories.store import arrivals, conflicts, drafting, gate, history, lifecycle, moves
 from memories.store.candidate import Candidate
 
@@ -35,6 +37,20 @@ OUTCOMES = {
     Fate.UNCHANGED: (Outcome.DUPLICATE, "It has not changed."),
     Fate.KEPT: (Outcome.DUPLICATE, "It stays as it is."),
 }
+
+
+def prepared(job: Import) -> AbstractContextManager[None]:
+    """Embeds the next document's new text before the locks, for which live turns have to wait."""
+    file = job.files.filter(done=False).first()
+    if not file:
+        return nullcontext()
+    target = job.team or Namespace.objects.public()
+    held = set(target.memories.filter(document__path=file.path).values_list("content", "section"))
+    passages = (Passage(**row.data) for row in file.rows.filter(outcome=""))
+    new = [one for one in passages if (one.content, one.section) not in held]
+    return indexing.embedded_ahead(
+        [Memory(content=one.content, section=one.section) for one in new]
+    )
 
 
 def update(caller: Caller, job: Import, file: ImportFile) -> None:

@@ -7,7 +7,8 @@ import pytest
 from django.db import connection
 
 from memories.imports import encoding
-from memories.models import Document, Link, Memory, Review
+from memories.language import embedder
+from memories.models import Document, Link, Memory, Namespace, Review
 from memories.recall import usage
 from tests.support import dump, importing
 from tests.support.documents import (
@@ -285,3 +286,21 @@ def test_an_export_does_not_mix_an_old_version_into_a_document(admin):
 @pytest.mark.parametrize("line_end", ["\r\n", "\r", "\r\r\n"])
 def test_other_line_ends_keep_the_blank_lines(line_end):
     assert encoding.decode(FIRST.replace("\n", line_end).encode()) == FIRST
+
+
+def test_new_text_is_embedded_once_and_before_the_locks(moderator, monkeypatch):
+    bring(moderator, FIRST)
+    send(moderator, SECOND)
+    steps, embed, lock = [], embedder.Embedder.documents, Namespace.lock
+
+    def noting_texts(model, texts):
+        steps.extend(texts)
+        return embed(model, texts)
+
+    monkeypatch.setattr(embedder.Embedder, "documents", noting_texts)
+    monkeypatch.setattr(Namespace, "lock", lambda layer: (steps.append("lock"), lock(layer)))
+    importing.work()
+
+    first_lock = steps.index("lock")
+    assert len(set(steps[:first_lock])) == 2
+    assert set(steps[first_lock:]) == {"lock"}
