@@ -3,6 +3,14 @@
 Each door shows these in its own way.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import OperationalError
+from psycopg.errors import DiskFull
+
+FULL_DISK = "The database's disk is full. Tell the admin, and try again once there is room."
+
 
 class RefusedError(Exception):
     code = "invalid"
@@ -42,3 +50,18 @@ class UnavailableError(RefusedError):
 
 class OutageError(UnavailableError):
     """It may well pass without anyone's help."""
+
+
+def is_full_disk(error: Exception) -> bool:
+    return isinstance(error.__cause__, DiskFull)
+
+
+@contextmanager
+def naming_a_full_disk() -> Iterator[None]:
+    """For a job. It would otherwise pass for an interruption, and be blamed on the job."""
+    try:
+        yield
+    except OperationalError as error:
+        if is_full_disk(error):
+            raise UnavailableError(FULL_DISK) from None
+        raise

@@ -20,8 +20,7 @@ warnings.filterwarnings("ignore", category=SecurityWarning)
 
 @worker_ready.connect
 def maintain_search_at_once(**details: object) -> None:
-    """After a restart, an upgrade or a change of embedder there is work, ahead of the schedule."""
-    app.send_task("memories.tasks.sweep")
+    """After an upgrade or a change of embedder there is work, and the schedule waits a minute."""
     app.send_task("memories.tasks.maintain_search")
 
 

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from memories import limits
-from memories.errors import RefusedError, TooLargeError, UnavailableError
+from memories.errors import FULL_DISK, RefusedError, TooLargeError, UnavailableError, is_full_disk
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +66,8 @@ def _in_our_terms(error: Exception) -> Exception:
         return RefusedError("The request is malformed, or has too many fields.")
     if isinstance(error, OperationalError | InterfaceError):
         logger.warning("The database failed a request (%s)", type(error.__cause__).__name__)
+        if is_full_disk(error):
+            return UnavailableError(FULL_DISK)
         return UnavailableError("The database is not available. Try again shortly.")
     return error
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from memories import jobs, limits, locks
 from memories.access import Caller, Right
-from memories.errors import OutageError, RefusedError
+from memories.errors import OutageError, RefusedError, naming_a_full_disk
 from memories.imports import admitting, intake
 from memories.imports.chats import mining
 from memories.imports.documents import updating
@@ -67,7 +67,8 @@ def _attempt(job: Import) -> None:
         if job.stalled_at:
             # A batch would wait for the endpoint with locks that web requests then queue for.
             embedder.notice_changes()
-        _run_batch(job)
+        with naming_a_full_disk(), updating.prepared(job):
+            _run_batch(job)
     except (OperationalError, InterfaceError, OutageError):
         raise  # The database or the embedder is away. The sweep brings this import back.
     except RefusedError as error:

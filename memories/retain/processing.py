@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories import extraction, limits, locks
-from memories.errors import OutageError, UnavailableError
+from memories.errors import OutageError, UnavailableError, naming_a_full_disk
 from memories.extraction.explicit import backlog, withheld
 from memories.extraction.findings import ExtractionError
 from memories.models import Channel, Progress, Source
@@ -113,7 +113,8 @@ def _process(source: Source) -> None:
         _fail_unread(source, ExtractionError(cause, retry=False))
         return
     try:
-        _read(source)
+        with naming_a_full_disk():
+            _read(source)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The sweep brings this turn back.
     except OutageError as error:

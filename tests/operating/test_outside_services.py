@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import pytest
 import redis
 
+from tests.operating import busy
 from tests.operating.services import PgBouncer, Redis
 from tests.operating.turns import Hang, assert_stored_once, echo, recalled, retain
 from tests.support.server import Server, kill, wait_for
@@ -120,6 +121,14 @@ class TestScaledOut:
                     process.resume()
             assert_stored_once(ben, jobs)
 
+    def long_jobs(self, team):
+        return busy.LongJobs(self.client, self.webs[0].variables["DATABASE_URL"], team)
+
+    def test_live_turns_go_first_and_both_workers_share_the_imports(self, site, llm):
+        with self.long_jobs("support") as long_jobs:
+            busy.assert_live_turns_go_first(long_jobs, llm, people=7, import_threads=2)
+        long_jobs.assert_done_once()
+
     def test_a_worker_that_is_killed_under_load_loses_and_doubles_nothing(self, site, llm):
         people = [f"person {number}" for number in range(8)]
 
@@ -128,7 +137,15 @@ class TestScaledOut:
                 # The two overlap, as when a client repeats a request at another server.
                 return retain(first, *range(4)) | retain(second, *range(2, 6))
 
-        with Hang() as hang, ThreadPoolExecutor(len(people)) as threads:
+        with ExitStack() as stack:
+            [other] = self.workers[1].processes("celery")
+            other.suspend()  # So that the long jobs go to the one that is killed.
+            try:
+                long_jobs = stack.enter_context(self.long_jobs("sales"))
+            finally:
+                other.resume()
+            hang = stack.enter_context(Hang())
+            threads = stack.enter_context(ThreadPoolExecutor(len(people)))
             llm.default = lambda request: (
                 hang if request.headers["authorization"] == "Bearer a" else echo
             )(request)
@@ -138,6 +155,7 @@ class TestScaledOut:
         for person, theirs in zip(people, jobs, strict=True):
             with self.client(person, 1) as client:
                 assert_stored_once(client, theirs)
+        long_jobs.assert_done_once()
 
     def connections(self):
         with redis.from_url(self.broker.url) as broker:

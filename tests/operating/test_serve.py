@@ -35,6 +35,11 @@ def test_only_the_web_server_listens_and_only_on_loopback(hub):
     }
 
 
+def test_the_worker_has_no_child_that_could_die_unnoticed(hub):
+    [worker] = hub.processes("celery")
+    assert worker.children() == []
+
+
 def test_a_turn_is_recalled_and_neither_it_nor_a_key_reaches_a_log(hub):
     with hub.client("ann") as ann:
         assert_stored_once(ann, retain(ann, 214))

@@ -83,6 +83,8 @@ def assert_stored_once(client, jobs):
     assert {
         len(client.get(f"/api/v1/memories/{memory['id']}").json()["sources"]) for memory in memories
     } == {1}
+    changes = client.get("/api/v1/changes").json()["results"]
+    assert sorted(change["content"] for change in changes) == sorted(map(statement, jobs))
 
 
 def recalled(client, query="Which is my locker?"):

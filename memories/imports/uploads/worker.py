@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memories import limits, locks
 from memories.access import Caller
-from memories.errors import RefusedError
+from memories.errors import RefusedError, naming_a_full_disk
 from memories.imports import intake
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import Hints
@@ -56,7 +56,7 @@ def drop_old_files() -> None:
 def _attempt(job: Import) -> None:
     try:
         _begin(job)
-        with courtesy.giving_way():
+        with courtesy.giving_way(), naming_a_full_disk():
             _read(job)
     except (OperationalError, InterfaceError):
         raise  # The database is away. The sweep brings this import back.

@@ -56,11 +56,8 @@ class Command(BaseCommand):
             if warning := fitting.fit_to_pool(only):
                 self.stderr.write(warning)
             if only != "web":
+                stack.callback(start_schedule(supervisor).stop)
                 start_worker(supervisor)
-                # Not the worker's `--beat`, a child of its own whose death nobody would notice.
-                schedule = Service(celery.app)
-                supervisor.start_thread("schedule", schedule.start)
-                stack.callback(schedule.stop)
             if listener:
                 address = start_web(supervisor, listener)
                 (settings.DATA_DIR / "address").write_text(address)  # For `connect`.
@@ -131,6 +128,17 @@ def fetch_models() -> None:
         with suppress(psutil.NoSuchProcess):
             fetching.kill()
         raise
+
+
+def start_schedule(supervisor: Supervisor) -> Service:
+    """Not the worker's `--beat`, a child of its own whose death nobody would notice."""
+    # The first message makes the Postgres broker's tables, which two processes can't do at once.
+    # If a broker is away, the worker says so.
+    with suppress(Exception), celery.app.connection_for_write() as broker:
+        celery.app.send_task("memories.tasks.sweep", connection=broker)
+    schedule = Service(celery.app)
+    supervisor.start_thread("schedule", schedule.start)
+    return schedule
 
 
 def start_worker(supervisor: Supervisor) -> None:
