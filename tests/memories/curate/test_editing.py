@@ -74,7 +74,7 @@ def test_no_more_can_be_pinned_than_are_always_recalled(owner, memory, monkeypat
     monkeypatch.setattr(limits, "PINNED", 1)
     keep(owner, "I am allergic to sesame.", pinned=True)
     assert (
-        "Up to 1"
+        "There is room for no more."
         in owner.call("patch", f"memories/{memory.pk}", {"pinned": True}, 400)["error"]["message"]
     )
     owner.call("post", "memories/bulk", {"action": "pin", "ids": [memory.pk]}, 400)

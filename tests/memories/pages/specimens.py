@@ -118,7 +118,7 @@ class Specimens:
         return self.keeper.call("post", "memories/merge", {"ids": parts})["id"]
 
     def _suggestions(self):
-        """Of the reader's: one that waits, and one for each decision."""
+        """Of the reader's: one that waits, one for each decision, one deleted and one erased."""
         for layer, route in ((Layer.PUBLIC, "suggest"), (Layer.TEAM, "share")):
             entry = self.add(layer)
             decisions = {"approve": {}, "reject": {"reason": "No."}, "merge": {"into": entry.pk}}
@@ -126,6 +126,8 @@ class Specimens:
             for decision, body in decisions.items():
                 candidate = self._send(route)
                 self.moderator.call("post", f"moderation/candidates/{candidate}/{decision}", body)
+            self.moderator.call("delete", f"memories/{self._send(route)}")
+            self.moderator.call("post", "forget", {"memory_ids": [self._send(route)]})
 
     def _send(self, route):
         own = self.add(Layer.PERSONAL, self.reader)
