@@ -322,3 +322,10 @@ def test_erasing_words_that_release_1_took_for_a_repeat_reaches_that_source(mira
     [reworded] = keep(mira, "I have a sesame allergy")
     mira.call("post", "forget", {"memory_ids": [reworded.pk]})
     assert "I have a sesame allergy" not in everything()
+
+
+def test_a_merge_of_release_1_says_into_what():
+    parts = Memory.objects.exclude(merged_into=None)
+    assert parts
+    for part in parts:
+        assert part.revisions.filter(action="merged")[0].merged_into.memory == part.merged_into

@@ -10,7 +10,8 @@ from django.utils.html import strip_tags
 
 from memories.curate import upkeep
 from memories.models import AuditEntry, Review, Revision
-from memoryhub.accounts.models import User
+from memoryhub.accounts.models import Identity, User
+from memoryhub.accounts.oidc import joining
 from memoryhub.accounts.removal import delete_person
 from policies.models import default_profile
 from tests.support import documents, dump
@@ -68,6 +69,18 @@ def test_what_a_deleted_admin_did_stays_in_the_admins_log(admin, owner):
     assert not User.objects.filter(username="leaver").exists()
     assert f"{GONE} Changed password." in read(admin, f"{account}/history/")
     assert LogEntry.objects.count() == 2
+
+
+def test_joining_two_accounts_keeps_the_acts_of_both_and_what_admins_did_to_them(
+    admin, moderator, guest
+):
+    moderator.add(FLOAT, "public")
+    password = dict.fromkeys(["password1", "password2"], "a long new phrase")
+    reset = f"/admin/accounts/user/{moderator.user.pk}/password/"
+    admin.browser.post(reset, password | {"usable_password": "true"})
+    joining.join(Identity(person=moderator.user), guest.user)
+    assert trail(admin, "actor") == [("guest",)]
+    assert "Changed password." in read(admin, f"/admin/accounts/user/{guest.user.pk}/history/")
 
 
 def test_only_what_memoryhub_did_is_put_down_to_it(admin, client, service_key):

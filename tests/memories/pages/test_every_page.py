@@ -21,6 +21,7 @@ from memories.models import (
     Evidence,
     Import,
     Link,
+    LostSuggestion,
     Memory,
     Progress,
     Review,
@@ -28,7 +29,7 @@ from memories.models import (
     Status,
 )
 from memories.pages.public import STATUSES
-from memoryhub.accounts.models import User
+from memoryhub.accounts.models import DELETED, User
 from policies.models import DEFAULTS, Layer, PolicyChange, PolicyProfile
 from tests.memories.pages.specimens import Specimens
 from tests.support import site
@@ -375,8 +376,9 @@ def test_the_specimens_are_of_every_kind(world):
     assert found(Import.objects.filter(format=""), "status") == every(["reading", "failed"])
     assert found(PolicyProfile.objects, "layer", "is_default") == every(Layer, [True, False])
     assert Memory.objects.filter(status__in=LIVE, revisions__actor=None).exists()
-    assert AuditEntry.objects.filter(actor=None, memory=None).exists()
-    assert PolicyChange.objects.filter(actor=None).exists()
+    assert AuditEntry.objects.filter(actor__username=DELETED, memory=None).exists()
+    assert PolicyChange.objects.filter(actor__username=DELETED).exists()
+    assert LostSuggestion.objects.exists()
 
 
 def test_a_preview_of_recall_shows_every_kind_of_match(world):
@@ -398,7 +400,6 @@ def test_a_preview_of_each_profile_shows_what_would_change(world):
     ("model", "action"),
     [
         ("memories/memory", "reject"),
-        ("memories/memory", "merge"),
         ("memories/memory", "delete_selected"),
         ("memories/link", "delete_selected"),
         ("memories/namespace", "wipe"),
