@@ -15,8 +15,9 @@ from django.views.decorators.http import require_POST
 
 from memories.access import Caller
 from memories.curate import llm_trial, overview
-from memories.extraction import client, endpoints, record
+from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
+from memories.extraction.llm import record
 from memories.models import Endpoint, Memory
 from memories.pages import repeats
 from memoryhub.accounts.models import User

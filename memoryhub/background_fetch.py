@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from memories.language import models_are_fetched
+from memories.language.loading import models_are_fetched
 from memoryhub.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)

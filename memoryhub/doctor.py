@@ -14,7 +14,8 @@ from memories import metrics
 from memories.errors import RefusedError, UnavailableError
 from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
-from memories.language import embedder, entailment, models_suffice
+from memories.language import embedder, entailment
+from memories.language.loading import models_suffice
 from memories.models import Progress, Source
 from memories.search import reembed
 from memoryhub import celery

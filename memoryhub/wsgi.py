@@ -3,7 +3,7 @@ import os
 
 from django.core.wsgi import get_wsgi_application
 
-from memories.language import load_for_requests, load_models, models_are_fetched
+from memories.language.loading import load_for_requests, load_models, models_are_fetched
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryhub.settings")
 gc.disable()  # What is loaded here stays, so looking for garbage in it would only take time.

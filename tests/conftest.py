@@ -4,8 +4,8 @@ from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.db import connection, connections
 
-from memories import language
 from memories.curate import groups
+from memories.language import loading
 from memories.recall import usage
 from memoryhub.accounts.models import Key, Service
 from memoryhub.postgres.cluster import Cluster
@@ -38,8 +38,8 @@ def django_db_modify_db_settings():
 @pytest.fixture(scope="session", autouse=True)
 def recall_has_its_own_model():
     """With an empty cache, the other embedder would stand in for it."""
-    if not language.models_are_fetched():
-        language.fetch_for_recall()
+    if not loading.models_are_fetched():
+        loading.fetch_for_recall()
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-from memories.extraction.prompt import INSTRUCTIONS as PROMPT
+from memories.extraction.llm.prompt import INSTRUCTIONS as PROMPT
 
 __all__ = ["EARLIER_CHARS", "PROMPT", "SEARCHED_SENTENCES"]
 

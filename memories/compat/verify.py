@@ -1,7 +1,7 @@
 import regex
 
-from memories.extraction.grounding import RELATED_SIMILARITY
-from memories.extraction.invention import DATE
+from memories.extraction.verify.grounding import RELATED_SIMILARITY
+from memories.extraction.verify.invention import DATE
 
 __all__ = ["CLOSE_SIMILARITY", "DATE", "MONTH", "PERSONAL", "RELATED_SIMILARITY", "TRIVIA_CHANCE"]
 

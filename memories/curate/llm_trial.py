@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from memories import jobs
 from memories.access import Caller
-from memories.extraction import endpoints, record, trial, verdict
+from memories.extraction import endpoints, trial
 from memories.extraction.endpoints import Connection
+from memories.extraction.llm import record
+from memories.extraction.trial import verdict
 from memories.models import TrackRecord
 
 CHATS = 30

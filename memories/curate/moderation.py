@@ -20,7 +20,8 @@ from memories.errors import (
     RefusedError,
     UnavailableError,
 )
-from memories.language import embedder, patience
+from memories.language import embedder
+from memories.language.runtime import patience
 from memories.models import (
     ACCEPTED,
     AuditEntry,

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from memories.access import Caller
 from memories.curate import editing
 from memories.errors import UnavailableError
-from memories.language import directions
+from memories.language.instructions import directions
 from memories.models import Memory, Status
 from memories.search import finding
 from policies.models import INSTRUCTION

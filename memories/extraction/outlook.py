@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from django.db.models import TextChoices
 
-from memories.extraction import endpoints, record
+from memories.extraction import endpoints
 from memories.extraction.endpoints import Connection
 from memories.extraction.findings import ExtractionError
+from memories.extraction.llm import record
 from memories.models import Namespace, SiteSettings, Source
 
 # Seconds a message. A hosted model takes a few, and a small one on two cores about ten.

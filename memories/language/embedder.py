@@ -16,10 +16,11 @@ import numpy as np
 from django.conf import settings
 from tokenizers import Tokenizer
 
-from memories.language import blend, disk_cache, speaker
-from memories.language.arrival import Arrival
-from memories.language.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
-from memories.language.onnx_model import OnnxModel, fetched, folder_of
+from memories.language import disk_cache, speaker
+from memories.language.runtime import blend
+from memories.language.runtime.arrival import Arrival
+from memories.language.runtime.embeddings_endpoint import EmbeddingsEndpoint, ModelChangedError
+from memories.language.runtime.onnx_model import OnnxModel, fetched, folder_of
 from memories.language.vectors import Vector, unit
 
 READ_CHARS = 2_000  # More than the models read, and it spares tokenizing the rest.
@@ -172,7 +173,7 @@ def _align(name: str, folder: Path) -> None:
 
 
 def _export(name: str, folder: Path) -> None:
-    from memories.language.export import export_embedder
+    from memories.language.runtime.export import export_embedder
 
     export_embedder(name, folder)
 

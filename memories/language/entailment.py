@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.conf import settings
 
 from memories.language import speaker
-from memories.language.onnx_model import OnnxModel, fetched
+from memories.language.runtime.onnx_model import OnnxModel, fetched
 
 READ_CHARS = 500
 
@@ -48,6 +48,6 @@ def _load(name: str) -> OnnxModel:
 
 
 def _export(name: str, folder: Path) -> None:
-    from memories.language.export import export_entailment
+    from memories.language.runtime.export import export_entailment
 
     export_entailment(name, folder)

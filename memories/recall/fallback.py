@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from memories import metrics
 from memories.errors import UnavailableError
-from memories.language import embedder, patience
+from memories.language import embedder
+from memories.language.runtime import patience
 from memories.models import Namespace
 from memories.recall.query import Query
 from memories.search import spaces, survey

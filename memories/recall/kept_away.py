@@ -7,7 +7,8 @@ from functools import partial
 
 from django.db.models import Q
 
-from memories.language import messages, periods
+from memories.language import messages
+from memories.language.times import periods
 from memories.models import Memory, Namespace, SiteSettings, Status
 from memories.models.memory import ACCEPTED
 from memories.recall import fallback, ranking

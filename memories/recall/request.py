@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from memories.language import messages, past, periods
+from memories.language import messages
+from memories.language.times import past, periods
 from memories.recall.query import Query
 from memories.search.spaces import Space
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 
-from memories.language import periods
-from memories.language.days import Period
+from memories.language.times import periods
+from memories.language.times.days import Period
 from memories.models import Memory, Status
 from memories.recall import ranking
 from memories.recall.match import Match, Timely

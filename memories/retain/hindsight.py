@@ -8,9 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from memories.extraction import dates, grounding
+from memories.extraction import dates
 from memories.extraction.findings import Findings
 from memories.extraction.turn import Turn
+from memories.extraction.verify import grounding
 from memories.language import embedder, entailment, sentences
 from memories.language.topics import Topics
 from memories.models import LIVE, Channel, Memory, Source, Status, Withdrawal

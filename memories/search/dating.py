@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from memories.language import events
-from memories.language.days import Period
-from memories.language.events import Event
+from memories.language.times import events
+from memories.language.times.days import Period
+from memories.language.times.events import Event
 from memories.models import Memory
 
 FIELDS = ("event_from", "event_until", "event_yearly")

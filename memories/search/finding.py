@@ -12,7 +12,7 @@ from uuid import UUID
 import numpy as np
 
 from memories import limits
-from memories.language.days import Period
+from memories.language.times.days import Period
 from memories.language.vectors import Vector
 from memories.models import Memory, Namespace, Status, rows
 from memories.models.llm import TRUSTS

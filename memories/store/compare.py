@@ -6,15 +6,8 @@ from dataclasses import replace
 
 import regex
 
-from memories.language import (
-    contrast,
-    details,
-    entailment,
-    sentences,
-    speaker,
-    tense,
-    words,
-)
+from memories.language import entailment, sentences, speaker, words
+from memories.language.comparing import contrast, details, tense
 from memories.models import Memory, Status
 from memories.search import sections
 from memories.store import instructions

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, RefusedError
-from memories.language import choices, time_limits
+from memories.language.instructions import choices, time_limits
 from memories.models import Channel, Memory, Namespace, Source, Status
 from memories.store.candidate import Candidate
 from policies.models import INSTRUCTION

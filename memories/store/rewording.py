@@ -11,7 +11,8 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from memories.language import contrast, speaker, words
+from memories.language import speaker, words
+from memories.language.comparing import contrast
 from memories.models import LIVE, Evidence, Memory, Revision, Source, Status
 from memories.search import indexing
 from memories.store import conflicts, history, lifecycle, moves

@@ -9,10 +9,11 @@ from celery.signals import worker_shutting_down
 from django.conf import settings
 from django.db.models import QuerySet
 
-from memories import aliases, language
+from memories import aliases
 from memories.curate import llm_trial, upkeep
 from memories.imports import running
 from memories.imports.uploads import worker
+from memories.language import loading
 from memories.retain import processing
 from memories.search import reembed, vector_index
 from memories.tasks import lanes
@@ -58,7 +59,7 @@ def sweep() -> None:
 
 @shared_task
 def maintain_search() -> None:
-    language.embed_examples()
+    loading.embed_examples()
     reembed.catch_up()
     vector_index.maintain()
 

@@ -9,7 +9,7 @@ from django.utils.dateformat import format as format_date
 
 from memories.access import Caller, Right
 from memories.curate import changes, moderation, review, teams
-from memories.language import days
+from memories.language.times import days
 from memories.models import Memory, Namespace, Status
 from policies.models import Layer
 

@@ -20,7 +20,8 @@ from memories.errors import RefusedError
 from memories.imports import recognising
 from memories.imports.entry import Hints
 from memories.imports.markdown import sectioning
-from memories.language import messages, periods, secrets
+from memories.language import messages, secrets
+from memories.language.times import periods
 
 SHORT, LONG = 2_000, 20_000
 # Below this, at LONG, a ratio is the clock's noise, and nobody would wait.

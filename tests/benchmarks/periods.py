@@ -20,8 +20,8 @@ def score(rows):
 
     Of the others: is nothing read?
     """
-    from memories.language.days import Period
-    from memories.language.periods import asked_about
+    from memories.language.times.days import Period
+    from memories.language.times.periods import asked_about
 
     exact, covered, silent = [], [], []
     for row in rows:

@@ -13,7 +13,7 @@ import pytest
 from django.conf import settings
 from packaging.requirements import Requirement
 
-from memories.language import load_models
+from memories.language.loading import load_models
 from memoryhub.environment import IS_ROOT
 from memoryhub.openwebui.plugin import ACTION
 from memoryhub.postgres.programs import find_programs

@@ -5,8 +5,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
-from memories import language
-from memories.language import embedder
+from memories.language import embedder, loading
 from memories.models import Memory
 from memories.search import reembed
 from memoryhub import doctor
@@ -39,8 +38,8 @@ def assert_recalls(person):
 
 
 def test_recall_works_at_every_stage(mira, download):  # noqa: F811
-    assert language.models_suffice()
-    assert not language.models_are_fetched()
+    assert loading.models_suffice()
+    assert not loading.models_are_fetched()
     assert_recalls(mira)
     assert mira.add("I am allergic to cashews")["outcome"] == "stored"
 
@@ -50,7 +49,7 @@ def test_recall_works_at_every_stage(mira, download):  # noqa: F811
     assert_recalls(mira)
 
     download()
-    assert language.models_are_fetched()
+    assert loading.models_are_fetched()
     embedder.recall_arrival().wait()
     assert reembed.outdated().count() == Memory.objects.count()
     assert_recalls(mira)

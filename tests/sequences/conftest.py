@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from memories.curate import groups
-from memories.language.onnx_model import OnnxModel
+from memories.language.runtime.onnx_model import OnnxModel
 from memories.models import SiteSettings
 from tests.sequences import invariants
 from tests.sequences.model import TEAM_ID

@@ -2,7 +2,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memories.language import blend, embedder, entailment, onnx_model
+from memories.language import embedder, entailment
+from memories.language.runtime import blend, onnx_model
 from memoryhub.postgres.programs import find_programs
 
 

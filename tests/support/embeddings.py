@@ -7,7 +7,7 @@ from unittest import mock
 
 from django.test import override_settings
 
-from memories.language import patience
+from memories.language.runtime import patience
 from memories.outside.lines import Line
 from tests.support.llm import Raw, Trickle
 

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 
 from memories.extraction.explicit.asks import Ask, Form
-from memories.language import cues, details, entailment, people, sentences, speaker, tense, words
+from memories.language import cues, entailment, people, sentences, speaker, words
+from memories.language.comparing import details, tense
 
 ENTAILED = 0.8
 SAME_START = 5  # Letters that "allergy" and "allergic" must share.

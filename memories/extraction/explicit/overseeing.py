@@ -9,7 +9,8 @@ from memories.extraction.explicit.forgetting import is_set_aside
 from memories.extraction.explicit.naming import Match
 from memories.extraction.findings import Findings, Retirement
 from memories.extraction.turn import Turn
-from memories.language import details, sentences, words
+from memories.language import sentences, words
+from memories.language.comparing import details
 from memories.store.candidate import Candidate
 
 

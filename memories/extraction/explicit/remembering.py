@@ -8,7 +8,8 @@ from memories.extraction.explicit.asks import Ask
 from memories.extraction.findings import Findings
 from memories.extraction.pasted import GAP
 from memories.extraction.turn import Turn
-from memories.language import details, sentences, words
+from memories.language import sentences, words
+from memories.language.comparing import details
 from memories.models import Status
 from memories.store.candidate import Candidate
 

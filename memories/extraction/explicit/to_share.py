@@ -12,7 +12,7 @@ from memories.extraction.pasted import CODE_OR_REPLY, GAP, QUOTATION, prose_sent
 from memories.extraction.turn import Turn
 from memories.language import sentences, sharing, words
 from memories.language.sharing import Request
-from memories.language.team_names import Names
+from memories.language.sharing.team_names import Names
 
 # Of a long message, a request stands near one end.
 FIRST_SENTENCES = 20

@@ -8,7 +8,8 @@ from memories import limits
 from memories.errors import UnavailableError
 from memories.imports.notes import headings
 from memories.imports.notes.noting import Note
-from memories.language import directions, lessons
+from memories.language import lessons
+from memories.language.instructions import directions
 from policies.models import INSTRUCTION
 
 MOST_READ = 300  # Each is embedded while the person waits for the preview.

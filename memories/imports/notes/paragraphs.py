@@ -3,7 +3,8 @@
 import regex
 
 from memories.imports.markdown import cutting
-from memories.language import directions, people, sentences
+from memories.language import people, sentences
+from memories.language.instructions import directions
 
 WHOLE_CHARS = 200  # A longer text matches a question about any one of its facts too weakly.
 JOINED_CHARS = 320

@@ -13,7 +13,7 @@ from django.conf import settings
 from memories import limits
 from memories.errors import RefusedError
 from memories.extraction.calling.options import MAX_TOKENS
-from memories.extraction.prompt import FIXED_TOKENS
+from memories.extraction.llm.prompt import FIXED_TOKENS
 from memories.imports.chats.shape import Chat, Said
 from memories.imports.dates import Dates
 from memories.imports.entry import Entry, require_one_owner, require_owner

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 
-from memories.language import disk_cache, embedder, patience, speaker
+from memories.language import disk_cache, embedder, speaker
+from memories.language.runtime import patience
 from memories.language.vectors import Vector
 from memories.language.word_lists import lines_of
 

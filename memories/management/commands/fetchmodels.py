@@ -5,14 +5,9 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from memories.errors import UnavailableError
-from memories.language import (
-    embedder,
-    entailment,
-    fetch_for_recall,
-    load_models,
-    models_are_fetched,
-    onnx_model,
-)
+from memories.language import embedder, entailment
+from memories.language.loading import fetch_for_recall, load_models, models_are_fetched
+from memories.language.runtime import onnx_model
 
 
 class Command(BaseCommand):

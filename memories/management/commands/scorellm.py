@@ -7,8 +7,9 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from pydantic import ValidationError
 from tqdm import tqdm
 
-from memories.extraction import client, endpoints, trial, verdict
+from memories.extraction import client, endpoints, trial
 from memories.extraction.findings import ExtractionError
+from memories.extraction.trial import verdict
 from memories.models import Status
 
 

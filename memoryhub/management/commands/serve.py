@@ -14,7 +14,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection, transaction
 
 from memories import limits
-from memories.language import models_suffice
+from memories.language.loading import models_suffice
 from memories.models import Namespace
 from memoryhub import celery, environment, metrics
 from memoryhub.accounts.models import User

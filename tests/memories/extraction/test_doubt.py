@@ -2,7 +2,8 @@
 
 import pytest
 
-from memories.extraction import endpoints, record
+from memories.extraction import endpoints
+from memories.extraction.llm import record
 from memories.models import Review, TrackRecord
 from tests.support.llm import fact, facts
 

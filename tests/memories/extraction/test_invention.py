@@ -1,6 +1,6 @@
 import pytest
 
-from memories.extraction import invention
+from memories.extraction.verify import invention
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from memories.extraction import fitting, prompt
 from memories.extraction.calling.options import MAX_TOKENS
+from memories.extraction.llm import fitting, prompt
 from memories.models import Namespace, SiteSettings
 
 FILLER = "The committee then reviewed the quarterly figures and noted them. "

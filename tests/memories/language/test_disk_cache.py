@@ -6,7 +6,8 @@ import sys
 import pytest
 import regex
 
-from memories.language import disk_cache, examples, patterns, sharing_shapes
+from memories.language import disk_cache, examples
+from memories.language.sharing import patterns, shapes
 
 
 def test_what_failed_halfway_is_made_again(tmp_path):
@@ -43,9 +44,9 @@ def test_the_next_process_compiles_no_pattern_again(tmp_path, settings, monkeypa
 
 
 def test_every_process_spells_the_shapes_of_a_request_alike():
-    script = f"from {sharing_shapes.__name__} import *; print(ascii(grammars()[0].roles['what']))"
+    script = f"from {shapes.__name__} import *; print(ascii(grammars()[0].roles['what']))"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert run.stdout.strip() == ascii(sharing_shapes.grammars()[0].roles["what"])
+    assert run.stdout.strip() == ascii(shapes.grammars()[0].roles["what"])
 
 
 def test_a_file_of_patterns_can_run_nothing_else(tmp_path, settings):

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memories.language import events, periods
+from memories.language.times import events, periods
 from tests.memories.language.test_periods import rows, spelt
 
 TODAY = date(2026, 12, 16)  # A Wednesday.

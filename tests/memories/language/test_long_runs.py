@@ -3,10 +3,13 @@
 import pytest
 
 from memories.agents import blocks
-from memories.extraction import discussed, instructions
+from memories.extraction import instructions
 from memories.extraction.explicit import to_share
+from memories.extraction.instructions import discussed
 from memories.imports.readers import chatgpt_traces, conversation
-from memories.language import codes, details, directions, messages, secrets, sentences
+from memories.language import codes, messages, secrets, sentences
+from memories.language.comparing import details
+from memories.language.instructions import directions
 
 LONG = 400_000
 GIVE_UP_SECONDS = 120  # It only keeps a broken test from hanging.

@@ -1,6 +1,6 @@
 import pytest
 
-from memories.language import past
+from memories.language.times import past
 from tests.memories.language.test_periods import rows
 
 ABOUT_THE_PAST = """where did I live in 2020? | where did i work last year | where was I living 5

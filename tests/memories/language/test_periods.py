@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memories.language import events, past, periods, time_words
+from memories.language.times import events, past, periods, time_words
 
 TODAY = date(2026, 6, 17)  # A Wednesday.
 

@@ -1,7 +1,8 @@
 from django.conf import settings
 from tokenizers import Tokenizer
 
-from memories.language import blend, embedder, onnx_model, tokenizing
+from memories.language import embedder
+from memories.language.runtime import blend, onnx_model, tokenizing
 
 TEXTS = [
     "Kedimin adı Pamuk",

@@ -13,10 +13,11 @@ from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
 
-from memories import language, limits
+from memories import limits
 from memories.errors import UnavailableError
 from memories.imports import running
-from memories.language import embedder, embeddings_endpoint, examples, words
+from memories.language import embedder, examples, loading, words
+from memories.language.runtime import embeddings_endpoint
 from memories.models import Memory, Namespace
 from memories.retain import processing
 from memories.search import reembed, vector_index
@@ -283,7 +284,7 @@ def test_a_turn_outlasts_an_outage_but_not_a_long_one(endpoint, owner):
 
 def test_once_the_worker_has_started_a_recall_embeds_only_its_message(endpoint, owner):
     owner.add(FACTS[0])
-    language.embed_examples()
+    loading.embed_examples()
     endpoint.requests.clear()
     owner.recall("Which ferry?")
     assert [request.body["input"] for request in endpoint.requests] == [["Which ferry?"]]

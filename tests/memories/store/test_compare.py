@@ -2,7 +2,8 @@
 
 import pytest
 
-from memories.language import contrast, speaker
+from memories.language import speaker
+from memories.language.comparing import contrast
 from memories.store import gate
 from memories.store.candidate import Candidate
 from tests.support.curation import questions

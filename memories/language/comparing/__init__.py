@@ -1,0 +1,1 @@
+"""Differences between two statements that the models overlook."""

@@ -1,0 +1,1 @@
+"""Reads what a person says about how they want to be answered."""

@@ -1,0 +1,1 @@
+"""What `embedder` and `entailment` run on: local ONNX models, or an endpoint."""
