@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Max, Q, QuerySet
 
 from memories import locks
-from memories.language import embedder
+from memories.language import embedder, loading
 from memories.models import Memory
 from memories.search import indexing, vector_index
 
@@ -71,4 +71,5 @@ def catch_up() -> int:
     with locks.if_free("reembed") as taken:
         if not taken:
             return 0
+        loading.embed_examples()
         return sum(batches())

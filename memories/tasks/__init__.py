@@ -13,7 +13,6 @@ from memories import aliases
 from memories.curate import llm_trial, upkeep
 from memories.imports import running
 from memories.imports.uploads import worker
-from memories.language import loading
 from memories.retain import processing
 from memories.search import reembed, vector_index
 from memories.tasks import lanes
@@ -59,7 +58,6 @@ def sweep() -> None:
 
 @shared_task
 def maintain_search() -> None:
-    loading.embed_examples()
     reembed.catch_up()
     vector_index.maintain()
 

@@ -1,10 +1,14 @@
 """An admin's session with Open WebUI's REST API."""
 
+from functools import partial
 from typing import Any, Self
 
 import httpx2
 
 from memories.errors import RefusedError
+from memories.outside.lines import Line, NoAnswerError
+
+LINE = Line(seats=2, usual_seconds=1)  # For the check that the admin's overview asks for.
 
 
 class OpenWebUIError(RefusedError):
@@ -93,8 +97,11 @@ class Session:
         headers = {}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
+        send = partial(httpx2.request, method, url, json=body, headers=headers)
         try:
-            return httpx2.request(method, url, json=body, headers=headers, timeout=self.seconds)
+            return LINE.call(partial(send, timeout=self.seconds), self.seconds)
+        except NoAnswerError:
+            raise OpenWebUIError(f"Open WebUI at {self.url} does not answer in time.") from None
         except httpx2.TransportError as error:
             raise OpenWebUIError(f"Can't reach Open WebUI at {self.url}: {error}") from None
 

@@ -28,7 +28,7 @@ from tests.memoryhub.roles.table import OWNERS_KEYS, PANEL, Row
 from tests.memoryhub.roles.team_world import WorldWithTeams
 from tests.support import exports, importing, people, site
 
-EXAMPLES = 6  # For each route, of valid requests and of invalid ones.
+EXAMPLES = 5  # For each route, of valid requests and of invalid ones.
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,

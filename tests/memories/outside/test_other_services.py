@@ -1,13 +1,18 @@
-"""The sign-in provider, the name server and the broker, when they never answer."""
+"""The sign-in provider, Open WebUI, the name server and the broker, when they never answer."""
 
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler
 
+import httpx2
+import pytest
+
 from memories import jobs
 from memories.extraction import endpoints
 from memories.outside.lines import Line
+from memories.outside.middleware import mark_requests
 from memoryhub.accounts.oidc import provider
+from memoryhub.openwebui import session
 from tests.support.loopback import LoopbackServer
 
 
@@ -27,6 +32,14 @@ def test_a_provider_that_trickles_gets_a_page(db, client, settings, released, mo
         assert client.get("/oidc/callback?code=1&state=1").status_code == 503
         released.set()
     assert "A sign-in failed" in caplog.text
+
+
+def test_a_request_gives_up_on_open_webui(released, monkeypatch):
+    monkeypatch.setattr(httpx2, "request", lambda *call, **options: released.wait())
+    monkeypatch.setattr(session, "LINE", Line(seats=1, usual_seconds=0))
+    check = mark_requests(lambda request: session.Session("http://chat.test", seconds=0).version())
+    with pytest.raises(session.OpenWebUIError, match="does not answer in time"):
+        check(None)
 
 
 def test_saving_an_llm_does_not_wait_for_a_silent_name_server(owner, released, monkeypatch):

@@ -16,7 +16,7 @@ from django.utils import timezone
 from memories import limits
 from memories.errors import UnavailableError
 from memories.imports import running
-from memories.language import embedder, examples, loading, words
+from memories.language import embedder, examples, words
 from memories.language.runtime import embeddings_endpoint
 from memories.models import Memory, Namespace
 from memories.retain import processing
@@ -284,7 +284,7 @@ def test_a_turn_outlasts_an_outage_but_not_a_long_one(endpoint, owner):
 
 def test_once_the_worker_has_started_a_recall_embeds_only_its_message(endpoint, owner):
     owner.add(FACTS[0])
-    loading.embed_examples()
+    reembed.catch_up()
     endpoint.requests.clear()
     owner.recall("Which ferry?")
     assert [request.body["input"] for request in endpoint.requests] == [["Which ferry?"]]
