@@ -30,6 +30,7 @@ def waits(hub, llm, people=PEOPLE):
         llm.default = slow_echo
         imports = {client: import_chats(client, *range(100, 100 + TURNS)) for client in importers}
         wait_for(lambda: all(_is_queued(*started) for started in imports.items()), 600)
+        wait_for(lambda: len(llm.requests) >= 2 * people, 600)  # Until a backlog has built up.
         found = {"someone else": 0, "an importer": 0}
         for number in range(1, SAMPLES + 1):
             for who, client in zip(found, (bystander, importers[-number]), strict=True):
