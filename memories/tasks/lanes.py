@@ -16,12 +16,17 @@ class Lane:
         self.width = width
         self._step = step
         self._line: dict[int, None] = {}  # A set that keeps its order.
+        # Those that a thread is on, and whether a message has come for them meanwhile.
+        self._called_again: dict[int, bool] = {}
         self._threads = 0
         self._changing = threading.Lock()
 
     def serve(self, namespace_id: int) -> None:
         """Puts it in line. Unless the lane is full, this thread then works until none is left."""
         with self._changing:
+            if namespace_id in self._called_again:
+                self._called_again[namespace_id] = True
+                return
             self._line[namespace_id] = None
             if self._threads >= self.width:
                 return
@@ -31,10 +36,11 @@ class Lane:
                 has_more = self._step(served)
             except BaseException:
                 with self._changing:
+                    del self._called_again[served]
                     self._threads -= 1  # The sweep sends another.
                 raise
-            if has_more:
-                with self._changing:
+            with self._changing:
+                if self._called_again.pop(served) or has_more:
                     self._line[served] = None
 
     def _next_or_leave(self) -> int | None:
@@ -45,4 +51,5 @@ class Lane:
                 return None
             first = next(iter(self._line))
             del self._line[first]
+            self._called_again[first] = False
             return first

@@ -11,7 +11,7 @@ def test_people_take_turns_and_a_repeated_message_gains_no_place():
 
     def step(person):
         if not served:
-            for newcomer in (2, 3, 3, 2):
+            for newcomer in (1, 2, 3, 3, 2):
                 lane.serve(newcomer)
         served.append(person)
         left[person] -= 1
@@ -20,6 +20,20 @@ def test_people_take_turns_and_a_repeated_message_gains_no_place():
     lane = lanes.Lane(1, step)
     lane.serve(1)
     assert served == [1, 2, 3, 1, 3, 1]
+
+
+def test_a_message_that_comes_during_the_last_step_is_not_lost():
+    served = []
+
+    def step(person):
+        served.append(person)
+        if len(served) == 1:
+            lane.serve(person)
+        return False
+
+    lane = lanes.Lane(2, step)
+    lane.serve(1)
+    assert served == [1, 1]
 
 
 def test_a_full_lane_takes_no_further_thread():
