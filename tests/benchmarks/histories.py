@@ -75,12 +75,14 @@ def chatted(person, size):
 
 
 def unread(person, size):
-    """Turns of imported chats that wait for an LLM, and say other things."""
+    """Turns of imported chats that say other things. Paused, so that later work leaves them."""
+    job = Import.objects.create(namespace=person.namespace, format="chats", status="paused")
     Source.objects.bulk_create(
         Source(
             namespace=person.namespace,
             external_id=uuid.uuid4().hex,
             channel="import",
+            imported_by=job,
             chat_id=str(number // TENTH),
             messages=[{"role": "user", "content": text.replace("euros", "pounds")}],
         )

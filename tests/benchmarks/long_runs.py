@@ -42,18 +42,20 @@ def run_of(unit, size):
 
 
 def seconds(read, text):
-    started = time.process_time()
+    started = time.thread_time()
     with suppress(RefusedError):
         read(text)
-    return time.process_time() - started
+    return time.thread_time() - started
 
 
 def ratios(name, read, units):
     """For the runs that take a noticeable time: the ratio, the seconds, and what it was."""
     for unit in units:
         short, long = run_of(unit, SHORT), run_of(unit, LONG)
-        if seconds(read, long) > NOTICED_SECONDS:
-            small, large = (min(seconds(read, text) for _ in range(2)) for text in (short, long))
+        large = seconds(read, long)
+        if large > NOTICED_SECONDS:
+            small = seconds(read, short)
+            large = min(large, seconds(read, long))  # The first may have loaded a model.
             yield large / small, large, f"{name}, {unit!r}"
 
 
