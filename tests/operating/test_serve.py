@@ -35,6 +35,10 @@ def test_only_the_web_server_listens_and_only_on_loopback(hub):
     }
 
 
+def test_it_writes_nothing_into_the_folder_that_it_was_started_in(hub):
+    assert set(hub.folder.iterdir()) == {hub.data_dir, hub.log}
+
+
 def test_the_worker_has_no_child_that_could_die_unnoticed(hub):
     [worker] = hub.processes("celery")
     assert worker.children() == []

@@ -136,7 +136,7 @@ def start_schedule(supervisor: Supervisor) -> Service:
     # If a broker is away, the worker says so.
     with suppress(Exception), celery.app.connection_for_write() as broker:
         celery.app.send_task("memories.tasks.sweep", connection=broker)
-    schedule = Service(celery.app)
+    schedule = Service(celery.app, scheduler_cls=settings.CELERY_BEAT_SCHEDULER)
     supervisor.start_thread("schedule", schedule.start)
     return schedule
 
