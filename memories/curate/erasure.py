@@ -11,7 +11,6 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from memories.curate import documents
 from memories.language import needles
 from memories.models import (
-    ACCEPTED,
     UNFINISHED,
     Change,
     Channel,
@@ -28,7 +27,7 @@ from memories.models import (
     Source,
 )
 from memories.search import indexing
-from memories.store import ancestry, conflicts, returning, rewording, seconding
+from memories.store import ancestry, conflicts, history, returning, rewording, seconding
 from policies.models import Layer
 
 # A file is one source for all its memories, so the time tells the occasions apart.
@@ -213,7 +212,7 @@ def _stop_their_turns(doomed: set[UUID]) -> None:
 def take_back(memories: QuerySet[Memory]) -> list[UUID]:
     """Erases those that are unapproved suggestions. Returns any that someone else stands by."""
     shared = memories.filter(namespace__layer__in=[Layer.PUBLIC, Layer.TEAM])
-    unapproved = shared.exclude(revisions__status__in=ACCEPTED)
+    unapproved = shared.exclude(history.was_approved())
     if not unapproved.exists():
         return []
     for namespace in Namespace.objects.filter(pk__in=unapproved.values("namespace")).order_by("pk"):

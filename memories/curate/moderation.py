@@ -23,7 +23,6 @@ from memories.errors import (
 from memories.language import embedder
 from memories.language.runtime import patience
 from memories.models import (
-    ACCEPTED,
     AuditEntry,
     Channel,
     Link,
@@ -43,6 +42,7 @@ NEAREST = 3
 NEAR_ENOUGH = 0.3
 NOTE_CHARS = 1000
 LISTED = (Status.PENDING, Status.ACTIVE, Status.REJECTED)
+DECISIONS = (moves.APPROVE, moves.REJECT, moves.FOLD_IN)
 
 
 def suggestions(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[Memory]:
@@ -75,9 +75,7 @@ def sent(caller: Caller, layer: str = Layer.PUBLIC) -> list[Memory]:
 def withdrawable(caller: Caller, own: Collection[Memory]) -> set[UUID]:
     """Of `sent`. An entry that was approved is no longer its author's to erase."""
     unused = {memory.pk for memory in own if memory.status != Status.ACTIVE}
-    approved = Memory.objects.filter(
-        pk__in=unused, author=caller.person, revisions__status__in=ACCEPTED
-    ).exclude(status__in=LISTED)
+    approved = Memory.objects.filter(history.was_approved(), pk__in=unused, author=caller.person)
     return unused - set(approved.values_list("pk", flat=True))
 
 
@@ -165,22 +163,43 @@ def reopenable(caller: Caller, memory_ids: Iterable[UUID]) -> QuerySet[Memory]:
     decided = caller.memories().filter(
         pk__in=memory_ids,
         revisions__version=F("version"),
-        revisions__action__in=[moves.APPROVE.action, moves.REJECT.action],
+        revisions__action__in=[move.action for move in DECISIONS],
         revisions__actor=caller.person,
+        status__in=moves.REOPEN.origins,
     )
     return decided.exclude(links_out__kind=Link.Kind.REPLACES)
 
 
+def replaced_by(caller: Caller, memory_ids: Iterable[UUID]) -> QuerySet[Memory]:
+    """The entries that have given way to these."""
+    links = Link.objects.filter(origin__in=memory_ids, kind=Link.Kind.REPLACES)
+    return caller.memories().filter(pk__in=links.values("target"), status=Status.REPLACED)
+
+
 @transaction.atomic
 def reopen(caller: Caller, memory_id: UUID) -> Memory:
-    """Takes back the caller's own approval or rejection. An edit that came with it stays."""
+    """Takes back the caller's own decision. An edit that came with an approval stays."""
     with caller.changing(memory_id) as memory:
         if memory.status == Status.PENDING:
             raise ConflictError("This is back in the queue already.")
         if not reopenable(caller, [memory_id]).exists():
             raise ConflictError("This has changed since you decided it, so that can't be undone.")
+        _unfold(caller, memory)
         lifecycle.move([memory], moves.REOPEN, caller.person, reason="A decision was taken back.")
         return memory
+
+
+def _unfold(caller: Caller, candidate: Memory) -> None:
+    """The entry that it was merged into, if any, gets its earlier text and tags back."""
+    decision = candidate.revisions.select_related("merged_into").get(version=candidate.version)
+    merged = decision.merged_into
+    if not merged or merged.created_at < decision.created_at:  # The merge changed nothing of it.
+        return
+    entry = caller.memory(merged.memory_id)
+    if entry.version != merged.version:
+        raise ConflictError("The entry has changed since the merge, so that can't be undone.")
+    before = entry.revisions.filter(version__lt=merged.version).values("content", "tags")[0]
+    editing.edit(caller, entry.pk, **before)
 
 
 def decide_all(
@@ -256,7 +275,7 @@ def _undecided(caller: Caller, memory_id: UUID) -> Memory:
 
 
 def _decision_on(memory: Memory) -> str:
-    decisions = [move.action for move in (moves.APPROVE, moves.REJECT, moves.FOLD_IN, moves.TRASH)]
+    decisions = [move.action for move in (*DECISIONS, moves.TRASH)]
     latest = memory.revisions.filter(action__in=decisions).first()
     if not latest:
         return "added by someone who needs no approval"

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from memories.access import Caller, Right
@@ -24,6 +25,7 @@ from memories.store import history
 
 CANDIDATES = 20
 DECIDED = {"approve": "Approved", "reject": "Rejected"}
+REPLACED = "That replaced {}. To go back, choose Replaced on the list of entries, and restore it."
 # The audit trail's actions that don't read well as they are stored.
 ACTIONS = {
     "created": "submitted",
@@ -94,6 +96,10 @@ class ModeratorPage(LayerPage):
         # A script may decide more than a page of them, and a message has to fit in a cookie.
         if len(ids) <= CANDIDATES and moderation.reopenable(self.caller, ids).count() == len(ids):
             undo = posting(reverse("undo-decision"), ids=list(ids))
+        elif replaced := moderation.replaced_by(self.caller, ids).count():
+            entries = f"{replaced} older entr{pluralize(replaced, 'y,ies')}"
+            # As a warning, it stays until it is dismissed.
+            messages.warning(self.request, REPLACED.format(entries))
         return self.done(message, to=to, undo=undo)
 
 
@@ -187,7 +193,7 @@ class MergeInto(ModeratorPage):
             with refusals_on(form):
                 moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
                 message = f"Merged {named(candidate)} into {named(entry)}."
-                return self.done(message, to=self.url("moderation"))
+                return self.decided(message, [memory_id], to=self.url("moderation"))
             form.catch_up(entry.version)
         return self.get(request, memory_id, into, form)
 

@@ -8,9 +8,9 @@ from django.db.models import Exists, F, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import LIVE, AuditEntry, Memory, Namespace, Revision
+from memories.models import ACCEPTED, LIVE, AuditEntry, Memory, Namespace, Revision
 from memories.search import dating, indexing
-from memories.store import pins
+from memories.store import moves, pins
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -110,6 +110,15 @@ def _entry(
     if layer.is_team:
         entry.team = layer
     return entry
+
+
+def was_approved() -> Exists:
+    """A filter for shared entries that have been in use. An approval that was undone is none."""
+    undone = Revision.objects.filter(
+        memory=OuterRef("memory"), version__gt=OuterRef("version"), action=moves.REOPEN.action
+    )
+    in_use = Revision.objects.filter(memory=OuterRef("pk"), status__in=ACCEPTED)
+    return Exists(in_use.filter(~Exists(undone)))
 
 
 def has_twin() -> Exists:

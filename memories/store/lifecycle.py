@@ -89,7 +89,8 @@ def move(
             conflicts.compare_rivals([memory.pk for memory in were_live])
         return
     namespace = moving[0].namespace
-    questions.reopen(were_gone)
+    questions.set_aside_undecided(were_live)
+    questions.reopen(were_unused)
     questions.ask_owner(moving)
     _face_successors(were_gone)
     if status in ACCEPTED:

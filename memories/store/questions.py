@@ -5,7 +5,8 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from memories.models import LIVE, Memory, Review, Status
+from memories.models import ACCEPTED, LIVE, Memory, Review, Status
+from policies.models import Layer
 
 ABOUT_WAITING: dict[str, str] = {
     Status.PENDING: Review.Kind.UNSURE,
@@ -35,15 +36,27 @@ def close(questions: QuerySet[Review]) -> None:
 
 
 def set_aside(memories: Collection[Memory]) -> None:
-    """Closes the questions about memories that are no longer live, until they come back."""
+    """Closes the questions about memories that are out of use, until they come back."""
     unanswered = about(memories).filter(closed_at=None)
     unanswered.exclude(kind__in=ASKED_AFRESH).update(set_aside=True)
     close(unanswered)
 
 
+def set_aside_undecided(memories: Collection[Memory]) -> None:
+    """Of those that are back in a shared layer's queue."""
+    queued = [one for one in memories if one.status == Status.PENDING and one.namespace.is_shared]
+    set_aside(queued)
+
+
 def reopen(memories: Collection[Memory]) -> None:
-    both_are_back = Q(memory__status__in=LIVE) & (Q(other=None) | Q(other__status__in=LIVE))
+    both_are_back = _is_askable("memory") & (Q(other=None) | _is_askable("other"))
     about(memories).filter(both_are_back, set_aside=True).update(closed_at=None, set_aside=False)
+
+
+def _is_askable(end: str) -> Q:
+    """What waits in a shared layer has its own decision to come, which no answer may stand for."""
+    is_their_own = Q(namespace__layer=Layer.PERSONAL, **{f"{end}__status__in": LIVE})
+    return is_their_own | Q(**{f"{end}__status__in": ACCEPTED})
 
 
 def inherit(whole: Memory, part: Memory) -> None:

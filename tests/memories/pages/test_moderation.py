@@ -101,6 +101,75 @@ def test_an_undo_takes_back_nothing_that_has_changed_since(owner, moderator, adm
     assert len(owner.contents(layer="public")) == 2
 
 
+def approve(moderator, candidate):
+    return moderator.browser.post("/moderation", {"ids": [candidate], "decision": "approve"})
+
+
+def test_no_answer_to_a_report_stands_for_an_approval_that_was_undone(owner, moderator, candidate):
+    def asked():
+        return sorted(Review.objects.filter(closed_at=None).values_list("kind", flat=True))
+
+    moderator.add("Invoices are due in 30 days.", "public")
+    approved = approve(moderator, candidate)
+    conflicts.flag(*Memory.objects.all())
+    owner.call("post", f"memories/{candidate}/report", {"reason": "Not all of them."})
+    undo(moderator, approved)
+    for question, answer in zip(Review.objects.order_by("pk"), ["both", "keep"], strict=True):
+        post(moderator, f"/moderation/reports/{question.pk}", answer=answer)
+    assert (asked(), Memory.objects.get(pk=candidate).status) == ([], "pending")
+
+    undo(moderator, moderator.browser.post(f"/moderation/{candidate}/reject", {"reason": "No."}))
+    assert asked() == []
+    approve(moderator, candidate)
+    assert asked() == ["conflict", "report"]
+
+
+def test_after_an_undone_approval_a_suggestion_is_its_authors_again(
+    owner, outsider, moderator, candidate
+):
+    outsider.add("Boats float.", "public")
+    undo(moderator, approve(moderator, candidate))
+    post(owner, f"/public/{candidate}/withdraw")
+    assert Memory.objects.get().author == outsider.user
+
+    approved = approve(moderator, candidate)
+    undo(moderator, approved)
+    post(outsider, "/settings/wipe", confirm="erase everything")
+    assert undo(moderator, approved).status_code == 404
+    assert not Memory.objects.exists()
+
+
+@pytest.mark.parametrize("text", ["Ships carry cargo.", "Ships and boats float."])
+def test_a_merge_into_an_entry_can_be_undone(owner, moderator, text):
+    entry = moderator.add("Ships carry cargo.", "public", tags=["sea"])["id"]
+    moderator.call("patch", f"memories/{entry}", {"tags": ["sea", "trade"]})
+    candidate = owner.add("Boats float.", "public", tags=["sea"])["id"]
+    form = Form.open(moderator, f"/moderation/{candidate}/merge/{entry}", "main form")
+    undone = undo(moderator, form.save(content=text))
+    assert str(told(undone)) == "Put “Boats float” back in the queue."
+    restored = moderator.memory(entry)
+    assert (restored["content"], restored["tags"]) == ("Ships carry cargo.", ["sea", "trade"])
+    assert moderator.memory(candidate)["status"] == "pending"
+
+
+def test_undoing_a_merge_spares_an_entry_that_has_changed_since(moderator, admin, candidate):
+    entry = moderator.add("Ships carry cargo.", "public")["id"]
+    merged = Form.open(moderator, f"/moderation/{candidate}/merge/{entry}", "main form").save()
+    assert "since you decided it" in str(told(undo(admin, merged)))
+    admin.call("patch", f"memories/{entry}", {"content": "Ships are big."})
+    assert "has changed since the merge" in str(told(undo(moderator, merged)))
+    assert moderator.memory(candidate)["status"] == "rejected"
+
+
+def test_an_approval_that_replaces_an_entry_says_how_to_go_back(owner, moderator):
+    old = moderator.add("Ships carry cargo.", "public")["id"]
+    new = owner.add("Boats float.", "public")["id"]
+    conflicts.flag(Memory.objects.get(pk=new), Memory.objects.get(pk=old), proposal="superseded")
+    page = post(moderator, "/moderation", ids=[new], decision="approve")
+    assert ("That replaced 1 older entry." in page, "/moderation/undo" in page) == (True, False)
+    assert "Ships carry cargo." in moderator.browser.get("/public?status=replaced").text
+
+
 def test_edit_and_approve_works_again_after_a_conflict(moderator, admin, candidate):
     tab = Form.open(moderator, f"/moderation/{candidate}", "main form")
     admin.call("patch", f"memories/{candidate}", {"content": "Ships float.", "tags": ["sea"]})

@@ -87,6 +87,22 @@ def reject(scene, entry):
     entry.move("rejected")
 
 
+@act(on=_entries("pending"), weight=2)
+def approve_and_undo(scene, entry):
+    """In between, someone reports it. No answer to that may stand for a decision."""
+    request = {"ids": [entry.id], "decision": "approve"}
+    decided = browsing.post(scene.moderator, "/moderation", request)
+    if not browsing.undo_button(decided):  # It has replaced an entry.
+        accept(scene, entry)
+        return
+    call(scene.ben, "post", f"memories/{entry.id}/report", {"reason": "Out of date."})
+    browsing.post(scene.moderator, "/moderation/undo", {"ids": [entry.id]})
+    reports = call(scene.public, "get", "moderation/reports")["results"]
+    is_asked_about = any(report["memory"]["id"] == entry.id for report in reports)
+    require(not is_asked_about, PUBLIC, f"an answer could approve {entry}")
+    scene.attend(entry)
+
+
 @act(on=_entries("rejected"))
 def think_again(scene, entry):
     refused = scene.public.twin(entry.text)
