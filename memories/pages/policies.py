@@ -16,7 +16,16 @@ from memories.pages.shared import LayerPage
 from memories.pages.stale import KeepsOthersChanges
 from memories.pages.telling import posting, quoted
 from memories.templatetags.pages import spaced
-from policies.models import KINDS, MAXIMA, SHARES, TUNED, Layer, PolicyChange, PolicyProfile
+from policies.models import (
+    INSTRUCTION,
+    KINDS,
+    MAXIMA,
+    SHARES,
+    TUNED,
+    Layer,
+    PolicyChange,
+    PolicyProfile,
+)
 
 CHANGES = 10
 NAMESPACES = 10
@@ -49,6 +58,13 @@ class TuningForm(KeepsOthersChanges, forms.ModelForm):
             del self.fields["name"]
         if not shared or profile.layer == Layer.PUBLIC:
             del self.fields["tunable"]
+
+    def clean_allowed_kinds(self) -> list[str]:
+        """Release 1's form has neither the note nor a box for instructions, so it unticked none."""
+        kinds: list[str] = self.cleaned_data["allowed_kinds"]
+        if not self.was_shown and INSTRUCTION in self.initial["allowed_kinds"]:
+            return list(dict.fromkeys([*kinds, INSTRUCTION]))
+        return kinds
 
 
 class NewProfileForm(forms.Form):

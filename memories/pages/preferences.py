@@ -68,6 +68,12 @@ class ChatsForm(KeepsOthersChanges, forms.ModelForm):
             "context_messages": "How many earlier messages are read to understand your latest one.",
         }
 
+    def clean_profile(self) -> bool:
+        """Release 1's form has neither the note nor this switch, so it hasn't turned it off."""
+        if not self.was_shown and "profile" not in self.data:
+            return self.instance.profile
+        return self.cleaned_data["profile"]
+
 
 class ScopesForm(KeepsOthersChanges, forms.Form):
     apart = forms.Field(required=False, widget=forms.CheckboxSelectMultiple)

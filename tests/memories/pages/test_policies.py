@@ -1,6 +1,7 @@
 import pytest
 
 from policies.models import DEFAULTS, PolicyProfile, default_profile
+from tests.support.forms import Form
 
 VALUES = DEFAULTS["personal"]
 
@@ -62,3 +63,10 @@ def test_shared_profiles_are_closed_to_others_than_admins(moderator):
 def test_an_admin_cannot_open_a_persons_copy(admin, owner):
     copy = owner.call("patch", "policies/mine", {"recall_k": 9})["id"]
     assert admin.browser.get(f"/policies/{copy}").status_code == 404
+
+
+def test_release_1s_form_leaves_instructions_allowed_and_todays_can_untick_them(owner):
+    owner.browser.post("/policies", VALUES | {"allowed_kinds": ["fact"]})
+    assert owner.namespace.policy.allowed_kinds == ["fact", "instruction"]
+    Form.open(owner, "/policies", "form:has([name=recall_k])").save(allowed_kinds=["fact"])
+    assert owner.namespace.policy.allowed_kinds == ["fact"]

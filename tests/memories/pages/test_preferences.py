@@ -19,6 +19,22 @@ def test_an_unticked_choice_is_saved_as_off(owner):
     assert "Nothing new is learnt" in owner.browser.get("/").text
 
 
+def test_release_1s_sections_leave_alone_what_they_did_not_show(owner):
+    owner.say("hi", places={"folder:1": "Folder: Work"})
+    owner.call("patch", "settings", {"never_remember": ["my health"]})
+    owner.browser.post("/settings", {"save": "scopes", "apart": "folder:1"})
+    owner.browser.post("/settings", {"save": "llm", "url": "", "model": "small", "key": ""})
+    owner.browser.post("/settings", {"save": "chats", "capture": "on", "context_messages": 7})
+    saved = owner.call("get", "settings")
+    assert (saved["profile"], saved["recall"]) == (True, False)
+    assert owner.namespace.scopes.get().apart
+    assert (saved["never_remember"], Endpoint.objects.get().model) == (["my health"], "small")
+
+    Form.open(owner, "/settings", "#settings").save(save="all", profile=[])
+    owner.browser.post("/settings", {"save": "chats", "context_messages": 7})
+    assert not owner.namespace.profile
+
+
 def test_a_bad_choice_saves_nothing(owner):
     reply = owner.browser.post("/settings", {"save": "chats", "context_messages": 99})
     assert "context_messages" in reply.context["chats"].errors
