@@ -24,6 +24,13 @@ from memories.store import gate, repeats, sharing, wording
 from memories.store.candidate import Candidate, Result
 from memories.templatetags.pages import list_of
 
+# An older tab still offers to edit these, and their row then leaves the list.
+OUT_OF_USE: dict[str, str] = {
+    Status.TRASHED: " It is in the trash, so it is not recalled.",
+    Status.REPLACED: " Another memory has replaced it.",
+    Status.EXPIRED: " It has passed its last day.",
+}
+
 
 class Editor(Page):
     """A form that opens in place or, without htmx, as a page."""
@@ -93,7 +100,8 @@ class Edit(Editor):
         to = ""
         if not self.htmx:
             to = reverse("memory", args=[memory_id])
-        return self.done(f"Saved {named(saved)}.", to=to, undo=undo)
+        message = f"Saved {named(saved)}.{OUT_OF_USE.get(saved.status, '')}"
+        return self.done(message, to=to, undo=undo)
 
     def _memory(self, memory_id: UUID) -> Memory:
         memory = self.caller.memory(memory_id)

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.curation import fresh, keep, told
+from tests.support.forms import Form
 
 
 @pytest.fixture
@@ -106,3 +107,10 @@ def test_moderators_get_only_the_reworded_text_of_a_suggestion(owner, moderator)
     assert (sent["content"], sent["title"], sent["tags"]) == ("Sesame is an allergen.", "", [])
     assert "doctor" not in moderator.browser.get(f"/memories/{sent['id']}").text
     assert "With the moderators" in owner.browser.get(f"/memories/{memory.pk}").text
+
+
+def test_saving_what_another_tab_deleted_says_where_it_is(owner):
+    [memory] = keep(owner, "I play the oboe.")
+    owner.call("delete", f"memories/{memory.pk}")
+    form = Form.open(owner, f"/memories/{memory.pk}/edit", ".editor")
+    assert "It is in the trash" in str(told(form.save(content="I play the tuba.")))
