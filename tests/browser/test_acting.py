@@ -47,6 +47,7 @@ def test_a_slow_double_click_decides_one_candidate_and_keeps_a_reason(visit, own
     said(page, "Approved “Steel can be welded”.")
     assert centre(button(row(page, "Tea"), "Approve")) == spot
     page.mouse.click(*spot)
+    expect(page.get_by_role("alert")).to_contain_text("Taken for a double click")
     expect(reason).to_have_value("Not in the south.")
 
     page.keyboard.press("u")
@@ -154,3 +155,50 @@ def test_the_admins_new_key_outlives_a_double_click_and_a_reload(visit, admin, s
     page.reload()
     expect(page.get_by_text("has already been made")).to_be_visible()
     assert service.keys.count() == 1
+
+
+def test_acts_that_outrun_the_server_are_all_done_in_turn_and_a_refusal_stays(visit, owner):
+    keep(owner, "I play the oboe.", "I live in Leeds.", "I keep bees.", "I row on Sundays.")
+    page = visit(owner)
+    erase(owner, Memory.objects.get(content="I live in Leeds.").pk)
+    held = []
+    page.route("**/memories/act", lambda route: held.append(route), times=1)
+    for text, key in [("Sundays", "p"), ("Leeds", "p"), ("bees", "d"), ("bees", "d")]:
+        row(page, text).focus()
+        page.keyboard.press(key)
+    expect(page.get_by_role("alert")).to_contain_text("Still working on the last one")
+    button(row(page, "oboe"), "Pause").click()
+    row(page, "Sundays").get_by_role("link", name="Edit").dblclick()
+    typed = page.get_by_role("textbox", name="Memory")
+    expect(typed).to_be_focused()
+    assert not Memory.objects.exclude(status="active", pinned=False).exists()
+
+    held.pop().continue_()
+    expect(page.locator(".toast.success")).to_contain_text("Paused “I play the oboe”.")
+    expect(page.locator(".toast.error")).to_have_count(1)
+    expect(typed).to_be_focused()
+    assert set(Memory.objects.values_list("content", "status", "pinned")) == {
+        ("I row on Sundays.", "active", True),
+        ("I keep bees.", "trashed", False),
+        ("I play the oboe.", "paused", False),
+    }
+
+
+def test_keys_reach_the_tag_box_and_save_settings_and_back_shows_the_preview_again(visit, owner):
+    keep(owner, "I play the oboe.")
+    page = visit(owner)
+    page.keyboard.press("*")
+    page.get_by_text("Tag…").press("Enter")
+    expect(page.get_by_label("Tag", exact=True)).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Tag", exact=True)).to_be_hidden()
+
+    page.goto("/preview")
+    page.get_by_label("Your message").fill("Which instrument do I play?")
+    expect(page.locator("#previewed")).to_contain_text("oboe")
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_label("Messages to consider").fill("6")
+    page.keyboard.press("Control+Enter")
+    said(page, "Saved your changes under “Chats”.")
+    page.go_back()
+    expect(page.locator("#previewed")).to_contain_text("oboe")

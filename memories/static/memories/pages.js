@@ -1,8 +1,9 @@
 // Keys, bulk selection and focus. Pages opt in with data- attributes.
 
-import "./acting.js";
+import { stillWorking } from "./acting.js";
 import "./typed.js";
 import { all, make, on, one } from "./dom.js";
+import { isActing } from "./queue.js";
 import { announce } from "./toasts.js";
 
 document.cookie = `memoryhub_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone};path=/;max-age=31536000;samesite=lax`;
@@ -23,22 +24,34 @@ function press(key, event) {
   const target = inRow(currentRow()) ?? inRow(null);
   if (!target) return;
   event.preventDefault();
-  if (target.matches("textarea, input:not([type=checkbox])")) target.focus();
+  // The Undo that is showing is still that of the act before.
+  if (isActing() && target.closest(".toast")) stillWorking();
+  else if (target.matches("textarea, input:not([type=checkbox])")) target.focus();
   else target.click();
+}
+
+// As Enter does in a one-line field, where the server may need to know which button was pressed.
+function send(field, event) {
+  const button = [...field.form.elements].find((control) => control.type === "submit");
+  event.preventDefault();
+  if (button && !field.matches("textarea")) button.click();
+  else field.form.requestSubmit();
 }
 
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest("textarea, select, input:not([type=checkbox])");
   if (event.isComposing || one("dialog[open]")) return;
   if (event.key === "Escape") {
+    const menu = event.target.closest(".menu[open]");
+    if (menu) return closeMenu(menu);
     const cancel = event.target.closest("form")?.querySelector("[data-cancel]");
     return cancel ? cancel.click() : field?.blur();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return field?.form?.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return field?.form && send(field, event);
   if (field || event.ctrlKey || event.metaKey || event.altKey || !keysAreOn()) return;
   if (event.key === "j" || event.key === "k") move(event.key === "j" ? 1 : -1);
-  // A held key, or one pressed before the last answer is in, must not decide the next row unseen.
-  else if (!event.repeat && !one("form[method=post].htmx-request")) press(event.key, event);
+  // A held key must not decide the next row unseen.
+  else if (!event.repeat) press(event.key, event);
 });
 
 on("click", "[data-show-keys]", () => {
@@ -82,6 +95,19 @@ function showSelection() {
 on("change", "[data-select-page]", (page) => all("[data-select]").forEach((box) => (box.checked = page.checked)));
 on("change", "[data-select], [data-select-page], [data-select-all]", showSelection);
 
+// A menu is a <details> with a field in it.
+
+on("click", ".menu:not([open]) > summary", (summary, event) => {
+  event.preventDefault();
+  summary.parentElement.open = true;
+  one("input", summary.parentElement).focus();
+});
+
+function closeMenu(menu) {
+  menu.open = false;
+  one("summary", menu).focus();
+}
+
 // Editing in place
 
 on("focusin", "textarea[autofocus]", (area) => area.selectionEnd || area.setSelectionRange(area.textLength, area.textLength));
@@ -113,6 +139,12 @@ on("htmx:afterRequest", "[data-upload]", (form) => (one("[data-sending]", form).
 
 on("click", "[data-confirm]", (button, event) => confirm(button.dataset.confirm) || event.preventDefault());
 on("focusin", "input[readonly]", (input) => input.select());
+
+// After Back, the browser puts the text in again, but not the results that followed it.
+window.addEventListener("pageshow", () => {
+  const refilled = all("[hx-trigger^=input] textarea").find((area) => area.value !== area.defaultValue);
+  refilled?.dispatchEvent(new Event("input", { bubbles: true }));
+});
 
 // After an action in place, the focus goes to the same row, or to the one that took its place.
 

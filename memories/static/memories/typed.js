@@ -37,7 +37,8 @@ let before = null;
 document.addEventListener("htmx:beforeSwap", ({ detail: { shouldSwap } }) => {
   if (!shouldSwap) return;
   const unsaved = controls().filter(isUnsaved);
-  const editors = all(".editor").filter((editor) => unsaved.some((control) => control.form === editor));
+  const isInUse = (editor) => editor.contains(document.activeElement) || unsaved.some(({ form }) => form === editor);
+  const editors = all(".editor").filter(isInUse);
   before = {
     unsaved: new Map(unsaved.map((control) => [identity(control), control])),
     editors: editors.map((editor) => ({ editor, place: editor.parentElement.closest("[id]").id })),
@@ -57,7 +58,9 @@ document.addEventListener("htmx:afterSettle", ({ detail: { xhr } }) => {
   const open = all(".editor").map((editor) => editor.getAttribute("action"));
   for (const { editor, place } of editors) {
     const isDone = wentWell && editor === sent.form;
-    if (!isDone && !open.includes(editor.getAttribute("action"))) putBack(editor, place);
+    if (isDone || open.includes(editor.getAttribute("action"))) continue;
+    putBack(editor, place);
+    if (editor.contains(focused)) focused.focus({ preventScroll: true });
   }
   for (const control of controls()) {
     const old = unsaved.get(identity(control));
