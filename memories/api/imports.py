@@ -50,7 +50,7 @@ def _days_in(options: Mapping[str, Any], chosen: Days) -> Days:
     """What the options leave out stays as it was `chosen`."""
     since = options.get("since", chosen.since)
     until = options.get("until", chosen.until)
-    return Days(since, until, options.get("time_zone") or chosen.zone)
+    return Days(since, until, options.get("time_zone") or chosen.time_zone)
 
 
 class UploadSerializer(InLayer, DaysSerializer):

@@ -12,7 +12,7 @@ from memories.access import Right
 from memories.api.base import InLayer, Name, View
 from memories.api.serializers import ACTOR_HELP, MemorySerializer
 from memories.curate import audit, fates, moderation, review
-from memories.models import LostSuggestion, Memory, Namespace, Review
+from memories.models import ErasedSuggestion, Memory, Namespace, Review
 from policies.models import Layer
 
 
@@ -119,14 +119,14 @@ class AuditEntrySerializer(serializers.Serializer):
     created_at = serializers.DateTimeField(source="entry.created_at")
 
 
-class LostSuggestionSerializer(serializers.ModelSerializer):
+class ErasedSuggestionSerializer(serializers.ModelSerializer):
     reason = serializers.CharField(source="get_cause_display")
     suggested_from = serializers.UUIDField(
         source="suggested_from.pk", allow_null=True, help_text="The caller's own memory."
     )
 
     class Meta:
-        model = LostSuggestion
+        model = ErasedSuggestion
         fields = ("cause", "reason", "suggested_from", "created_at", "erased_at")
 
 
@@ -154,13 +154,13 @@ class SuggestionsView(SharedLayerView):
         return self.page(MemorySerializer, sent)
 
 
-class LostSuggestionsView(SharedLayerView):
+class ErasedSuggestionsView(SharedLayerView):
     @extend_schema(
-        parameters=[SharedLayerSerializer], responses=LostSuggestionSerializer(many=True)
+        parameters=[SharedLayerSerializer], responses=ErasedSuggestionSerializer(many=True)
     )
     def get(self, request: Request) -> Response:
         """The caller's suggestions that others have erased, with why. Their words are gone."""
-        return self.page(LostSuggestionSerializer, fates.lost(self.caller, self.layer.key))
+        return self.page(ErasedSuggestionSerializer, fates.erased(self.caller, self.layer.key))
 
 
 class SuggestionView(View):

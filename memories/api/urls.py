@@ -64,7 +64,7 @@ urlpatterns = [
     path("documents/<uuid:document_id>/passages", documents.PassagesView.as_view()),
     path("export", imports.ExportView.as_view()),
     path("suggestions", moderation.SuggestionsView.as_view()),
-    path("suggestions/erased", moderation.LostSuggestionsView.as_view()),
+    path("suggestions/erased", moderation.ErasedSuggestionsView.as_view()),
     path("suggestions/<uuid:memory_id>", moderation.SuggestionView.as_view()),
     path("memories/<uuid:memory_id>/report", moderation.ReportView.as_view()),
     path("moderation/candidates", moderation.CandidatesView.as_view()),

@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.models import LostSuggestion, Memory, Namespace, Revision, Seconding, Status
+from memories.models import ErasedSuggestion, Memory, Namespace, Revision, Seconding, Status
 from memories.models.memory import bulky_of
 from memories.store import ancestry, history
 from policies.models import Layer
@@ -17,7 +17,7 @@ from policies.models import Layer
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
-LOST_DAYS = 90
+NOTE_DAYS = 90
 # A rejected one has the moderator's own reason.
 REASONS: dict[str, str] = {
     Status.PAUSED: "It is paused, so no assistant gets it for now.",
@@ -50,9 +50,9 @@ def merged_into(caller: Caller, suggestions: Iterable[Memory]) -> dict[UUID, Mem
     return {part: readable[whole] for part, whole in wholes.items() if whole in readable}
 
 
-def lost(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[LostSuggestion]:
+def erased(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[ErasedSuggestion]:
     """The caller's suggestions that were erased without their say, newest first."""
-    own = caller.namespace(layer).lost_suggestions.filter(author=caller.personal.owner_id)
+    own = caller.namespace(layer).erased_suggestions.filter(author=caller.personal.owner_id)
     return own.select_related("suggested_from").defer(*bulky_of("suggested_from"))
 
 
@@ -71,7 +71,7 @@ def _note(doomed: Collection[UUID], cause: str, by: "User | None") -> None:
         *seconded.values_list("memory__namespace", "author", "suggested_from", "at"),
     ]
     notes = (
-        LostSuggestion(
+        ErasedSuggestion(
             namespace_id=layer,
             author_id=author,
             suggested_from_id=original,
@@ -80,8 +80,8 @@ def _note(doomed: Collection[UUID], cause: str, by: "User | None") -> None:
         )
         for layer, author, original, at in rows
     )
-    LostSuggestion.objects.bulk_create(notes, batch_size=1000)
+    ErasedSuggestion.objects.bulk_create(notes, batch_size=1000)
 
 
 def drop_old() -> None:
-    LostSuggestion.objects.filter(erased_at__lt=timezone.now() - timedelta(LOST_DAYS)).delete()
+    ErasedSuggestion.objects.filter(erased_at__lt=timezone.now() - timedelta(NOTE_DAYS)).delete()

@@ -13,9 +13,9 @@ from memories.curate import authorship, erasure, fates, waiting_chats, waiting_r
 from memories.errors import ForbiddenError
 from memories.models import (
     Endpoint,
+    ErasedSuggestion,
     Evidence,
     ForgottenChat,
-    LostSuggestion,
     Memory,
     Namespace,
     Progress,
@@ -60,8 +60,9 @@ def forget(
     erased_words = _words_of(memories)
     named = Memory.objects.filter(pk__in=[memory.pk for memory in memories])
     passed_on = erasure.take_back(named.filter(author=caller.person))
-    fates.note_erasure(named.exclude(pk__in=passed_on), LostSuggestion.Cause.ERASED, caller.person)
-    erasure.erase(named.exclude(pk__in=passed_on))
+    doomed = named.exclude(pk__in=passed_on)
+    fates.note_erasure(doomed, ErasedSuggestion.Cause.ERASED, caller.person)
+    erasure.erase(doomed)
     unsaying.unsay_words(namespace, erased_words)
     waiting_chats.unsay(namespace, erased_words)
     waiting_chats.unsay_turns(namespace, source_ids)
@@ -101,7 +102,7 @@ def wipe(caller: Caller, namespace: Namespace, also: Collection[str] = ()) -> No
     if namespace.is_shared:
         history.note(namespace, caller.person, "wiped")
         namespace.lock()
-        fates.note_erasure(namespace.memories.all(), LostSuggestion.Cause.WIPED, caller.person)
+        fates.note_erasure(namespace.memories.all(), ErasedSuggestion.Cause.WIPED, caller.person)
     erase_namespace(namespace)
     for name, rows in extras_of(namespace).items():
         if name in also:
@@ -128,7 +129,7 @@ def erase_namespace(namespace: Namespace) -> None:
     if namespace.is_personal:
         Seconding.objects.filter(author=namespace.owner_id).delete()
         erasure.take_back(Memory.objects.filter(author=namespace.owner_id))
-        LostSuggestion.objects.filter(author=namespace.owner_id).delete()
+        ErasedSuggestion.objects.filter(author=namespace.owner_id).delete()
         Review.objects.filter(reporter=namespace.owner_id).delete()
     erasure.bury(namespace.sources.all())
     erasure.delete(namespace.memories.all())

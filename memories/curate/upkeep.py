@@ -17,7 +17,7 @@ from memories.models import (
     UNFINISHED,
     Change,
     Decision,
-    LostSuggestion,
+    ErasedSuggestion,
     Memory,
     Namespace,
     Outcome,
@@ -76,7 +76,7 @@ def _expire(namespace: Namespace, ended: QuerySet[Memory]) -> None:
 
 def _erase(namespace: Namespace, trashed: QuerySet[Memory]) -> None:
     erasure.begin_erasure(namespace)
-    fates.note_erasure(trashed, LostSuggestion.Cause.EMPTIED, by=None)
+    fates.note_erasure(trashed, ErasedSuggestion.Cause.EMPTIED, by=None)
     erasure.erase(trashed)
 
 

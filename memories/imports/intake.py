@@ -98,7 +98,7 @@ def _new_for(
 ) -> Import:
     """Only documents come several at a time, and only they have `choices`."""
     job = new(caller, name_of(uploads), layer)
-    job.since, job.until, job.zone = days.since, days.until, days.zone
+    job.since, job.until, job.time_zone = days.since, days.until, days.time_zone
     if _are_documents(job, uploads):
         receiving.check(caller, job, choices)
     elif len(uploads) > 1:

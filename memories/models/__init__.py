@@ -1,10 +1,10 @@
 from memories.models.briefing import Briefing
 from memories.models.change import Change, Effect
 from memories.models.document import Document
+from memories.models.erased_suggestion import ErasedSuggestion
 from memories.models.history import AuditEntry, Decision, Outcome, Revision
 from memories.models.imports import Arrival, Import, ImportFile, ImportRow
 from memories.models.llm import Endpoint, EndpointOptions, SiteSettings, TrackRecord
-from memories.models.lost_suggestion import LostSuggestion
 from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
@@ -30,13 +30,13 @@ __all__ = [
     "Effect",
     "Endpoint",
     "EndpointOptions",
+    "ErasedSuggestion",
     "Evidence",
     "ForgottenChat",
     "Import",
     "ImportFile",
     "ImportRow",
     "Link",
-    "LostSuggestion",
     "Membership",
     "Memory",
     "Namespace",

@@ -79,7 +79,7 @@ class Import(models.Model):
     )
     since = models.DateField(null=True, blank=True, help_text="The first day whose chats are read.")
     until = models.DateField(null=True, blank=True, help_text="The last such day.")
-    zone = models.CharField(
+    time_zone = models.CharField(
         max_length=limits.ID_CHARS,
         blank=True,
         db_default="",

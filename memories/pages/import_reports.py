@@ -41,7 +41,7 @@ class StartForm(forms.Form):
         """In the browser's zone. Without the fields, as they were chosen before."""
         zone = timezone.get_current_timezone_name()
         if "since" not in self.data:
-            return Days(job.since, job.until, job.zone or zone)
+            return Days(job.since, job.until, job.time_zone or zone)
         return Days(self.cleaned_data["since"], self.cleaned_data["until"], zone)
 
 

@@ -13,7 +13,7 @@ from memories.access import Right
 from memories.curate import fates, moderation, upkeep
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
-from memories.models import LostSuggestion, Memory, Outcome, Status
+from memories.models import ErasedSuggestion, Memory, Outcome, Status
 from memories.pages import telling
 from memories.pages.base import Page
 from memories.pages.forms import Tags, Text, WordingForm
@@ -77,18 +77,18 @@ class Entries(LayerPage):
 class Suggestions(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         sent = moderation.sent(self.caller, self.layer.key)
-        everything: list[Any] = [*sent, *fates.lost(self.caller, self.layer.key)]
+        everything: list[Any] = [*sent, *fates.erased(self.caller, self.layer.key)]
         everything.sort(key=lambda one: one.created_at, reverse=True)
         page = self.paged(everything)
         return self.show("public/suggestions.html", {"page": page, "rows": self._rows(page)})
 
-    def _rows(self, page: Collection[Memory | LostSuggestion]) -> Iterator[dict[str, Any]]:
+    def _rows(self, page: Collection[Memory | ErasedSuggestion]) -> Iterator[dict[str, Any]]:
         memories = [one for one in page if isinstance(one, Memory)]
         wholes = fates.merged_into(self.caller, memories)
         withdrawable = moderation.withdrawable(self.caller, memories)
         for one in page:
-            if isinstance(one, LostSuggestion):
-                yield {"lost": one}
+            if isinstance(one, ErasedSuggestion):
+                yield {"erased": one}
             else:
                 may_withdraw = one.pk in withdrawable
                 yield {"memory": one, "whole": wholes.get(one.pk), "may_withdraw": may_withdraw}

@@ -16,23 +16,23 @@ class Days:
 
     since: date | None = None
     until: date | None = None
-    zone: str = ""  # Blank for the site's.
+    time_zone: str = ""  # Blank for the site's.
 
     def __post_init__(self) -> None:
         if self.since and self.until and self.since > self.until:
             raise RefusedError("The first day is after the last.")
         try:
-            ZoneInfo(self.zone or settings.TIME_ZONE)
+            ZoneInfo(self.time_zone or settings.TIME_ZONE)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise RefusedError("The time zone is unknown. Name one such as Europe/Oslo.") from None
 
     @classmethod
     def of(cls, job: Import) -> "Days":
-        return cls(job.since, job.until, job.zone)
+        return cls(job.since, job.until, job.time_zone)
 
     @property
     def clock(self) -> ZoneInfo:
-        return ZoneInfo(self.zone or settings.TIME_ZONE)
+        return ZoneInfo(self.time_zone or settings.TIME_ZONE)
 
     @property
     def are_all(self) -> bool:

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from memories.curate import fates, forget, upkeep
-from memories.models import LostSuggestion, Memory
+from memories.models import ErasedSuggestion, Memory
 from memories.store import sharing
 from tests.support import dump
 from tests.support.curation import all_told, erase, keep, shareable, told
@@ -88,7 +88,7 @@ def test_one_that_was_deleted_while_it_waited_can_be_withdrawn(owner, layer):
     assert layer.listed(owner) == layer.listed(owner, "suggestions/erased") == []
 
 
-@pytest.mark.parametrize("cause", LostSuggestion.Cause)
+@pytest.mark.parametrize("cause", ErasedSuggestion.Cause)
 def test_each_who_suggested_one_that_is_erased_is_told_why_without_its_words(
     owner, outsider, admin, layer, cause
 ):
@@ -110,10 +110,10 @@ def test_each_who_suggested_one_that_is_erased_is_told_why_without_its_words(
     assert "wombat" not in dump.everything()
 
     forget.wipe(owner.caller, owner.namespace)
-    assert LostSuggestion.objects.get().author == outsider.user
-    LostSuggestion.objects.update(erased_at=timezone.now() - timedelta(fates.LOST_DAYS + 1))
+    assert ErasedSuggestion.objects.get().author == outsider.user
+    ErasedSuggestion.objects.update(erased_at=timezone.now() - timedelta(fates.NOTE_DAYS + 1))
     upkeep.run()
-    assert not LostSuggestion.objects.exists()
+    assert not ErasedSuggestion.objects.exists()
 
 
 def test_an_erased_one_is_known_by_the_memory_that_it_came_from_while_that_lasts(owner, moderator):

@@ -18,10 +18,10 @@ from memories.models import (
     AuditEntry,
     Change,
     Channel,
+    ErasedSuggestion,
     Evidence,
     Import,
     Link,
-    LostSuggestion,
     Memory,
     Progress,
     Review,
@@ -378,7 +378,7 @@ def test_the_specimens_are_of_every_kind(world):
     assert Memory.objects.filter(status__in=LIVE, revisions__actor=None).exists()
     assert AuditEntry.objects.filter(actor__username=DELETED, memory=None).exists()
     assert PolicyChange.objects.filter(actor__username=DELETED).exists()
-    assert LostSuggestion.objects.exists()
+    assert ErasedSuggestion.objects.exists()
 
 
 def test_a_preview_of_recall_shows_every_kind_of_match(world):

@@ -6,7 +6,7 @@ from memories.models.memory import Memory
 from memories.models.namespace import Namespace
 
 
-class LostSuggestion(models.Model):
+class ErasedSuggestion(models.Model):
     """Tells its author that a suggestion was erased, and why. It holds none of its words."""
 
     class Cause(models.TextChoices):
@@ -14,7 +14,7 @@ class LostSuggestion(models.Model):
         EMPTIED = "emptied", "It was deleted, and erased once its time in the trash was up."
         WIPED = "wiped", "It was erased when all the entries here were wiped."
 
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="lost_suggestions")
+    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="erased_suggestions")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     # With no constraint, erasing a memory needn't look here. Read it with `select_related`.
     suggested_from = models.ForeignKey(
@@ -34,4 +34,4 @@ class LostSuggestion(models.Model):
         ordering = ["-created_at", "-pk"]
 
     def __str__(self) -> str:
-        return f"Lost suggestion {self.pk}"
+        return f"Erased suggestion {self.pk}"
