@@ -17,11 +17,16 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 MIGRATIONS = "migrations.json"
+LAST_IDS = "last_ids.json"
 SECRET_KEY = "secret_key"
 # They are erased once they are read, and a backup would keep them beside their key.
 WAITING_FILES = {"memories_waitingfile", "memories_piece"}
 # A session's row is enough to sign in with.
 LEFT_OUT = {"django_migrations", "django_session", *WAITING_FILES}
+SEQUENCES = """
+    SELECT sequencename, last_value FROM pg_sequences
+    WHERE schemaname = current_schema() AND sequencename = ANY(%s) AND last_value IS NOT NULL
+"""
 
 quote = connection.ops.quote_name
 
@@ -39,7 +44,9 @@ def write(archive: ZipFile) -> None:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         applied = MigrationRecorder(connection).applied_migrations()
         archive.writestr(MIGRATIONS, json.dumps(sorted(applied)))
-        for table in sorted(set(tables()) - LEFT_OUT):
+        kept = sorted(set(tables()) - LEFT_OUT)
+        archive.writestr(LAST_IDS, json.dumps(_last_ids(cursor, kept)))
+        for table in kept:
             with (
                 archive.open(f"{table}.tsv", "w", force_zip64=True) as file,
                 cursor.copy(f"COPY {quote(table)} TO STDOUT WITH (HEADER)") as rows,
@@ -67,7 +74,21 @@ def load(archive: ZipFile) -> None:
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models)):
             cursor.execute(statement)
+        if LAST_IDS in archive.namelist():  # Release 1's backups have none.
+            for sequence, last_id in json.loads(archive.read(LAST_IDS)).items():
+                cursor.execute("SELECT setval(to_regclass(%s), %s)", [sequence, last_id])
         cursor.execute("ANALYZE " + ", ".join(map(quote, tables())))
+
+
+def _last_ids(cursor: Any, of_tables: list[str]) -> dict[str, int]:
+    """By sequence. Histories name erased rows by their ids, so no new row may get one of those."""
+    names = [
+        sequence["name"]
+        for table in of_tables
+        for sequence in connection.introspection.get_sequences(cursor, table)
+    ]
+    cursor.execute(SEQUENCES, [names])
+    return dict(cursor.fetchall())
 
 
 def _latest(migrations: list[tuple[str, str]]) -> list[tuple[str, str | None]]:

@@ -14,12 +14,15 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.management import CommandError
+from django.db import transaction
 
 from memories.curate import editing, merge
 from memories.models import Memory
 from memoryhub import environment
 from memoryhub.accounts.models import User
+from memoryhub.postgres import archive
 from tests.support.backups import restore
+from tests.support.curation import erase
 from tests.support.people import Person
 
 V1 = Path(__file__).parent / "backups" / "v1.zip"
@@ -65,6 +68,23 @@ def test_the_backup_of_version_1_comes_back_whole(db):
 
     assert person.add("I live in Ghent.")["outcome"] == "duplicate"
     assert Person.named("newcomer").add("I keep bees")["outcome"] == "stored"
+
+
+def test_no_new_row_takes_the_id_of_one_that_was_erased_before_the_backup(
+    transactional_db, owner, outsider, moderator, tmp_path
+):
+    part = owner.add("Boats float.", "public")["id"]
+    whole = moderator.add("Boats float.", "public")["id"]
+    erase(moderator, whole)
+    with ZipFile(tmp_path / "backup.zip", "w") as backup:
+        archive.write(backup)
+    with transaction.atomic():
+        restore(tmp_path / "backup.zip", "--replace")
+        outsider.add("I keep wombats.")
+        page = moderator.browser.get(f"/memories/{part}").text
+        assert "wombats" not in page
+        assert "Into one that is now erased" in page
+        transaction.set_rollback(True)
 
 
 def test_a_database_in_use_is_replaced_only_when_asked(owner):
