@@ -80,7 +80,7 @@ RIGHTS: dict[Role, set[Right]] = {
 ONLY_MODERATORS = "Only moderators can do this."
 ONLY_ADMINS = "Only admins can do this."
 ONLY_TEAM_MODERATORS = "Only the team's moderators can do this."
-NO_SUCH_TEAM = "There is no such team."
+NO_SUCH_TEAM = "There is no such team, or you are not in it."
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What the admin's pages share."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from django import forms
@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
+from django.utils.text import get_text_list
 
 from memories.access import Caller
 from memories.errors import RefusedError
@@ -19,9 +20,34 @@ from memories.pages.stale import KeepsOthersChanges
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
+NAMED = 3
+
 
 def caller(request: HttpRequest) -> Caller:
     return Caller(cast("User", request.user), in_admin=True)
+
+
+def names_of(names: Sequence[object], plural: str) -> str:
+    """For a message, which has room for only a few."""
+    if len(names) > NAMED:
+        return f"{len(names):,} {plural}"
+    return get_text_list([f"“{name}”" for name in names], "and")
+
+
+def by_state(unset: str, since: str) -> type[admin.FieldListFilter]:
+    """A filter on a date such as `closed_at`, whose choices Django calls Empty and Not empty."""
+
+    class StateFilter(admin.EmptyFieldListFilter):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            super().__init__(*args, **kwargs)
+            self.title = "state"
+
+        def choices(self, changelist: Any) -> Iterator[Any]:
+            for choice in super().choices(changelist):
+                display = choice["display"].replace("Not empty", since).replace("Empty", unset)
+                yield {**choice, "display": display}
+
+    return StateFilter
 
 
 class CarefulAdmin(admin.ModelAdmin):

@@ -6,7 +6,7 @@ from django.db.models import Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 
-from memories.admin.base import DomainAdmin, answers, caller
+from memories.admin.base import DomainAdmin, answers, caller, names_of
 from memories.curate import forget, tuning
 from memories.models import Memory, Namespace, Progress, Source, Status
 from policies.models import PolicyProfile
@@ -119,7 +119,7 @@ class NamespaceAdmin(DomainAdmin):
         if form.has_changed():
             tuning.assign(caller(request), obj.policy_id, obj.pk)
 
-    @admin.action(description="Wipe selected namespaces")
+    @admin.action(description="Wipe selected %(verbose_name_plural)s")
     def wipe(self, request: HttpRequest, selected: QuerySet[Any]) -> HttpResponse | None:
         form = WipeForm(answers(request, selected))
         if not form.is_valid():
@@ -127,10 +127,13 @@ class NamespaceAdmin(DomainAdmin):
                 f"{row.label}: {row.total:,} memor{pluralize(row.total, 'y,ies')}"
                 for row in selected
             )
-            return self.ask(request, "Wipe these namespaces?", items, form, selected)
+            return self.ask(
+                request, f"Wipe these {self.opts.verbose_name_plural}?", items, form, selected
+            )
         namespaces = list(selected)
         for namespace in namespaces:
             forget.wipe(caller(request), namespace)
             self.log_change(request, namespace, "Wiped.")
-        messages.success(request, f"Wiped {len(namespaces)} namespace{pluralize(len(namespaces))}.")
+        labels = [namespace.label for namespace in namespaces]
+        messages.success(request, f"Wiped the memories of {names_of(labels, 'namespaces')}.")
         return None

@@ -6,9 +6,8 @@ from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.template.defaultfilters import pluralize
 
-from memories.admin.base import DomainAdmin, caller
+from memories.admin.base import DomainAdmin, by_state, caller, names_of
 from memories.admin.namespaces import NamespaceAdmin, count_of
 from memories.curate import teams
 from memories.models import Membership, Memory, Status, Team
@@ -67,7 +66,7 @@ class TeamAdmin(DomainAdmin):
     form = TeamForm
     inlines = (MembershipInline,)
     list_display = ("name", "service", "members", "moderators", "active", "waiting", "closed_at")
-    list_filter = (("closed_at", admin.EmptyFieldListFilter), "service", "approval")
+    list_filter = (("closed_at", by_state("Open", "Closed")), "service", "approval")
     list_select_related = ("service",)
     search_fields = ("name", "external_id")
     ordering = ("name",)
@@ -81,7 +80,7 @@ class TeamAdmin(DomainAdmin):
         present = Membership.objects.filter(person__is_active=True)
         return Team.objects.annotate(
             members=count_of(present, "team"),
-            moderators=count_of(present.filter(is_moderator=True), "team"),
+            moderators=count_of(present.filter(teams.MODERATING), "team"),
             active=count_of(Memory.objects.filter(status=Status.ACTIVE)),
             waiting=count_of(Memory.objects.filter(status=Status.PENDING)),
             total=count_of(Memory.objects.all()),
@@ -151,6 +150,6 @@ class TeamAdmin(DomainAdmin):
             teams.reopen(caller(request), team, by_hand=by_hand)
             self.log_change(request, team, "Opened again.")
         if closed:
-            messages.success(request, f"Opened {len(closed)} team{pluralize(len(closed))}.")
+            messages.success(request, f"Opened {names_of(closed, 'teams')}.")
         else:
             messages.warning(request, "None of these is closed.")

@@ -49,8 +49,9 @@ def passages_of(caller: Caller, document: Document) -> list[Memory]:
     """In the file's order. One that the file lacks comes at the end of its section."""
     passages = list(_live(caller).filter(document=document).order_by("created_at"))
     places = {UUID(slot["id"]): float(place) for place, slot in enumerate(document.outline)}
-    filed = sorted((one for one in passages if one.pk in places), key=lambda one: places[one.pk])
-    ends = {passage.section: places[passage.pk] for passage in filed}
+    # Also those that are out of use, since one that was approved may have replaced them.
+    sections = dict(document.passages.values_list("pk", "section"))
+    ends = {sections[pk]: place for pk, place in places.items() if pk in sections}
     for passage in passages:
         places.setdefault(passage.pk, ends.get(passage.section, len(document.outline)) + 0.5)
     return sorted(passages, key=lambda passage: places[passage.pk])

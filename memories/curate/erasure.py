@@ -209,17 +209,23 @@ def _stop_their_turns(doomed: set[UUID]) -> None:
     Decision.objects.filter(source__in=sources).update(candidate={})
 
 
+def unapproved(memories: QuerySet[Memory]) -> QuerySet[Memory]:
+    shared = memories.filter(namespace__layer__in=[Layer.PUBLIC, Layer.TEAM])
+    return shared.exclude(history.was_approved())
+
+
 def take_back(memories: QuerySet[Memory]) -> list[UUID]:
     """Erases those that are unapproved suggestions. Returns any that someone else stands by."""
-    shared = memories.filter(namespace__layer__in=[Layer.PUBLIC, Layer.TEAM])
-    unapproved = shared.exclude(history.was_approved())
-    if not unapproved.exists():
+    suggestions = unapproved(memories)
+    if not suggestions.exists():
         return []
-    for namespace in Namespace.objects.filter(pk__in=unapproved.values("namespace")).order_by("pk"):
+    for namespace in Namespace.objects.filter(pk__in=suggestions.values("namespace")).order_by(
+        "pk"
+    ):
         namespace.lock()
-    seconded = unapproved.filter(secondings__isnull=False).distinct()
+    seconded = suggestions.filter(secondings__isnull=False).distinct()
     passed_on = [suggestion.pk for suggestion in seconded if seconding.pass_on(suggestion)]
-    delete(unapproved.exclude(pk__in=passed_on))
+    delete(suggestions.exclude(pk__in=passed_on))
     return passed_on
 
 

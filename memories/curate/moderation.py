@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -22,7 +23,9 @@ from memories.errors import (
 )
 from memories.language import embedder
 from memories.language.runtime import patience
+from memories.language.vectors import Vector
 from memories.models import (
+    ACCEPTED,
     AuditEntry,
     Channel,
     Link,
@@ -135,12 +138,26 @@ def audit_trail(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[AuditEntr
 
 def nearest_approved(memory: Memory) -> list[tuple[Memory, float]]:
     try:
-        with patience.searching():
-            [vector] = embedder.current().documents([memory.content])
+        vector = _vector_of(memory)
     except UnavailableError:  # No reason to hold up a moderator.
         return []
     nearest = finding.nearest(finding.Reach(memory.namespace), vector, NEAREST)
     return [(entry, similarity) for entry, similarity in nearest if similarity >= NEAR_ENOUGH]
+
+
+def _vector_of(memory: Memory) -> Vector:
+    """The stored one if it is current, since each decision draws the whole queue again."""
+    if memory.embedder == embedder.current_id():
+        return np.asarray(memory.embedding, np.float32)
+    with patience.searching():
+        [vector] = embedder.current().documents([memory.content])
+    return vector
+
+
+def giving_way(caller: Caller, candidate: Memory) -> QuerySet[Memory]:
+    """The entries that it is meant to replace, once it is approved."""
+    proposed = lifecycle.proposed_to_give_way(candidate)
+    return caller.memories().filter(pk__in=proposed, status__in=ACCEPTED)
 
 
 @transaction.atomic

@@ -77,12 +77,14 @@ def answer(caller: Caller, review_id: int, choice: str, shown: str = "") -> Memo
 
 def _as_audited(review: Review, choice: str) -> str:
     """Keeping an entry that has been put right since is no dismissal of its report."""
-    if review.kind == Review.Kind.REPORT and choice == "keep" and _was_edited_since(review):
+    if choice == "keep" and was_edited_since(review):
         return f"{review.kind}: edited"
     return f"{review.kind}: {choice}"
 
 
-def _was_edited_since(report: Review) -> bool:
+def was_edited_since(report: Review) -> bool:
+    if report.kind != Review.Kind.REPORT or report.memory.updated_at <= report.created_at:
+        return False
     revisions = report.memory.revisions
     reported = revisions.filter(created_at__lte=report.created_at).first()
     is_reworded = bool(reported and reported.content != report.memory.content)

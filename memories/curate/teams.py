@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils.text import slugify
 
 from memories import limits
@@ -18,6 +18,8 @@ from memories.store import history
 from policies.models import Layer, default_profile
 
 APPROVAL = {True: "approval on", False: "approval off"}
+# Of memberships. An admin who is a member needn't be appointed.
+MODERATING = Q(is_moderator=True) | Q(person__is_superuser=True)
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,13 @@ def summaries(caller: Caller) -> list[Summary]:
     heads = _by_team(Membership.objects.filter(team__in=theirs, person__is_active=True), "team")
     undecided = waiting(caller)
     return [
-        Summary(team, caller.moderates(team), heads[team.pk], entries[team.pk], undecided[team.pk])
+        Summary(
+            team,
+            caller.may(Right.MANAGE, team),
+            heads[team.pk],
+            entries[team.pk],
+            undecided[team.pk],
+        )
         for team in theirs
     ]
 

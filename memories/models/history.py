@@ -12,6 +12,7 @@ from memories.models.source import Source
 # service that named nobody, or came in an export, which names nobody.
 UNPROMPTED = (
     "expired",
+    "replaced",
     "restored",
     "unmerged",
     "import undone",

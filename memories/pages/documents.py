@@ -63,4 +63,4 @@ class Remove(DocumentsPage):
         document: Any = documents.remove(self.caller, document_id)
         passages = f"{document.size:,} passage{pluralize(document.size)}"
         message = f"Removed {quoted(document.path)}, and moved its {passages} to the trash."
-        return self.done(message, to=the_list)
+        return self.done(f"{message} Importing its file again brings it back.", to=the_list)

@@ -19,7 +19,7 @@ from memories.models.memory import earliest_end
 from memories.pages.base import Page
 from memories.pages.forms import IdsForm, MemoryForm, WordingForm
 from memories.pages.refusals import refusals_on
-from memories.pages.telling import named, quoted, trashing
+from memories.pages.telling import named, quoted, taking_back, trashing
 from memories.store import gate, repeats, sharing, wording
 from memories.store.candidate import Candidate, Result
 from memories.templatetags.pages import list_of
@@ -178,8 +178,11 @@ class Suggest(Page):
 
     def _sent(self, memory: Memory, name: str, result: Result) -> HttpResponse:
         message = f"Sent {name} to the moderators."
+        undo = ""
         if result.outcome == Outcome.DUPLICATE and result.memory:
             message = repeats.whereabouts(result.memory, name)
+        elif result.memory:
+            undo = taking_back(result.memory)
         if memory.status == Status.DRAFT:
             return self.done(message, to=reverse("review"))
-        return self.done(message, to=reverse("memory", args=[memory.pk]))
+        return self.done(message, to=reverse("memory", args=[memory.pk]), undo=undo)

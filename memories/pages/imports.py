@@ -152,8 +152,9 @@ class ImportsPage(Page):
         form.offer_layers_of(self.caller)
         unread = Source.objects.filter(imported_by=OuterRef("pk"), status__in=UNDER_WAY)
         page = self.paged(intake.imports_of(self.caller).annotate(has_unread_turns=Exists(unread)))
-        context = {"form": form, "page": page}
+        context: dict[str, Any] = {"form": form, "page": page}
         context |= {"refused": refused, "most_bytes": limits.UPLOAD_BYTES}
+        context["is_for_others"] = form["layer"].value() not in (None, "", Layer.PERSONAL)
         findable = [reader for reader in READERS if reader.found_at]
         context["readers"] = sorted(findable, key=_assistant_of)
         return self.show("imports/index.html", context)

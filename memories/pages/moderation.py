@@ -1,5 +1,7 @@
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django import forms
@@ -8,6 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.utils import timezone
 
 from memories.access import Caller, Right
 from memories.curate import audit, merge, moderation, review
@@ -25,6 +28,7 @@ from memories.store import history
 
 CANDIDATES = 20
 DECIDED = {"approve": "Approved", "reject": "Rejected"}
+CHANGED = "Left {} in the queue: changed since you opened this page."
 REPLACED = "That replaced {}. To go back, choose Replaced on the list of entries, and restore it."
 # The audit trail's actions that don't read well as they are stored.
 ACTIONS = {
@@ -72,17 +76,30 @@ class UndoForm(forms.Form):
 class BulkForm(UndoForm):
     decision = forms.ChoiceField(choices=DECIDED)
     reason = forms.CharField(required=False)
+    seen_at = forms.DateTimeField(required=False)
 
 
 class ModeratorPage(LayerPage):
     def show(
         self, template: str, context: dict[str, Any] | None = None, *, partial: str = ""
     ) -> HttpResponse:
-        waiting = {
+        frame = {
+            "place": self.place,
             "candidate_count": moderation.queue(self.caller, self.layer.key).count(),
             "report_count": review.open_reviews(self.caller, self.layer.key).count(),
         }
-        return super().show(template, waiting | (context or {}), partial=partial)
+        return super().show(template, frame | (context or {}), partial=partial)
+
+    @property
+    def place(self) -> str:
+        """The page of the queue, which a candidate's own pages lead back to."""
+        if number := self.request.GET.get("page"):
+            return f"?{urlencode({'page': number})}"
+        return ""
+
+    @property
+    def the_queue(self) -> str:
+        return self.url("moderation") + self.place
 
     def entry(self, memory_id: UUID) -> Memory:
         self.caller.require(Right.CHANGE, self.layer)
@@ -105,14 +122,19 @@ class ModeratorPage(LayerPage):
 
 class Candidates(ModeratorPage):
     def get(self, request: HttpRequest) -> HttpResponse:
+        seen_at = timezone.now().isoformat()
         page = self.paged(moderation.queue(self.caller, self.layer.key), CANDIDATES)
-        rows = [(candidate, moderation.nearest_approved(candidate)) for candidate in page]
-        return self.show("moderation/candidates.html", {"page": page, "rows": rows})
+        rows = [
+            (one, moderation.nearest_approved(one), moderation.giving_way(self.caller, one))
+            for one in page
+        ]
+        context = {"page": page, "rows": rows, "seen_at": seen_at}
+        return self.show("moderation/candidates.html", context)
 
     def post(self, request: HttpRequest) -> HttpResponse:
         self.caller.require(Right.CHANGE, self.layer)
         options = self.valid(BulkForm(request.POST)).cleaned_data
-        ids = set(options.pop("ids"))
+        ids = self._as_seen(set(options.pop("ids")), options.pop("seen_at"))
         left = moderation.decide_all(self.caller, ids, layer=self.layer.key, **options)
         if left:
             messages.warning(request, f"{len(left)} had already been decided or withdrawn.")
@@ -120,6 +142,16 @@ class Candidates(ModeratorPage):
         if not done:
             return self.done()
         return self.decided(f"{DECIDED[options['decision']]} {_some(self.caller, done)}.", done)
+
+    def _as_seen(self, ids: set[UUID], seen_at: datetime | None) -> set[UUID]:
+        """A candidate can be edited, or pass to its next author, while a page shows it."""
+        if not seen_at:
+            return ids
+        waiting = moderation.queue(self.caller, self.layer.key)
+        changed = waiting.filter(pk__in=ids, updated_at__gt=seen_at).values_list("pk", flat=True)
+        if changed:
+            messages.warning(self.request, CHANGED.format(_some(self.caller, changed)))
+        return ids - set(changed)
 
 
 class Approve(ModeratorPage):
@@ -158,6 +190,7 @@ class EditAndApprove(ModeratorPage):
             "memory": candidate,
             "form": form or self._form(candidate),
             "nearest": moderation.nearest_approved(candidate),
+            "giving_way": moderation.giving_way(self.caller, candidate),
         }
         return self.show("moderation/edit.html", context)
 
@@ -167,8 +200,7 @@ class EditAndApprove(ModeratorPage):
         if form.is_valid():
             with refusals_on(form):
                 approved = moderation.approve(self.caller, memory_id, **form.cleaned_data)
-                queue = self.url("moderation")
-                return self.decided(f"Approved {named(approved)}.", [memory_id], to=queue)
+                return self.decided(f"Approved {named(approved)}.", [memory_id], to=self.the_queue)
             form.catch_up(candidate.version)
         return self.get(request, memory_id, form)
 
@@ -193,7 +225,7 @@ class MergeInto(ModeratorPage):
             with refusals_on(form):
                 moderation.merge_into(self.caller, memory_id, into, **form.cleaned_data)
                 message = f"Merged {named(candidate)} into {named(entry)}."
-                return self.decided(message, [memory_id], to=self.url("moderation"))
+                return self.decided(message, [memory_id], to=self.the_queue)
             form.catch_up(entry.version)
         return self.get(request, memory_id, into, form)
 
@@ -207,7 +239,9 @@ class Reports(ModeratorPage):
         reports = review.open_reviews(self.caller, self.layer.key).select_related(
             "reporter", "memory__namespace", "other__namespace"
         )
-        return self.show("moderation/reports.html", {"page": self.paged(reports)})
+        page = self.paged(reports)
+        edited = [report for report in page if review.was_edited_since(report)]
+        return self.show("moderation/reports.html", {"page": page, "edited": edited})
 
 
 class AnswerReport(ModeratorPage):

@@ -189,13 +189,20 @@ class Reset(PolicyPage):
         if profile_id:
             undo = self.undo_since(before, profile_id)
             return self.done(f"Reset {self.name_of(profile)} to the defaults.", undo=undo)
-        return self.done(f"The layer follows the shared profile {quoted(profile)} again.")
+        whose = "Your layer"
+        if self.layer.is_team:
+            whose = str(self.layer)
+        return self.done(f"{whose} follows the shared profile {quoted(profile)} again.")
 
 
 class Undo(PolicyPage):
     def post(self, request: HttpRequest, profile_id: int | None, change_id: int) -> HttpResponse:
-        profile = tuning.undo(self.caller, profile_id, change_id, self.layer.key)
-        return self.done(f"The earlier values are back in {self.name_of(profile)}.")
+        before = self.latest_change(profile_id)
+        name = self.name_of(tuning.undo(self.caller, profile_id, change_id, self.layer.key))
+        undo = self.undo_since(before, profile_id)
+        if not undo:
+            return self.done(f"Nothing changed: {name} already has the earlier values.")
+        return self.done(f"The earlier values are back in {name}.", undo=undo)
 
 
 class Assign(Page):

@@ -127,10 +127,10 @@ class Add(LayerPage):
         if self.layer.is_team:
             message = ADDED_TO_TEAM[result.outcome]
         message = message.format(telling.named(entry))
+        to = self.url("entries")
         if result.outcome == Outcome.PENDING:
-            undo = reverse("withdraw", args=[entry.pk])
-            return self.done(message, to=self.url("suggestions"), undo=undo)
-        return self.done(message, to=self.url("entries"), undo=telling.trashing(entry))
+            to = self.url("suggestions")
+        return self.done(message, to=to, undo=telling.taking_back(entry))
 
     def _reworded(self, words: dict[str, Any]) -> Memory | None:
         """Their rewording of an entry changes nothing of it: they have not seen it yet."""

@@ -1,6 +1,6 @@
 """A person's teams, each one's members, and sharing a memory with one."""
 
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django import forms
@@ -10,12 +10,12 @@ from django.urls import reverse
 from memories.access import Caller, Right
 from memories.curate import forget, teams
 from memories.errors import NotFoundError, RefusedError
-from memories.models import Outcome
+from memories.models import Memory, Outcome
 from memories.pages.base import Page
 from memories.pages.forms import ChoicesForm, Text
 from memories.pages.refusals import refusals_on
 from memories.pages.shared import LayerPage
-from memories.pages.telling import quoted
+from memories.pages.telling import quoted, taking_back
 from memories.store import repeats, sharing
 
 MEMBERS = 100
@@ -55,7 +55,7 @@ class Members(LayerPage):
         members = teams.members(self.caller, self.layer)
         context: dict[str, Any] = {
             "page": self.paged(members, MEMBERS),
-            "has_moderator": members.filter(is_moderator=True).exists(),
+            "has_moderator": members.filter(teams.MODERATING).exists(),
         }
         if self.caller.may(Right.WIPE, self.layer):
             context["total"] = self.layer.memories.count()
@@ -98,5 +98,6 @@ class Share(Page):
                 name = quoted(form.cleaned_data["content"])
                 if result.outcome == Outcome.DUPLICATE and result.memory:
                     return self.done(repeats.whereabouts(result.memory, name), to=page)
-                return self.done(SHARED[result.outcome].format(name=name, team=team), to=page)
+                message = SHARED[result.outcome].format(name=name, team=team)
+                return self.done(message, to=page, undo=taking_back(cast(Memory, result.memory)))
         return self.show("teams/share.html", {"form": form, "memory": memory})

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from memories.models import Memory
+from memories.models import Memory, Status
 
 NAME_CHARS = 60
 
@@ -28,3 +28,10 @@ def posting(url: str, **fields: Any) -> str:
 def trashing(memory: Memory) -> str:
     """The `undo` of adding it."""
     return posting(reverse("act"), action="trash", ids=memory.pk)
+
+
+def taking_back(entry: Memory) -> str:
+    """The `undo` of giving it to a shared layer."""
+    if entry.status == Status.PENDING:
+        return reverse("withdraw", args=[entry.pk])
+    return trashing(entry)

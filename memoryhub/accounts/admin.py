@@ -14,7 +14,8 @@ from django.utils.html import format_html_join
 from django.utils.safestring import mark_safe
 
 from memories.admin import llm
-from memories.admin.base import CarefulAdmin
+from memories.admin.base import CarefulAdmin, by_state, names_of
+from memories.curate import erasure
 from memories.models import Membership, Memory, Namespace
 from memories.pages import repeats
 from memoryhub.accounts import keys
@@ -115,6 +116,9 @@ class PersonAdmin(CarefulAdmin, UserAdmin):
         names = [person.full_label for person in objs]
         memories = Memory.objects.filter(namespace__owner__in=objs)
         counts = {"people": len(objs), "personal memories": memories.count()}
+        suggested = erasure.unapproved(Memory.objects.filter(author__in=objs))
+        if suggestions := suggested.count():
+            counts["suggestions that were never approved"] = suggestions
         not_allowed = set()
         if request.user in objs:
             not_allowed.add("your own account")
@@ -190,7 +194,7 @@ class KeyAdmin(CarefulAdmin):
     """Issues only services' keys. A personal one reads its owner's memories, so they make it."""
 
     list_display = ("__str__", "name", "service", "person", "created_at", "revoked_at")
-    list_filter = (("revoked_at", admin.EmptyFieldListFilter), "service")
+    list_filter = (("revoked_at", by_state("In use", "Revoked")), "service")
     list_select_related = ("service", "user")
     search_fields = (
         "prefix",
@@ -240,7 +244,11 @@ class KeyAdmin(CarefulAdmin):
 
     @admin.action(description="Revoke selected keys")
     def revoke(self, request: HttpRequest, selected: Any) -> None:
-        for key in selected.usable():
+        usable = list(selected.usable())
+        for key in usable:
             self.log_change(request, key, "Revoked.")
-        count = selected.revoke()
-        messages.success(request, f"Revoked {count} key{pluralize(count)}.")
+        selected.revoke()
+        if usable:
+            messages.success(request, f"Revoked {names_of(usable, 'keys')}.")
+        else:
+            messages.warning(request, "These had already been revoked.")

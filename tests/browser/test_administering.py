@@ -74,6 +74,6 @@ def test_an_admin_sets_the_llm_links_entries_and_wipes_a_layer(visit, admin, own
     expect(page.get_by_text("owner: 1 memory")).to_be_visible()
     page.get_by_label("to confirm").fill("wipe")
     page.get_by_role("button", name="Confirm").click()
-    expect(page.get_by_text("Wiped 1 namespace.")).to_be_visible()
+    expect(page.get_by_text("Wiped the memories of “owner”.")).to_be_visible()
     assert owner.contents() == []
     assert len(owner.contents(layer="public")) == 2

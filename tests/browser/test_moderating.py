@@ -68,12 +68,13 @@ def test_an_entry_is_added_found_reported_edited_removed_and_restored(visit, own
     page.get_by_role("button", name="Send the report").click()
     expect(page.locator(".toast")).to_contain_text("Thank you")
 
-    row(desk, HOURS).get_by_role("link", name="Edit").click()
+    desk.goto("/moderation/reports")
+    row(desk, HOURS).get_by_role("link", name="Edit it").click()
+    expect(desk.get_by_text("Not on Fridays.")).to_be_visible()
     desk.get_by_label("Memory", exact=True).fill("The workshop is open from Monday to Thursday.")
     desk.get_by_role("button", name="Save").click()
     expect(desk.locator(".toast")).to_contain_text("Saved")
-    desk.goto("/moderation/reports")
-    expect(row(desk, "Monday to Thursday")).to_contain_text("Not on Fridays.")
+    expect(row(desk, "Monday to Thursday")).to_contain_text("Edited since this report")
     desk.get_by_role("button", name="Remove the entry").click()
     expect(desk.get_by_text("No report is open")).to_be_visible()
     assert owner.contents(layer="public") == ["Tea has caffeine."]

@@ -120,8 +120,15 @@ def test_a_service_key_is_shown_once_and_revoked(pages, service):
     api = APIClient(headers={"Authorization": f"Bearer {secret}"})
     assert api.post("/api/v1/recall", {"query": "hello"}).status_code == 200
     assert secret not in dump.everything()
-    pages.act("accounts_key", "revoke", [Key.objects.get(name="Chat").pk])
+    key = Key.objects.get(name="Chat")
+    assert f"Revoked “{key}”." in pages.act("accounts_key", "revoke", [key.pk])
+    assert "had already been revoked" in pages.act("accounts_key", "revoke", [key.pk])
     assert api.post("/api/v1/recall", {"query": "hello"}).status_code == 401
+
+
+def test_deleting_a_person_counts_the_suggestions_that_go_with_them(pages, owner):
+    owner.add("Boats float.", "public")
+    assert "never approved: 1" in pages.get("accounts_user", "delete", owner.user.pk)
 
 
 def test_a_person_is_added_and_made_a_moderator_or_an_admin(pages):

@@ -106,6 +106,7 @@ def test_a_members_version_of_a_document_is_suggested(member, lead, colleague, s
     lead.call("post", f"moderation/candidates/{suggestion.pk}/approve")
     holidays = [text for _, text in texts(colleague, team=support) if "Holidays" in text]
     assert holidays == [suggestion.content]
+    assert next(iter(by_heading(colleague, team=support))) == "Holidays"
     assert counts(bring(lead, SECOND, team=support)) == {"new": 1, "gone": 1, "unchanged": 2}
     assert list(by_heading(colleague, team=support)) == ["Jury duty", "Sickness", "Holidays"]
 

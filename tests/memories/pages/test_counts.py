@@ -164,7 +164,10 @@ def test_a_document_counts_the_passages_that_each_reader_gets(admin, owner):
         assert f"<span>{count} passage" in person.browser.get("/documents").text
         assert rows(person, path) == count
     removed = admin.browser.post(f"{path}/remove", follow=True)
-    assert all_told(removed) == ["Removed “leave.md”, and moved its 2 passages to the trash."]
+    assert all_told(removed) == [
+        "Removed “leave.md”, and moved its 2 passages to the trash. "
+        "Importing its file again brings it back."
+    ]
     admin.call("post", f"memories/{trashed}/restore")
     assert "Restored after it was removed" in admin.browser.get("/documents").text
 

@@ -1,5 +1,6 @@
 import pytest
 
+from memories.language import embedder
 from memories.models import Memory, Review
 from memories.store import conflicts
 from tests.support.curation import told, undo
@@ -165,9 +166,41 @@ def test_an_approval_that_replaces_an_entry_says_how_to_go_back(owner, moderator
     old = moderator.add("Ships carry cargo.", "public")["id"]
     new = owner.add("Boats float.", "public")["id"]
     conflicts.flag(Memory.objects.get(pk=new), Memory.objects.get(pk=old), proposal="superseded")
+    for path in ("/moderation", f"/moderation/{new}"):
+        assert "It is meant to replace" in moderator.browser.get(path).text
     page = post(moderator, "/moderation", ids=[new], decision="approve")
     assert ("That replaced 1 older entry." in page, "/moderation/undo" in page) == (True, False)
     assert "Ships carry cargo." in moderator.browser.get("/public?status=replaced").text
+    assert "<strong>MemoryHub</strong> replaced" in moderator.browser.get("/moderation/audit").text
+
+
+def test_a_selection_approves_no_words_that_were_not_shown(owner, moderator, admin, candidate):
+    ids = [candidate, owner.add("Tea has caffeine.", "public")["id"]]
+    tab = Form.open(moderator, "/moderation", "#bulk")
+    admin.call("patch", f"memories/{candidate}", {"content": "Boats sink."})
+    page = moderator.browser.get(tab.save(ids=ids, decision="approve").url).text
+    assert "Left “Boats sink” in the queue" in page
+    assert owner.contents(layer="public") == ["Tea has caffeine."]
+
+
+def test_drawing_the_queue_embeds_nothing(moderator, candidate, monkeypatch):
+    moderator.add("Ships carry cargo across the sea.", "public")
+    monkeypatch.setattr(type(embedder.current()), "documents", None)
+    assert "Ships carry cargo" in moderator.browser.get("/moderation").text
+
+
+def test_a_candidates_pages_lead_back_to_its_page_of_the_queue(moderator, candidate):
+    path = f"/moderation/{candidate}?page=2"
+    assert path in moderator.browser.get("/moderation?page=2").text
+    assert Form.open(moderator, path, "main form").save().url == "/moderation?page=2"
+
+
+def test_a_report_says_when_its_entry_has_been_edited(owner, moderator):
+    entry = moderator.add("Boats sink.", "public")["id"]
+    owner.call("post", f"memories/{entry}/report", {"reason": "They float."})
+    assert "Edited since" not in moderator.browser.get("/moderation/reports").text
+    moderator.call("patch", f"memories/{entry}", {"content": "Boats float."})
+    assert "Edited since" in moderator.browser.get("/moderation/reports").text
 
 
 def test_edit_and_approve_works_again_after_a_conflict(moderator, admin, candidate):

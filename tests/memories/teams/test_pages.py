@@ -3,6 +3,7 @@
 from django.urls import reverse
 
 from memories.models import Memory, Team
+from tests.support.curation import told, undo
 from tests.support.forms import Form
 
 ROTA = "The support rota changes every Monday at nine."
@@ -31,8 +32,7 @@ def test_all_of_a_teams_entries_are_chosen_and_none_of_ones_own(member, support)
     member.add(ROTA, team=support)
     Form.open(member, f"/teams/{support.pk}", "#bulk").save(action="trash", everything=1)
     assert (member.contents(), member.contents(**IN_SUPPORT)) == ([ROTA], [])
-    undo = Form.open(member, f"/teams/{support.pk}", ".toast form")
-    undo.save()
+    Form.open(member, f"/teams/{support.pk}", ".toast form").save()
     assert member.contents(**IN_SUPPORT) == [ROTA]
 
 
@@ -40,10 +40,38 @@ def test_the_policy_page_tunes_the_team_and_not_its_moderator(lead, support):
     page = f"/teams/{support.pk}/policy"
     Form.open(lead, page, "#policy").save(recall_k=4)
     assert (Team.objects.get().policy.recall_k, lead.namespace.policy.recall_k) == (4, 30)
-    Form.open(lead, page, "form[action*=undo]").save()
+    undone = Form.open(lead, page, "form[action*=undo]").save()
     assert Team.objects.get().policy.recall_k == 30
-    Form.open(lead, page, "#reset").save()
+    undo(lead, undone)
+    assert Team.objects.get().policy.recall_k == 4
+    assert str(told(undo(lead, undone))).startswith("Nothing changed")
+    reset = Form.open(lead, page, "#reset").save()
+    assert str(told(reset)).startswith(f"{support} follows the shared profile")
     assert Team.objects.get().policy.is_default
+
+
+def test_sharing_and_suggesting_can_be_undone(member, support):
+    own = member.add(ROTA)["id"]
+    undo(member, Form.open(member, f"/memories/{own}/share", "main form").save())
+    undo(member, Form.open(member, f"/memories/{own}/suggest", "main form").save())
+    assert set(Memory.objects.exclude(pk=own).values_list("namespace", "status")) == {
+        (support.pk, "trashed")
+    }
+    assert member.contents() == [ROTA]
+
+
+def test_an_admin_who_is_a_member_counts_as_a_moderator(admin, member, support):
+    members = f"/teams/{support.pk}/members"
+    support.memberships.update(is_moderator=False)
+    assert "has no moderator" in member.browser.get(members).text
+    support.memberships.create(person=admin.user)
+    assert "has no moderator" not in member.browser.get(members).text
+    assert "You moderate it" in admin.browser.get("/teams").text
+
+
+def test_the_import_page_speaks_of_documents_when_a_team_leads_to_it(member, support):
+    assert "Bring in a handbook" in member.browser.get(f"/import?layer={support.key}").text
+    assert "Bring in a handbook" not in member.browser.get("/import").text
 
 
 def test_an_admin_makes_a_team_by_hand(admin, owner):
@@ -87,5 +115,6 @@ def test_the_overview_leads_to_a_closed_team_which_an_admin_opens(admin, guest, 
     guest.call("delete", "teams/support")
     assert "1 team has lost its group" in admin.browser.get("/admin/").text
     chosen = {"action": "reopen", "_selected_action": support.pk}
-    admin.browser.post(reverse("admin:memories_team_changelist"), chosen)
+    page = admin.browser.post(reverse("admin:memories_team_changelist"), chosen, follow=True).text
+    assert (f"Opened “{support}”." in page, ">Closed</a>" in page) == (True, True)
     assert member.contents(**IN_SUPPORT) == [ROTA]
