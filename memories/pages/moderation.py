@@ -29,7 +29,7 @@ from memories.store import history
 CANDIDATES = 20
 DECIDED = {"approve": "Approved", "reject": "Rejected"}
 CHANGED = "Left {} in the queue: changed since you opened this page."
-REPLACED = "That replaced {}. To go back, choose Replaced on the list of entries, and restore it."
+REPLACED = "That replaced {}. To go back, delete the new and restore the old, under Replaced."
 # The audit trail's actions that don't read well as they are stored.
 ACTIONS = {
     "created": "submitted",

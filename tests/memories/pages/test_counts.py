@@ -91,7 +91,7 @@ def test_the_badges_of_moderation_and_teams_and_the_admins_figures(site, admin, 
     for label in ("people", "agents", "team"):
         assert len(in_admin(admin, shown[label][0])) == shown[label][1]
     [row] = in_admin(admin, shown["team memory"][0])
-    assert (row.active, row.members, row.moderators) == (1, 3, 0)
+    assert (row.active, row.members, row.moderators) == (1, 3, 1)
 
 
 def test_the_badge_of_review_counts_what_the_page_lists(owner):

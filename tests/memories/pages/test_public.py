@@ -3,8 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from memories.models import Memory, Review
-from memories.pages import telling
-from tests.support.curation import told
+from tests.support.curation import told, undo
 
 HOSTILE = "<script>alert(1)</script> Boats float."
 
@@ -126,9 +125,7 @@ def test_adding_an_entry_names_it_and_can_be_undone(owner, moderator):
         (owner, "Sent “Boats float” to the moderators.", []),
         (moderator, "Added “Boats float”. It is recalled for everyone from now on.", ["trashed"]),
     ):
-        message = told(
-            person.browser.post("/public/add", {"content": "Boats float.", "kind": "claim"})
-        )
-        undo = telling.form_of(message.extra_tags)
-        person.browser.post(undo["action"], dict(undo["fields"]))
+        added = person.browser.post("/public/add", {"content": "Boats float.", "kind": "claim"})
+        message = told(added)
+        undo(person, added)
         assert (str(message), list(Memory.objects.values_list("status", flat=True))) == (said, left)
