@@ -62,5 +62,8 @@ TOPIC_CHARS = 100
 TOPIC_TRACES = 500  # The quotes and the like that a new topic is looked for in by meaning.
 SHARES_PER_MESSAGE = 5
 
+YEARS = range(1900, 9001)  # Of a date that is sent or typed.
+BAD_YEAR = f"The year must be between {YEARS[0]} and {YEARS[-1]}."
+
 WEB_THREADS = 8  # Of each web process.
 LONGEST_OUTAGE = timedelta(minutes=10)  # Of the embeddings endpoint, that the worker waits out.

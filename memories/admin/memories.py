@@ -21,7 +21,7 @@ WORDING = ("content", "title", "kind", "tags", "pinned", "expires_at")
 FACTS = ("namespace", "status", "reason", "scope", "local_only", "at", "revisions")
 
 
-def excerpt(memory: Memory) -> str:
+def excerpt(memory: Memory | Revision) -> str:
     return Truncator(memory.content).chars(100)
 
 
@@ -29,7 +29,9 @@ class MemoryForm(KeepsOthersChanges, forms.ModelForm):
     taken_as_sent = ("opened_at_version",)
 
     kind = forms.CharField(
-        max_length=20, required=False, help_text="One that the layer's policy allows."
+        max_length=limits.KIND_CHARS,
+        required=False,
+        help_text="One that the layer's policy allows.",
     )
     opened_at_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
@@ -107,7 +109,7 @@ class MemoryAdmin(DomainAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         listed = [excerpt(memory) for memory in objs]
         counted = {"Memories, with their history": len(objs)}
-        doomed = ancestry.with_wholes(ancestry.with_parts({memory.pk for memory in objs}))
+        doomed = ancestry.erased_with({memory.pk for memory in objs})
         if others := len(doomed) - len(objs):
             counted["Memories that were merged into them, or made from them"] = others
         return listed, counted, set(), []
@@ -163,7 +165,7 @@ class MemoryAdmin(DomainAdmin):
 
 def _act(revision: Revision) -> str:
     if revision.merged_into:
-        return f"{revision.action} into “{Truncator(revision.merged_into.content).chars(100)}”"
+        return f"{revision.action} into “{excerpt(revision.merged_into)}”"
     return revision.action
 
 

@@ -133,8 +133,8 @@ class Moment(serializers.DateTimeField):
     """A time that keeps the UTC offset it was sent with."""
 
     def enforce_timezone(self, value: datetime) -> datetime:
-        if not 1900 <= value.year <= 9000:
-            raise serializers.ValidationError("The year must be between 1900 and 9000.")
+        if value.year not in limits.YEARS:
+            raise serializers.ValidationError(limits.BAD_YEAR)
         if value.tzinfo:
             return value
         return super().enforce_timezone(value)

@@ -11,7 +11,7 @@ from memories import limits
 from memories.access import Right
 from memories.api.base import InLayer, Name, View
 from memories.api.serializers import ACTOR_HELP, MemorySerializer
-from memories.curate import audit, fates, moderation, review
+from memories.curate import audit, fates, moderation, review, suggestions
 from memories.models import ErasedSuggestion, Memory, Namespace, Review
 from policies.models import Layer
 
@@ -148,9 +148,9 @@ class SuggestionsView(SharedLayerView):
 
         One that is neither waiting nor in use says why in its `reason`.
         """
-        sent = moderation.sent(self.caller, self.layer.key)
+        sent = suggestions.sent(self.caller, self.layer.key)
         if not self.valid(SuggestionsSerializer, request.query_params)["all"]:
-            sent = [memory for memory in sent if memory.status in moderation.LISTED]
+            sent = [memory for memory in sent if memory.status in suggestions.LISTED]
         return self.page(MemorySerializer, sent)
 
 
@@ -167,7 +167,7 @@ class SuggestionView(View):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, memory_id: UUID) -> Response:
         """Erases one's own suggestion, unless it has been approved."""
-        moderation.withdraw(self.caller, memory_id)
+        suggestions.withdraw(self.caller, memory_id)
         return Response(status=204)
 
 

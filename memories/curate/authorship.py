@@ -16,7 +16,7 @@ def check_erasing(caller: Caller, memories: Collection[Memory]) -> None:
     guarded = {memory.pk for memory in memories if _is_guarded(caller, memory)}
     if not guarded:
         return
-    doomed = ancestry.with_wholes(ancestry.with_parts(guarded))
+    doomed = ancestry.erased_with(guarded)
     if _has_another_editor(caller, doomed) or _has_another_author(caller, doomed):
         raise ForbiddenError(
             "Only the team's moderators can erase what a colleague wrote. "

@@ -11,7 +11,7 @@ from django.db.models import CharField, Count, F, Func, IntegerField, Q, QuerySe
 from django.db.models.functions import Cast
 
 from memories.access import Caller, Right
-from memories.models import Memory, Status
+from memories.models import ACCEPTED, Memory, Status
 from memories.recall import fallback, ranking
 from memories.recall.match import Match
 from memories.recall.query import Query
@@ -78,7 +78,7 @@ def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:
 
 def _statuses(chosen: str) -> list[Status]:
     if chosen == CURRENT:
-        return [Status.ACTIVE, Status.PAUSED]
+        return list(ACCEPTED)
     if chosen == ANY:
         return list(Status)
     return [Status(chosen)]

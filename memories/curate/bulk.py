@@ -108,7 +108,7 @@ def apply(
     batch = Batch(caller, namespace)
     memories = memories.filter(namespace=namespace).order_by()
     batch.chosen = memories.count()
-    if expected not in (None, batch.chosen):
+    if expected is not None and expected != batch.chosen:
         raise ConflictError(f"{LIST_CHANGED} It had {expected:,}, and now has {batch.chosen:,}.")
     if action in MOVES:
         batch.move(memories.filter(status__in=MOVES[action].origins), MOVES[action])

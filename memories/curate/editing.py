@@ -72,7 +72,8 @@ def edit(caller: Caller, memory_id: UUID, *, version: int | None = None, **chang
 
 
 def _check(memory: Memory, changes: dict[str, Any]) -> None:
-    if "status" in changes and not {memory.status, changes["status"]} <= set(SWITCHABLE):
+    is_a_switch = memory.status in SWITCHABLE and changes.get("status") in SWITCHABLE
+    if "status" in changes and not is_a_switch:
         raise RefusedError("Only an active memory can be paused, and only a paused one resumed.")
     allowed = memory.namespace.policy.in_force.allowed_kinds
     if "kind" in changes and changes["kind"] not in allowed:
@@ -88,7 +89,7 @@ def _check_for_profile(memory: Memory, changes: dict[str, Any]) -> None:
         raise RefusedError("Only a personal memory can be in a profile.")
     if changes.get("kind", memory.kind) == INSTRUCTION:
         raise RefusedError("An instruction is no part of the profile. To stop it, pause it.")
-    put_in = memory.namespace.memories.filter(in_profile=True, status__in=SWITCHABLE)
+    put_in = memory.namespace.memories.filter(in_profile=True, status__in=ACCEPTED)
     if changes["in_profile"] and put_in.exclude(kind=INSTRUCTION).count() >= limits.PROFILE_PICKS:
         raise RefusedError(
             f"Up to {limits.PROFILE_PICKS} memories can be put in the profile, "

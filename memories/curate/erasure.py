@@ -79,7 +79,7 @@ def _resting_only_on(sources: QuerySet[Source]) -> QuerySet[Memory]:
 
 
 def erase(memories: QuerySet[Memory], *, with_parts: bool = True) -> None:
-    """Call `begin_erasure` first.
+    """Erases them with every copy of their words. Call `begin_erasure` first.
 
     A merged memory holds its parts' words, so it goes when any part does, and the others come back.
     """
@@ -106,7 +106,7 @@ def delete(memories: QuerySet[Memory]) -> None:
     # Locked first, or a recall that is noted meanwhile would leave a row pointing at one of them.
     locked = Memory.objects.filter(pk__in=memories.values("pk")).select_for_update()
     their_documents = set(locked.values_list("document", flat=True)) - {None}
-    # A namespace's own manager would fetch a deferred namespace for each row.
+    # With the namespace deferred, `namespace.memories` would fetch it again for each row.
     memories.only("pk", "namespace").delete()
     if their_documents:
         documents.erase_empty(their_documents)

@@ -17,7 +17,7 @@ from policies.models import Layer
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
-NOTE_DAYS = 90
+NOTE_DAYS = 90  # For which an erased suggestion stays listed.
 # A rejected one has the moderator's own reason.
 REASONS: dict[str, str] = {
     Status.PAUSED: "It is paused, so no assistant gets it for now.",
@@ -60,7 +60,7 @@ def note_erasure(memories: QuerySet[Memory], cause: str, by: "User | None") -> N
     """Call it just before they are erased. Whoever erases their own needn't be told."""
     shared = set(memories.exclude(namespace__layer=Layer.PERSONAL).values_list("pk", flat=True))
     if shared:
-        _note(ancestry.with_wholes(ancestry.with_parts(shared)), cause, by)
+        _note(ancestry.erased_with(shared), cause, by)
 
 
 def _note(doomed: Collection[UUID], cause: str, by: "User | None") -> None:
@@ -84,4 +84,6 @@ def _note(doomed: Collection[UUID], cause: str, by: "User | None") -> None:
 
 
 def drop_old() -> None:
-    ErasedSuggestion.objects.filter(erased_at__lt=timezone.now() - timedelta(NOTE_DAYS)).delete()
+    ErasedSuggestion.objects.filter(
+        erased_at__lt=timezone.now() - timedelta(days=NOTE_DAYS)
+    ).delete()

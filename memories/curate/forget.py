@@ -100,7 +100,7 @@ def wipe(caller: Caller, namespace: Namespace, also: Collection[str] = ()) -> No
     """
     caller.require(Right.WIPE, namespace)
     if namespace.is_shared:
-        history.note(namespace, caller.person, "wiped")
+        history.audit_layer(namespace, "wiped", caller.person)
         namespace.lock()
         fates.note_erasure(namespace.memories.all(), ErasedSuggestion.Cause.WIPED, caller.person)
     erase_namespace(namespace)

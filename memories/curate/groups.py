@@ -23,7 +23,8 @@ def follow(service: "Service", person: "User", groups: Mapping[str, str]) -> Non
     # A closed team keeps its members, for an admin who opens it again.
     joined = Membership.objects.filter(person=person, team__service=service, team__closed_at=None)
     known = dict(joined.values_list("team__external_id", "team__name"))
-    if known == {group_id: name or known.get(group_id) for group_id, name in names.items()}:
+    wanted = {group_id: name or known.get(group_id) for group_id, name in names.items()}
+    if known == wanted:
         return
     with transaction.atomic():
         joined.exclude(team__external_id__in=names).delete()

@@ -1,9 +1,9 @@
-"""How something gets into a shared layer, and out again.
+"""How something gets into a shared layer: added, decided on, and reported.
 
 A `layer` is the key of the public namespace or of a team's.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -13,7 +13,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from memories.access import Caller, Right
-from memories.curate import editing, erasure, fates, forget
+from memories.curate import editing
 from memories.errors import (
     ConflictError,
     ForbiddenError,
@@ -32,75 +32,18 @@ from memories.models import (
     Memory,
     Outcome,
     Review,
-    Seconding,
     Status,
 )
 from memories.models.memory import bulky_of
 from memories.search import finding
-from memories.store import gate, history, lifecycle, moves, seconding, wording
+from memories.store import gate, history, lifecycle, moves, wording
 from memories.store.candidate import Candidate, Result
 from policies.models import Layer
 
 NEAREST = 3
 NEAR_ENOUGH = 0.3
 NOTE_CHARS = 1000
-LISTED = (Status.PENDING, Status.ACTIVE, Status.REJECTED)
 DECISIONS = (moves.APPROVE, moves.REJECT, moves.FOLD_IN)
-
-
-def suggestions(caller: Caller, layer: str = Layer.PUBLIC) -> QuerySet[Memory]:
-    """Those under the caller's name, newest first. A rejected one has the moderator's `reason`."""
-    namespace = caller.namespace(layer)
-    own = caller.memories().filter(namespace=namespace, author=caller.personal.owner_id)
-    return own.filter(status__in=LISTED).order_by("-created_at", "pk")
-
-
-def sent(caller: Caller, layer: str = Layer.PUBLIC) -> list[Memory]:
-    """All that the caller has suggested, whatever has become of it, which its `reason` says.
-
-    Those that someone else had suggested first are shown in the caller's own words.
-    """
-    namespace = caller.namespace(layer)
-    found = [*suggestions(caller, layer), *fates.out_of_use(caller, namespace)]
-    seconded = Seconding.objects.filter(author=caller.person, memory__namespace=namespace)
-    for own in seconded.select_related("memory__namespace"):
-        memory = own.memory
-        if memory.status != Status.ACTIVE:
-            for name, value in seconding.as_sent(own).items():
-                setattr(memory, name, value)
-        memory.at = memory.last_said_at = memory.created_at = own.at
-        found.append(memory)
-    for memory in found:
-        memory.reason = fates.REASONS.get(memory.status, memory.reason)
-    return sorted(found, key=lambda memory: memory.created_at, reverse=True)
-
-
-def withdrawable(caller: Caller, own: Collection[Memory]) -> set[UUID]:
-    """Of `sent`. An entry that was approved is no longer its author's to erase."""
-    unused = {memory.pk for memory in own if memory.status != Status.ACTIVE}
-    approved = Memory.objects.filter(history.was_approved(), pk__in=unused, author=caller.person)
-    return unused - set(approved.values_list("pk", flat=True))
-
-
-@transaction.atomic
-def withdraw(caller: Caller, memory_id: UUID) -> None:
-    """Erases one's own suggestion, unless it has been approved."""
-    caller.personal.lock()
-    namespace = caller.shared_layer(memories=memory_id)
-    namespace.lock()
-    own = sent(caller, namespace.key)
-    suggestion = next((memory for memory in own if str(memory.pk) == str(memory_id)), None)
-    if not suggestion:
-        raise NotFoundError("There is no such suggestion.")
-    if not withdrawable(caller, [suggestion]):
-        raise ConflictError("This has been approved. Report it to have it changed or removed.")
-    if suggestion.author != caller.person:
-        suggestion.secondings.filter(author=caller.person).delete()
-    elif suggestion.status in LISTED:
-        forget.forget(caller, memory_ids=[memory_id])
-    else:  # It was deleted while it waited, so `forget` would not find it among theirs.
-        history.audit(suggestion, "forgotten", caller.person)
-        erasure.take_back(namespace.memories.filter(pk=memory_id))
 
 
 def add(

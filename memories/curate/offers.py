@@ -1,4 +1,4 @@
-"""Offers to make instructions of the ordinary memories that read as such, as release 1's may."""
+"""Offers to make instructions of the ordinary memories that read as such."""
 
 from collections.abc import Collection
 from uuid import UUID

@@ -81,7 +81,7 @@ def set_approval(caller: Caller, team: Namespace, *, wanted: bool) -> None:
     if not caller.is_admin:
         caller.require(Right.MANAGE, team)
     if Team.objects.filter(pk=team.pk).exclude(approval=wanted).update(approval=wanted):
-        history.note(team, caller.person, APPROVAL[wanted])
+        history.audit_layer(team, APPROVAL[wanted], caller.person)
     team.approval = wanted
 
 
@@ -94,7 +94,7 @@ def reopen(caller: Caller, team: Namespace, *, by_hand: bool) -> None:
         team.external_id = _free_id(team.external_id)
     team.closed_at = None
     team.save(update_fields=["service", "external_id", "closed_at"])
-    history.note(team, caller.person, "reopened")
+    history.audit_layer(team, "reopened", caller.person)
 
 
 def delete(caller: Caller, team: Namespace) -> None:

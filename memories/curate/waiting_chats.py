@@ -49,7 +49,7 @@ def unsay_turns(namespace: Namespace, source_ids: Collection[str]) -> None:
 
 
 def unsay_late(job: Import, rows: Iterable[ImportRow]) -> None:
-    """Does both to rows that are about to be saved, and were still in their file at the time."""
+    """`unsay` and `unsay_turns` for unsaved rows, which were still in their file at the time."""
     chats = [row for row in rows if row.is_chat and not row.outcome]
     if not chats:
         return

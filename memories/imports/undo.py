@@ -76,7 +76,7 @@ def undo(caller: Caller, import_id: UUID) -> Import:
     _bring_back_retired(job)
     if target == caller.personal:  # What it shared without asking.
         erasure.take_back(Memory.objects.filter(pk__in=arrivals.made_by(job.pk)))
-    _erase(caller, job, _unwanted(job, target))
+    _take_back_memories(caller, job, target)
     _pass_on_wordings(job)
     sources = Source.objects.filter(pk__in=source_ids)
     erasure.take_back_wordings(sources)
@@ -152,27 +152,33 @@ def _reinstate(memory: Memory) -> None:
         returning.reinstate(memory)
 
 
-def _unwanted(job: Import, target: Namespace) -> QuerySet[Memory]:
-    """Of the memories that it made, those that nobody has a claim to. The others keep a source."""
+def _take_back_memories(caller: Caller, job: Import, target: Namespace) -> None:
+    """Of the memories that it made, erases those that nobody has a claim to."""
     made = target.memories.filter(pk__in=arrivals.made_by(job.pk))
+    changed = _changed_by_hand(job, made)
+    passed_on = _pass_on_memories(job, made.exclude(pk__in=changed))
+    unclaimed = _said_nowhere_else(job, made) - changed - passed_on
+    # A merged memory that stays needs its parts, or its merge could not be undone.
+    wholes = set(made.filter(pk__in=unclaimed).values_list("merged_into", flat=True))
+    needed = ancestry.with_parts(wholes - unclaimed - {None})
+    kept = Evidence.objects.filter(memory__in=changed | needed, source__imported_by=job)
+    kept.update(source=None)  # Or it would go with the import's sources.
+    _erase(caller, target.memories.filter(pk__in=unclaimed - needed))
+
+
+def _changed_by_hand(job: Import, made: QuerySet[Memory]) -> set[UUID]:
     # Deleting it or preferring another is no claim, and being repeated counts through its source.
     given_up = [moves.TRASH.action, moves.REPLACE.action, moves.TURN_DOWN.action]
     changes = Revision.objects.filter(
         memory=OuterRef("pk"), actor__isnull=False, created_at__gt=job.created_at
     ).exclude(action__in=["created", "confirmed", rewording.ACTION, *undoing.ACTIONS, *given_up])
     changes = changes.exclude(action=moves.UNDO.action, status=Status.TRASHED)
-    said_elsewhere = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False).exclude(
-        source__imported_by=job
-    )
-    changed = _ids(made.filter(Exists(changes)))
-    shared = _pass_on_memories(job, made.exclude(pk__in=changed))
-    unclaimed = _ids(made.filter(~Exists(said_elsewhere))) - changed - shared
-    # A merged memory that stays needs its parts, or its merge could not be undone.
-    wholes = set(made.filter(pk__in=unclaimed).values_list("merged_into", flat=True))
-    needed = ancestry.with_parts(wholes - unclaimed - {None})
-    kept = Evidence.objects.filter(memory__in=changed | needed, source__imported_by=job)
-    kept.update(source=None)
-    return target.memories.filter(pk__in=unclaimed - needed)
+    return _ids(made.filter(Exists(changes)))
+
+
+def _said_nowhere_else(job: Import, made: QuerySet[Memory]) -> set[UUID]:
+    said = Evidence.objects.filter(memory=OuterRef("pk"), inherited=False)
+    return _ids(made.filter(~Exists(said.exclude(source__imported_by=job))))
 
 
 def _pass_on_memories(job: Import, made: QuerySet[Memory]) -> set[UUID]:
@@ -197,7 +203,7 @@ def _pass_on_wordings(job: Import) -> None:
             said.filter(source__imported_by=job).update(source=admitting.source_of(row.job))
 
 
-def _erase(caller: Caller, job: Import, unwanted: QuerySet[Memory]) -> None:
+def _erase(caller: Caller, unwanted: QuerySet[Memory]) -> None:
     """What they had superseded comes back, unless something else has taken its place since."""
     superseding = Link.objects.filter(origin__in=unwanted, descent=Descent.SUPERSEDED)
     displaced = list(superseding.values_list("target", flat=True))

@@ -27,8 +27,8 @@ SHOWN = (
 
 
 def _with_a_zone(at: datetime) -> datetime:
-    if not 1900 <= at.year <= 9000:
-        raise ValueError("The year must be between 1900 and 9000.")
+    if at.year not in limits.YEARS:
+        raise ValueError(limits.BAD_YEAR)
     if timezone.is_naive(at):
         return timezone.make_aware(at)
     return at

@@ -1,11 +1,13 @@
 from memories.models.briefing import Briefing
 from memories.models.change import Change, Effect
+from memories.models.decision import Decision, Outcome
 from memories.models.document import Document
 from memories.models.erased_suggestion import ErasedSuggestion
-from memories.models.history import AuditEntry, Decision, Outcome, Revision
+from memories.models.history import AuditEntry, Revision
 from memories.models.imports import Arrival, Import, ImportFile, ImportRow
+from memories.models.link import Descent, Link
 from memories.models.llm import Endpoint, EndpointOptions, SiteSettings, TrackRecord
-from memories.models.memory import ACCEPTED, LIVE, WAITING, Descent, Link, Memory, Status, Usage
+from memories.models.memory import ACCEPTED, LIVE, WAITING, Memory, Status, Usage
 from memories.models.namespace import Namespace, Scope
 from memories.models.review import Review
 from memories.models.seconding import Seconding

@@ -3,10 +3,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from memories import limits
+from memories import aliases, limits
 from memories.models.memory import Memory, Status
 from memories.models.namespace import Namespace
-from memories.models.source import Source
+
+__getattr__ = aliases.released_names(__name__)
 
 # In a shared layer MemoryHub does only these by itself. Any other act with no actor is that of a
 # service that named nobody, or came in an export, which names nobody.
@@ -33,7 +34,7 @@ class Revision(models.Model):
     )
     content = models.TextField()
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
-    kind = models.CharField(max_length=20)
+    kind = models.CharField(max_length=limits.KIND_CHARS)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     status = models.CharField(max_length=10, choices=Status)
     # With no constraint, erasing a memory needn't look here. Read it with `select_related`.
@@ -68,46 +69,6 @@ class Revision(models.Model):
     @property
     def by(self) -> object:
         return self.actor or self.unnamed
-
-
-class Outcome(models.TextChoices):
-    STORED = "stored"
-    DUPLICATE = "duplicate"
-    REPLACED = "replaced"
-    PENDING = "pending"
-    REJECTED = "rejected"
-    # Only for what is drawn from a chat:
-    SKIPPED = "skipped"
-    RETIRED = "retired"
-
-
-class Decision(models.Model):
-    """What the gate did with one candidate, and why. Kept for a limited time."""
-
-    namespace = models.ForeignKey(
-        Namespace, models.CASCADE, related_name="decisions", db_index=False
-    )
-    source = models.ForeignKey(
-        Source, models.CASCADE, null=True, blank=True, related_name="decisions"
-    )
-    # What the candidate became or, if skipped, nearly repeated. Its words are erased with that.
-    memory = models.ForeignKey(
-        Memory, models.CASCADE, null=True, blank=True, related_name="decisions"
-    )
-    nearest = models.ForeignKey(Memory, models.SET_NULL, null=True, blank=True, related_name="+")
-    outcome = models.CharField(max_length=10, choices=Outcome)
-    reason = models.TextField()
-    scores = models.JSONField(
-        default=dict, help_text="The fields of `policies.rules.Scores`, if it got that far."
-    )
-    candidate = models.JSONField(default=dict, help_text="Its words, if it was skipped.")
-    created_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    class Meta:
-        indexes = [models.Index(fields=["namespace", "-created_at"], name="decision_listing")]
-
-    def __str__(self) -> str:
-        return f"Decision {self.pk} ({self.outcome})"
 
 
 class AuditEntry(models.Model):

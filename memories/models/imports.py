@@ -6,8 +6,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from memories import limits
+from memories.models.decision import Outcome
 from memories.models.document import Document
-from memories.models.history import Outcome
 from memories.models.memory import Memory
 from memories.models.namespace import Namespace
 from memories.models.source import Source

@@ -49,11 +49,15 @@ class Endpoint(models.Model):
 
     @property
     def key(self) -> str:
-        return _cipher().decrypt(self.encrypted_key).decode() if self.encrypted_key else ""
+        if not self.encrypted_key:
+            return ""
+        return _cipher().decrypt(self.encrypted_key).decode()
 
     @key.setter
     def key(self, secret: str) -> None:
-        self.encrypted_key = _cipher().encrypt(secret.encode()).decode() if secret else ""
+        self.encrypted_key = ""
+        if secret:
+            self.encrypted_key = _cipher().encrypt(secret.encode()).decode()
 
 
 class EndpointOptions(models.Model):

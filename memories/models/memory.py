@@ -1,25 +1,27 @@
 import uuid
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 from pgvector.django import HalfVectorField
 
-from memories import limits
+from memories import aliases, limits
 from memories.models.document import Document
 from memories.models.namespace import Namespace
 from policies.models import INSTRUCTION
+
+__getattr__ = aliases.released_names(__name__)
 
 
 class Status(models.TextChoices):
     ACTIVE = "active"  # The only status that is recalled.
     PAUSED = "paused"
-    PENDING = "pending"  # Waits for its owner or, in the public layer, for a moderator.
+    PENDING = "pending"  # Waits for its owner or, in a shared layer, for a moderator.
     DRAFT = "draft"  # A public candidate that waits with its author.
     REJECTED = "rejected"
     REPLACED = "replaced"
@@ -72,7 +74,7 @@ class Memory(models.Model):
         related_name="passages",
         db_index=False,
     )
-    kind = models.CharField(max_length=20)
+    kind = models.CharField(max_length=limits.KIND_CHARS)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     pinned = models.BooleanField(default=False, help_text="Always recalled.")
@@ -279,75 +281,6 @@ class Memory(models.Model):
 
 def earliest_end(memories: Iterable[Memory]) -> datetime | None:
     return min((memory.expires_at for memory in memories if memory.expires_at), default=None)
-
-
-class Descent(models.TextChoices):
-    """How a memory came to take the place of another."""
-
-    SUPERSEDED = "superseded"  # It says what holds now.
-    MERGED = "merged"  # It was made from the other, and holds its words.
-    UNMERGED = "unmerged"  # That merge was undone. It lies in the trash, with those words.
-    SEPARATE = "separate"  # It was restored after the undo, so its text is now its own.
-
-
-class LinkQuerySet(models.QuerySet["Link"]):
-    def between(self, first: Memory, second: Memory) -> "LinkQuerySet":
-        return self.filter(Q(origin=first, target=second) | Q(origin=second, target=first))
-
-    def touching(self, memories: Collection[Memory | uuid.UUID]) -> "LinkQuerySet":
-        return self.filter(Q(origin__in=memories) | Q(target__in=memories))
-
-    def with_ends(self) -> "LinkQuerySet":
-        return self.select_related("origin", "target").defer(*bulky_of("origin", "target"))
-
-
-class Link(models.Model):
-    """An edge between two memories. Composite foreign keys keep it inside one namespace."""
-
-    class Kind(models.TextChoices):
-        RELATED = "related"
-        REPLACES = "replaces"
-        CONFLICTS = "conflicts"
-
-    namespace = models.ForeignKey(Namespace, models.CASCADE, related_name="links")
-    origin = models.ForeignKey(Memory, models.CASCADE, related_name="links_out", db_index=False)
-    target = models.ForeignKey(Memory, models.CASCADE, related_name="links_in")
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RELATED)
-    descent = models.CharField(
-        max_length=10,
-        choices=Descent,
-        blank=True,
-        editable=False,
-        help_text="Of a replaces link: whether the origin superseded it, or was merged from it.",
-    )
-    proposal = models.CharField(
-        max_length=10,
-        choices=Descent,
-        blank=True,
-        editable=False,
-        help_text="Of a conflict: what its origin, which waits, will do to the target if kept.",
-    )
-    automatic = models.BooleanField(default=True)
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
-
-    objects = LinkQuerySet.as_manager()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["origin", "target", "kind"], name="one_link_of_a_kind"),
-            models.CheckConstraint(condition=~Q(origin=F("target")), name="no_link_to_itself"),
-            models.CheckConstraint(
-                condition=Q(kind="replaces") | Q(descent=""), name="only_replacing_has_a_descent"
-            ),
-        ]
-
-    def __str__(self) -> str:
-        return f"Link {self.pk} ({self.kind})"
-
-    def other_than(self, memory: Memory) -> Memory:
-        if self.origin_id == memory.pk:
-            return self.target
-        return self.origin
 
 
 class Usage(models.Model):

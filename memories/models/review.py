@@ -8,7 +8,7 @@ from memories.models.source import Source
 
 
 class Review(models.Model):
-    """A question for a namespace's owner or, in the public one, for the moderators."""
+    """A question for a namespace's owner or, in a shared one, for those who may change it."""
 
     class Kind(models.TextChoices):
         UNSURE = "unsure", "Keep this?"

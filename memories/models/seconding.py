@@ -15,7 +15,7 @@ class Seconding(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     content = models.TextField()
     title = models.CharField(max_length=limits.TITLE_CHARS, blank=True)
-    kind = models.CharField(max_length=20)
+    kind = models.CharField(max_length=limits.KIND_CHARS)
     tags = ArrayField(models.CharField(max_length=limits.TAG_CHARS), default=list, blank=True)
     local_only = models.BooleanField(default=False)
     expires_at = models.DateTimeField(null=True, blank=True)

@@ -49,11 +49,11 @@ class Tags(forms.CharField):
 
 
 class Day(forms.DateField):
-    widget = forms.DateInput({"type": "date", "max": "9000-12-31"}, "%Y-%m-%d")
+    widget = forms.DateInput({"type": "date", "max": f"{limits.YEARS[-1]}-12-31"}, "%Y-%m-%d")
 
     def validate(self, value: date | None) -> None:
-        if value and not 1900 <= value.year <= 9000:
-            raise forms.ValidationError("The year must be between 1900 and 9000.")
+        if value and value.year not in limits.YEARS:
+            raise forms.ValidationError(limits.BAD_YEAR)
 
 
 class Ids(forms.Field):

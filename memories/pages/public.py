@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from memories import limits
 from memories.access import Right
-from memories.curate import fates, moderation, upkeep
+from memories.curate import fates, moderation, suggestions, upkeep
 from memories.curate.browse import Filters, browse
 from memories.errors import NotFoundError
 from memories.models import ErasedSuggestion, Memory, Outcome, Status
@@ -76,7 +76,7 @@ class Entries(LayerPage):
 
 class Suggestions(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
-        sent = moderation.sent(self.caller, self.layer.key)
+        sent = suggestions.sent(self.caller, self.layer.key)
         everything: list[Any] = [*sent, *fates.erased(self.caller, self.layer.key)]
         everything.sort(key=lambda one: one.created_at, reverse=True)
         page = self.paged(everything)
@@ -85,7 +85,7 @@ class Suggestions(LayerPage):
     def _rows(self, page: Collection[Memory | ErasedSuggestion]) -> Iterator[dict[str, Any]]:
         memories = [one for one in page if isinstance(one, Memory)]
         wholes = fates.merged_into(self.caller, memories)
-        withdrawable = moderation.withdrawable(self.caller, memories)
+        withdrawable = suggestions.withdrawable(self.caller, memories)
         for one in page:
             if isinstance(one, ErasedSuggestion):
                 yield {"erased": one}
@@ -96,7 +96,7 @@ class Suggestions(LayerPage):
 
 class Withdraw(Page):
     def post(self, request: HttpRequest, memory_id: UUID) -> HttpResponse:
-        moderation.withdraw(self.caller, memory_id)
+        suggestions.withdraw(self.caller, memory_id)
         return self.done("Your suggestion is erased.")
 
 

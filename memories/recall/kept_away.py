@@ -9,8 +9,7 @@ from django.db.models import Q
 
 from memories.language import messages
 from memories.language.times import periods
-from memories.models import Memory, Namespace, SiteSettings, Status
-from memories.models.memory import ACCEPTED
+from memories.models import ACCEPTED, Memory, Namespace, SiteSettings, Status
 from memories.recall import fallback, ranking
 from memories.recall.query import Query
 from memories.search.finding import Reach

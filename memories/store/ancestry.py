@@ -75,8 +75,10 @@ def successors(memory: Memory) -> QuerySet[Memory]:
 
 def heir(memory: Memory, doomed: set[UUID], besides: Memory | None = None) -> Memory | None:
     """The first of its successors that stays. The doomed are too many to send with each query."""
-    staying = (later for later in successors(memory) if later.pk not in doomed)
-    return next((later for later in staying if later != besides), None)
+    for later in successors(memory):
+        if later.pk not in doomed and later != besides:
+            return later
+    return None
 
 
 def with_parts(memory_ids: set[UUID]) -> set[UUID]:
@@ -94,6 +96,11 @@ def with_wholes(memory_ids: set[UUID]) -> set[UUID]:
         return links.values_list("origin", flat=True)
 
     return _closure(memory_ids, step)
+
+
+def erased_with(memory_ids: set[UUID]) -> set[UUID]:
+    """All that goes when these are erased, with themselves."""
+    return with_wholes(with_parts(memory_ids))
 
 
 def merged_from(whole_id: UUID) -> set[UUID]:

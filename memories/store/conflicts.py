@@ -11,7 +11,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories.language import embedder
 from memories.models import ACCEPTED, LIVE, Link, Memory, Namespace, Review, Revision, Status
-from memories.models.memory import LinkQuerySet
+from memories.models.link import LinkQuerySet
 from memories.search import finding
 from memories.store import compare, moves, questions
 

@@ -256,7 +256,7 @@ class Gate:
         # A turn that is processed again, after a failure, is still one source.
         if rewords or not quotes:
             self.ledger.add_evidence(existing, draft, candidate.quote)
-        # Even a tag must not reach the public layer unseen.
+        # Even a tag must not reach a shared layer unapproved.
         if not is_suggestion:
             repeats.confirm(
                 existing,

@@ -98,9 +98,9 @@ def audit_all(memories: Sequence[Memory], action: str, actor: "User | None") -> 
     AuditEntry.objects.bulk_create(_entry(one.namespace, actor, action, one) for one in shared)
 
 
-def note(layer: Namespace, actor: "User | None", action: str, memory: Memory | None = None) -> None:
-    """In a shared layer's audit trail."""
-    _entry(layer, actor, action, memory).save()
+def audit_layer(layer: Namespace, action: str, actor: "User | None") -> None:
+    """For what is done to a shared layer as a whole."""
+    _entry(layer, actor, action, memory=None).save()
 
 
 def _entry(

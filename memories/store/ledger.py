@@ -56,9 +56,9 @@ class Ledger:
         self.additions.append(self.evidence[-1])
 
     def log(self, result: Result, **details: Any) -> Result:
-        outcome = {"outcome": result.outcome, "reason": result.reason, "memory": result.memory}
-        decision = Decision(namespace=self.namespace, source=self.source, **outcome | details)
-        self.decisions.append(decision)
+        fields = {"outcome": result.outcome, "reason": result.reason, "memory": result.memory}
+        fields.update(details)
+        self.decisions.append(Decision(namespace=self.namespace, source=self.source, **fields))
         return result
 
     @contextmanager

@@ -73,7 +73,8 @@ def _of_effect(change: Change, effect: Any) -> str:
     differences = history.differences(
         memory, history.wording_of(after) | typed(effect.settings_after)
     )
-    if differences.keys() - {"utc_offset"} == {"last_said_at"}:
+    was_only_said_again = differences.keys() - {"utc_offset"} == {"last_said_at"}
+    if was_only_said_again:
         return SAID_AGAIN
     if differences:
         return CHANGED

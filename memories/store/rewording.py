@@ -102,7 +102,7 @@ def strike(memory: Memory, fingerprints: Collection[str]) -> bool:
         _go_back(memory, _wording_from(kept[-1], memory, titles))
     for row in memory.revisions.filter(content__in={row.content for row in struck}):
         earlier = [other for other in kept if other.version < row.version]
-        stand_in = [kept[0], *earlier][-1]
+        stand_in = max(earlier, key=lambda other: other.version, default=kept[0])
         Revision.objects.filter(pk=row.pk).update(**_wording_from(stand_in, row, titles))
     return is_going_back
 

@@ -4,6 +4,7 @@ Nothing is left marked as replaced: the revisions are named "undone", and a newc
 trash with no link to what it had displaced.
 """
 
+from collections import defaultdict
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -105,14 +106,14 @@ def _take_away(newcomer: Memory, actor: "User | None") -> None:
 
 
 def _put_back(effects: list[Effect], actor: "User | None") -> None:
-    returning: dict[str, list[Memory]] = {}
+    by_status = defaultdict(list)
     for effect in effects:
         if effect.memory and effect.before:
             values = history.wording_of(effect.before) | obstacles.typed(effect.settings_before)
             history.save(effect.memory, moves.UNDO.action, actor, **values)
-            returning.setdefault(effect.before.status, []).append(effect.memory)
+            by_status[effect.before.status].append(effect.memory)
     # Together, or each would take the others for newcomers to be compared with.
-    for status, memories in returning.items():
+    for status, memories in by_status.items():
         lifecycle.move(memories, moves.UNDO, actor, to=status)
 
 

@@ -1,11 +1,10 @@
 """Imports a folder of Markdown files from this machine."""
 
-import time
 from pathlib import Path
 
 from memories.access import Caller
 from memories.errors import RefusedError
-from memories.imports import intake, running
+from memories.imports import foreground, intake
 from memories.imports.documents import gathering, receiving
 from memories.imports.documents.receiving import Choices
 from memories.imports.report import Report
@@ -31,10 +30,4 @@ def receive(caller: Caller, path: Path, layer: str, choices: Choices) -> Import:
 
 
 def load(caller: Caller, path: Path, layer: str, choices: Choices | None = None) -> Report:
-    """Does the worker's part too, or waits while a worker does it."""
-    job = receive(caller, path, layer, choices or Choices())
-    intake.start(caller, job.pk)
-    while running.due().filter(pk=job.pk).exists():
-        if not running.run_slice(job.namespace_id):
-            time.sleep(0.2)
-    return Report(intake.get(caller, job.pk))
+    return foreground.run(caller, receive(caller, path, layer, choices or Choices()))

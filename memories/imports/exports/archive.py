@@ -52,7 +52,7 @@ def _unless_never(end: datetime) -> datetime | None:
 Text = Annotated[str, _text(wording.clean_text)]
 Name = Annotated[str, Field(max_length=limits.ID_CHARS), _text(storable)]
 Section = Annotated[str, Field(max_length=limits.SECTION_CHARS), _text(wording.clean_text)]
-# The API takes the years 1900 to 9000 in any zone, and all that it takes must read back.
+# The API takes `limits.YEARS` in any zone, and all that it takes must read back.
 EARLIEST = datetime(1899, 12, 31, tzinfo=UTC)
 LATEST = datetime(9001, 1, 2, tzinfo=UTC)
 Moment = Annotated[AwareDatetime, Field(ge=EARLIEST, lt=LATEST)]

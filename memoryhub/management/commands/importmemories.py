@@ -1,5 +1,4 @@
 import json
-import time
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -8,14 +7,13 @@ from django.core.management import CommandError, CommandParser
 from tqdm import tqdm
 
 from memories.access import Caller
-from memories.imports import intake, running, undo
+from memories.imports import foreground, intake, undo
 from memories.imports.documents.receiving import Choices
 from memories.imports.entry import DATE_ORDERS, Hints
 from memories.imports.report import Report
 from memories.imports.uploads import spool
 from memories.imports.uploads.upload import Upload
 from memories.models import Import
-from memories.retain import processing
 from memoryhub.management import import_reports
 from memoryhub.management.person import PersonCommand
 
@@ -54,8 +52,7 @@ class Command(PersonCommand):
         if options["preview"]:
             self._preview(job)
         else:
-            intake.start(caller, job.pk)
-            self._summarise(self._finish(caller, job))
+            self._summarise(self._import(caller, job))
 
     def _preview(self, job: Import) -> None:
         self.stdout.write(f"Read as {job.read_as}.")
@@ -69,18 +66,13 @@ class Command(PersonCommand):
                 self.stdout.write(f"{row.place}: {json.dumps(understood, ensure_ascii=False)}")
         job.delete()
 
-    def _finish(self, caller: Caller, job: Import) -> Report:
-        """Does the worker's part, or waits while a worker does it."""
+    def _import(self, caller: Caller, job: Import) -> Report:
+        def show(report: Report) -> None:
+            bar.total = report.total
+            bar.update(report.done - bar.n)
+
         with tqdm(leave=False, disable=None) as bar:
-            while True:
-                report = Report(intake.get(caller, job.pk))
-                if not report.is_active:
-                    return report
-                bar.total = report.total
-                bar.update(report.done - bar.n)
-                if not running.run_slice(job.namespace_id):
-                    processing.process_namespace(job.namespace_id)
-                    time.sleep(0.2)
+            return foreground.run(caller, job, show)
 
     def _summarise(self, report: Report) -> None:
         if report.is_documents:
