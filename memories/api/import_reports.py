@@ -102,6 +102,7 @@ class ImportSerializer(serializers.Serializer):
     pending = serializers.IntegerField(help_text="Of those stored, the ones that await approval.")
     duplicates = serializers.IntegerField()
     rejected = serializers.IntegerField()
+    unpinned = serializers.IntegerField(help_text="Rows whose pin found no room.")
     failed_turns = serializers.IntegerField()
     since = serializers.DateField(source="job.since", allow_null=True)
     until = serializers.DateField(source="job.until", allow_null=True)

@@ -12,6 +12,7 @@ from memories.imports.chats import forecast
 from memories.imports.chats.days import Days
 from memories.imports.chats.forecast import Forecast
 from memories.models import WAITING, Evidence, Import, ImportFile, ImportRow, Outcome, Progress
+from memories.store import gate
 from policies.models import INSTRUCTION
 
 LEFT_OUT = (Outcome.DUPLICATE, Outcome.REJECTED)
@@ -170,6 +171,11 @@ class Report:
     @property
     def rejected(self) -> int:
         return self._rows.get(Outcome.REJECTED, 0)
+
+    @cached_property
+    def unpinned(self) -> int:
+        """The rows that asked for a pin, and found no room for it."""
+        return self.job.rows.filter(reason__endswith=gate.NOT_PINNED).count()
 
     @property
     def failed_turns(self) -> int:

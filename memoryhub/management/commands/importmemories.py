@@ -14,6 +14,7 @@ from memories.imports.report import Report
 from memories.imports.uploads import spool
 from memories.imports.uploads.upload import Upload
 from memories.models import Import
+from memories.store import pins
 from memoryhub.management import import_reports
 from memoryhub.management.person import PersonCommand
 
@@ -91,3 +92,5 @@ class Command(PersonCommand):
             f"Import {report.job.pk}: {report.stored} stored, {report.duplicates} already known, "
             f"{report.rejected} could not be taken."
         )
+        if report.unpinned:
+            self.stdout.write(f"{report.unpinned} could not be pinned. {pins.LIMIT}")

@@ -1,6 +1,7 @@
 """No way in, and no way back, passes the limit on pins."""
 
 import pytest
+from django.urls import reverse
 
 from memories import limits
 from memories.curate import uniting
@@ -74,7 +75,10 @@ def test_undoing_a_removal_does_not_pass_it(owner):
 def test_neither_an_import_nor_joining_two_accounts_passes_it(owner, outsider):
     full = fill(owner)
     keep(outsider, "I row.", pinned=True)
-    importing.bring(owner, importing.exported(outsider), "export.json")
+    report = importing.bring(owner, importing.exported(outsider), "export.json")
+    assert (report["stored"], report["unpinned"]) == (1, 1)
+    page = owner.browser.get(reverse("import-report", args=[report["id"]]))
+    assert "1 came without its pin" in page.text
     assert ("I row." in owner.contents(), pinned(owner)) == (True, full)
     keep(outsider, "My door is blue.", pinned=True)
     uniting.unite(owner.user, outsider.user)
