@@ -19,7 +19,7 @@ from memories.extraction import client, endpoints
 from memories.extraction.findings import ExtractionError
 from memories.extraction.llm import record
 from memories.models import Endpoint, Memory
-from memories.pages import repeats
+from memories.pages import submissions
 from memoryhub.accounts.models import User
 from memoryhub.openwebui import bridge
 
@@ -45,7 +45,7 @@ class Site(admin.AdminSite):
         return bool(super().has_permission(request) and request.user.is_superuser)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        return super().admin_view(repeats.once(view), cacheable)
+        return super().admin_view(submissions.once(view), cacheable)
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         """There is one place to sign in."""

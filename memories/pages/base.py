@@ -21,7 +21,7 @@ from django_htmx.middleware import HtmxDetails
 
 from memories.access import Caller
 from memories.errors import ForbiddenError, NotFoundError, RefusedError
-from memories.pages import repeats
+from memories.pages import submissions
 
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
@@ -39,7 +39,7 @@ class Page(View):
     An action is a POST that goes back to the page that it came from, with a message.
     """
 
-    # Unless it must first look at the request's size. It then applies `repeats.once` itself.
+    # Unless it must first look at the request's size. It then applies `submissions.once` itself.
     may_read_the_body = True
 
     @property
@@ -64,7 +64,7 @@ class Page(View):
             return self._ask_to_sign_in()
         handle = super().dispatch
         if self.may_read_the_body:
-            handle = repeats.once(handle)
+            handle = submissions.once(handle)
         with timezone.override(self._zone()):
             try:
                 response = handle(request, *args, **kwargs)
@@ -132,7 +132,7 @@ class Page(View):
         return redirect_to_login(self._previous())
 
     def _previous(self) -> str:
-        return repeats.previous_page(self.request)
+        return submissions.previous_page(self.request)
 
     def _zone(self) -> ZoneInfo:
         """The browser's, which the pages' script reports."""

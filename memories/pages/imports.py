@@ -24,7 +24,7 @@ from memories.imports.uploads.upload import Upload
 from memories.models import Import, Source
 from memories.pages.base import Page
 from memories.pages.refusals import refusals_on
-from memories.pages.repeats import once
+from memories.pages.submissions import once
 from memories.retain.processing import UNDER_WAY
 from policies.models import Layer
 

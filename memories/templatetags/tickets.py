@@ -14,6 +14,6 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def csrf_token(context: Context) -> str:
-    """Django's own field, and the ticket by which `pages/repeats.py` knows a repeat."""
+    """Django's own field, and the ticket by which `pages/submissions.py` knows a repeat."""
     field = '{}<input type="hidden" name="{}" value="{}">'
     return format_html(field, CsrfTokenNode().render(context), TICKET, secrets.token_hex(16))

@@ -17,7 +17,7 @@ from memories.admin import llm
 from memories.admin.base import CarefulAdmin, by_state, names_of
 from memories.curate import erasure
 from memories.models import Membership, Memory, Namespace
-from memories.pages import repeats
+from memories.pages import submissions
 from memoryhub.accounts import keys
 from memoryhub.accounts.models import Identity, Key, Service, User, digest
 from memoryhub.accounts.removal import delete_person
@@ -239,7 +239,7 @@ class KeyAdmin(CarefulAdmin):
         context |= {"title": f"New key for {obj.service}", "secret": obj.secret}
         response = TemplateResponse(request, "admin/new_key.html", context)
         the_list = reverse("admin:accounts_key_changelist")
-        repeats.if_repeated(response, keys.ALREADY_MADE, to=the_list)
+        submissions.if_repeated(response, keys.ALREADY_MADE, to=the_list)
         return response
 
     @admin.action(description="Revoke selected keys")

@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from memories.errors import ConflictError, NotFoundError
-from memories.pages import repeats
+from memories.pages import submissions
 from memories.pages.base import Page
 from memories.pages.telling import quoted
 from memoryhub.accounts import keys, links
@@ -90,7 +90,7 @@ class NewKey(Page):
         secret = keys.issue(self.caller, form.cleaned_data["name"])
         # No redirect: the secret would have to wait somewhere.
         response = self.show("accounts/new_key.html", {"secret": secret})
-        repeats.if_repeated(response, keys.ALREADY_MADE, to="/settings")
+        submissions.if_repeated(response, keys.ALREADY_MADE, to="/settings")
         return response
 
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from memories.curate import upkeep
 from memories.errors import UnavailableError
 from memories.models import Import, Submission
-from memories.pages import repeats
+from memories.pages import submissions
 from memoryhub.accounts import keys
 from memoryhub.accounts.models import Key
 from tests.support.curation import keep
@@ -84,7 +84,7 @@ def test_a_repeat_does_not_wait_for_ever(owner, monkeypatch):
     form = key_form(owner)
     form.save(name="laptop")
     Submission.objects.update(outcome="")
-    monkeypatch.setattr(repeats, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(submissions, "WAIT_SECONDS", 0)
     assert "has not finished" in owner.browser.get(form.save(name="laptop").url).text
     assert Key.objects.filter(name="laptop").count() == 1
 
@@ -93,7 +93,7 @@ def test_a_repeat_does_not_wait_for_ever(owner, monkeypatch):
 def test_of_two_that_arrive_at_once_the_second_waits_for_the_first(owner, monkeypatch):
     form = key_form(owner)
     is_waiting = threading.Event()
-    issue, sleep = keys.issue, repeats.sleep
+    issue, sleep = keys.issue, submissions.sleep
 
     def issue_once_the_other_waits(caller, name):
         assert is_waiting.wait(60)
@@ -108,7 +108,7 @@ def test_of_two_that_arrive_at_once_the_second_waits_for_the_first(owner, monkey
             connection.close()
 
     monkeypatch.setattr(keys, "issue", issue_once_the_other_waits)
-    monkeypatch.setattr(repeats, "sleep", lambda seconds: (is_waiting.set(), sleep(seconds)))
+    monkeypatch.setattr(submissions, "sleep", lambda seconds: (is_waiting.set(), sleep(seconds)))
     with ThreadPoolExecutor(2) as threads:
         assert sorted(threads.map(send, range(2))) == [200, 302]
     assert Key.objects.filter(name="laptop").count() == 1
