@@ -198,7 +198,12 @@ def test_keys_reach_the_tag_box_and_save_settings_and_back_shows_the_preview_aga
     expect(page.locator("#previewed")).to_contain_text("oboe")
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Messages to consider").fill("6")
-    page.keyboard.press("Control+Enter")
+    asked, keys = [], button(page, "Revoke").count()
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    button(page, "Make a key").click()
+    assert "unsaved changes" in asked[0]
+    page.get_by_label("Messages to consider").press("Control+Enter")
     said(page, "Saved your changes under “Chats”.")
+    expect(button(page, "Revoke")).to_have_count(keys)
     page.go_back()
     expect(page.locator("#previewed")).to_contain_text("oboe")

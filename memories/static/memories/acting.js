@@ -113,6 +113,7 @@ if (handedOver) raiseShield(JSON.parse(handedOver));
 let pressed = null;
 
 document.addEventListener("pointerdown", ({ target }) => (pressed = target.closest?.("a, button, input, label")));
-document.addEventListener("pointerup", () => {
-  if (pressed && !pressed.isConnected) ignored("The page changed under that click, so it did nothing.");
+document.addEventListener("pointerup", ({ pointerType }) => {
+  const isDropped = pointerType === "mouse" && pressed && !pressed.isConnected;
+  if (isDropped) ignored("The page changed under that click, so it did nothing.");
 });

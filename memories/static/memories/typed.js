@@ -1,6 +1,6 @@
 // What was typed and not yet saved outlives a redrawing of the page. It is never put in the browser's storage.
 
-import { all, isAct, one } from "./dom.js";
+import { all, isAct, on, one } from "./dom.js";
 
 const CONTROLS = "textarea[name], select[name], input[name]:not([type=hidden], [type=file])";
 
@@ -90,6 +90,12 @@ function refill(control, old) {
 
 // Leaving the page would drop it, so the browser asks first. A selection is no loss, nor is a password.
 
+function isUnsavedOutside(forms) {
+  const isLeftBehind = (form) => isAct(form) && !forms.includes(form) && !one("[autocomplete=current-password]", form);
+  const typed = controls().filter((control) => !control.matches("[data-select], [data-select-all]"));
+  return typed.some((control) => isUnsaved(control) && isLeftBehind(control.form));
+}
+
 let leavingBy = [];
 
 window.addEventListener("submit", (event) => {
@@ -97,8 +103,12 @@ window.addEventListener("submit", (event) => {
 });
 
 window.addEventListener("beforeunload", (event) => {
-  const isLeftBehind = (form) => isAct(form) && !leavingBy.includes(form) && !one("[autocomplete=current-password]", form);
-  const typed = controls().filter((control) => !control.matches("[data-select], [data-select-all]"));
-  if (typed.some((control) => isUnsaved(control) && isLeftBehind(control.form))) event.preventDefault();
+  if (isUnsavedOutside(leavingBy)) event.preventDefault();
   leavingBy = [];
+});
+
+// A form with [data-leaves] has htmx draw another page, and the browser doesn't ask about that.
+on("htmx:confirm", "form[data-leaves]", (form, event) => {
+  const question = "You have unsaved changes on this page. Go on, and lose them?";
+  if (isUnsavedOutside([form]) && !confirm(question)) event.preventDefault();
 });
