@@ -160,6 +160,7 @@ def test_the_admins_new_key_outlives_a_double_click_and_a_reload(visit, admin, s
 def test_acts_that_outrun_the_server_are_all_done_in_turn_and_a_refusal_stays(visit, owner):
     keep(owner, "I play the oboe.", "I live in Leeds.", "I keep bees.", "I row on Sundays.")
     page = visit(owner)
+    stop_the_clock(page)
     erase(owner, Memory.objects.get(content="I live in Leeds.").pk)
     held = []
     page.route("**/memories/act", lambda route: held.append(route), times=1)
@@ -168,7 +169,8 @@ def test_acts_that_outrun_the_server_are_all_done_in_turn_and_a_refusal_stays(vi
         page.keyboard.press(key)
     expect(page.get_by_role("alert")).to_contain_text("Still working on the last one")
     button(row(page, "oboe"), "Pause").click()
-    row(page, "Sundays").get_by_role("link", name="Edit").dblclick()
+    edit = row(page, "Sundays").get_by_role("link", name="Edit")
+    edit.evaluate("link => { link.click(); link.click(); }")
     typed = page.get_by_role("textbox", name="Memory")
     expect(typed).to_be_focused()
     assert not Memory.objects.exclude(status="active", pinned=False).exists()

@@ -115,5 +115,5 @@ def test_documents_are_imported_updated_and_removed(visit, member, support):
 
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove").click()
-    expect(page.locator("#toasts")).to_contain_text("” is removed.")
+    expect(page.locator("#toasts")).to_contain_text("Removed “leave.md”")
     assert list(documents.listed(member, support)) == ["tags.md"]
