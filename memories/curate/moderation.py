@@ -4,6 +4,7 @@ A `layer` is the key of the public namespace or of a team's.
 """
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -137,12 +138,16 @@ def replaced_by(caller: Caller, memory_ids: Iterable[UUID]) -> QuerySet[Memory]:
 
 
 @transaction.atomic
-def reopen(caller: Caller, memory_id: UUID) -> Memory:
-    """Takes back the caller's own decision. An edit that came with an approval stays."""
+def reopen(caller: Caller, memory_id: UUID, seen_at: datetime | None = None) -> Memory:
+    """Takes back the caller's own decision, unless it was made after `seen_at`.
+
+    An edit that came with an approval stays.
+    """
     with caller.changing(memory_id) as memory:
         if memory.status == Status.PENDING:
             raise ConflictError("This is back in the queue already.")
-        if not reopenable(caller, [memory_id]).exists():
+        is_a_later_one = seen_at and memory.updated_at > seen_at
+        if is_a_later_one or not reopenable(caller, [memory_id]).exists():
             raise ConflictError("This has changed since you decided it, so that can't be undone.")
         _unfold(caller, memory)
         lifecycle.move([memory], moves.REOPEN, caller.person, reason="A decision was taken back.")

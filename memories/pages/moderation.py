@@ -71,12 +71,12 @@ class MergeForm(Versioned, VersionForm):
 
 class UndoForm(forms.Form):
     ids = Ids(label="Selection")
+    seen_at = forms.DateTimeField(required=False)
 
 
 class BulkForm(UndoForm):
     decision = forms.ChoiceField(choices=DECIDED)
     reason = forms.CharField(required=False)
-    seen_at = forms.DateTimeField(required=False)
 
 
 class ModeratorPage(LayerPage):
@@ -112,7 +112,7 @@ class ModeratorPage(LayerPage):
         undo = ""
         # A script may decide more than a page of them, and a message has to fit in a cookie.
         if len(ids) <= CANDIDATES and moderation.reopenable(self.caller, ids).count() == len(ids):
-            undo = posting(reverse("undo-decision"), ids=list(ids))
+            undo = posting(reverse("undo-decision"), ids=list(ids), seen_at=timezone.now())
         elif replaced := moderation.replaced_by(self.caller, ids).count():
             entries = f"{replaced} older entr{pluralize(replaced, 'y,ies')}"
             # As a warning, it stays until it is dismissed.
@@ -173,11 +173,12 @@ class Reject(ModeratorPage):
 
 class Undo(Page):
     def post(self, request: HttpRequest) -> HttpResponse:
-        ids = set(self.valid(UndoForm(request.POST)).cleaned_data["ids"])
+        asked = self.valid(UndoForm(request.POST)).cleaned_data
+        ids = set(asked["ids"])
         with transaction.atomic():
             for memory_id in ids:
                 with refusals_about(self.caller.memory(memory_id)):
-                    moderation.reopen(self.caller, memory_id)
+                    moderation.reopen(self.caller, memory_id, asked["seen_at"])
         return self.done(f"Put {_some(self.caller, ids)} back in the queue.")
 
 

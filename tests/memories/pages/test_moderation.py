@@ -106,6 +106,14 @@ def approve(moderator, candidate):
     return moderator.browser.post("/moderation", {"ids": [candidate], "decision": "approve"})
 
 
+def test_an_older_tabs_undo_leaves_a_later_decision(moderator, candidate):
+    approved = approve(moderator, candidate)
+    undo(moderator, approved)
+    moderator.call("post", f"moderation/candidates/{candidate}/reject", {"reason": "No."})
+    assert "has changed since you decided it" in str(told(undo(moderator, approved)))
+    assert Memory.objects.get().status == "rejected"
+
+
 def test_no_answer_to_a_report_stands_for_an_approval_that_was_undone(owner, moderator, candidate):
     def asked():
         return sorted(Review.objects.filter(closed_at=None).values_list("kind", flat=True))
