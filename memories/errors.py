@@ -52,8 +52,12 @@ class OutageError(UnavailableError):
     """It may well pass without anyone's help."""
 
 
-def is_full_disk(error: Exception) -> bool:
-    return isinstance(error.__cause__, DiskFull)
+def is_full_disk(error: BaseException | None) -> bool:
+    if not isinstance(error, OperationalError):
+        return False
+    # Postgres may then refuse new connections too, and such a refusal comes with no code.
+    is_turned_away = str(error).startswith("connection") and "No space left on device" in str(error)
+    return is_turned_away or isinstance(error.__cause__, DiskFull)
 
 
 @contextmanager

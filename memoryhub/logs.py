@@ -4,6 +4,8 @@ import logging
 import traceback
 from typing import Any
 
+from memories.errors import is_full_disk
+
 
 class PrivateFormatter(logging.Formatter):
     """Logs an exception's origin and type, but not its message, which may quote a memory."""
@@ -14,5 +16,8 @@ class PrivateFormatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, exc_info: Any) -> str:  # noqa: N802
-        kind, _, trace = exc_info
-        return f"{''.join(traceback.format_tb(trace))}{kind.__module__}.{kind.__qualname__}"
+        kind, error, trace = exc_info
+        place = f"{''.join(traceback.format_tb(trace))}{kind.__module__}.{kind.__qualname__}"
+        if is_full_disk(error):
+            return f"{place}: The database's disk is full."
+        return place

@@ -37,3 +37,4 @@ urlpatterns = [
 ]
 
 handler400 = "memories.pages.unreadable.bad_request"
+handler500 = "memories.pages.faults.server_error"

@@ -31,6 +31,7 @@ OPTIONS = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
 }
+LEAST_ROOM = 32 * 2**20  # Two files of its write-ahead log. It stops if it can't begin the next.
 
 
 class Cluster:
@@ -93,6 +94,15 @@ class Cluster:
             self._run(self.folder, "pg_ctl", "stop", "--mode", "fast")
             shutil.rmtree(self.socket_dir, ignore_errors=True)
 
+    def what_went_wrong(self) -> str:
+        """On a full disk, its log may well lack the last lines."""
+        if shutil.disk_usage(self.data_dir).free < LEAST_ROOM:
+            return (
+                f"The disk of {self.data_dir} is full. Make room on it, "
+                f"but delete nothing in {self.folder}."
+            )
+        return f"See {self.folder / 'log'}."
+
     def _create(self) -> None:
         # Built beside its place, so that an interrupted first start leaves no half cluster.
         draft = self.folder.with_suffix(".new")
@@ -151,4 +161,4 @@ class Cluster:
             ) from error
         except subprocess.CalledProcessError as error:
             cause = " ".join(error.stderr.split())
-            raise CommandError(f"{cause} See {folder / 'log'}.") from error
+            raise CommandError(f"{cause} {self.what_went_wrong()}") from error

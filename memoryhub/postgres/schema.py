@@ -4,6 +4,7 @@ from django.core.management import CommandError, call_command
 from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
+from memories.errors import is_full_disk
 from memoryhub.postgres.programs import PGVECTOR_MINIMUM
 
 OUR_APPS = ("accounts", "memories", "policies")
@@ -63,6 +64,8 @@ def _major_and_minor(version: str) -> tuple[int, ...]:
 
 
 def explain(error: OperationalError) -> str:
+    if is_full_disk(error):
+        return "The database's disk is full. Make room on it, and try again."
     cause = str(error).partition("\n")[0]
     return (
         f"The database failed ({cause}). "

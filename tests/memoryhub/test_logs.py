@@ -1,12 +1,14 @@
 import io
 import logging
+from unittest.mock import Mock
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from memories import tasks
 from memories.retain import processing
 from memories.store import gate
+from memoryhub.postgres import schema
 from tests.support.llm import Raw
 
 PRIVATE = "I play the oboe"
@@ -55,3 +57,17 @@ def test_an_llm_that_echoes_the_request_in_its_error_leaks_nothing(owner, llm, l
     assert not any(
         secret in log.getvalue() + status["error"] for secret in ("oboe", "site-key", owner.key)
     )
+
+
+def test_a_connection_that_a_full_disk_refuses_is_named_everywhere(owner, log, monkeypatch):
+    refusal = OperationalError(
+        'connection failed: connection to server on socket "/tmp/.s.PGSQL.5432" failed: '
+        "FATAL:  could not write init file: No space left on device"
+    )
+    monkeypatch.setattr(gate, "admit", Mock(side_effect=refusal))
+    refused = owner.call("post", "memories", {"items": [{"content": PRIVATE}]}, 503)
+    owner.browser.raise_request_exception = False
+    page = owner.browser.post("/memories/new", {"content": PRIVATE, "kind": "fact"})
+    assert page.status_code == 503
+    for told in (refused["error"]["message"], page.text, log.getvalue(), schema.explain(refusal)):
+        assert "disk is full" in told

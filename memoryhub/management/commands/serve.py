@@ -180,6 +180,6 @@ def watch(supervisor: Supervisor) -> None:
             database_seen = time.monotonic()
         elif time.monotonic() - database_seen > 5:  # Long enough for a restart by hand.
             raise CommandError(
-                f"Postgres stopped, so MemoryHub stops too. See {cluster.folder / 'log'}."
+                f"Postgres stopped, so MemoryHub stops too. {cluster.what_went_wrong()}"
             )
         time.sleep(0.5)
