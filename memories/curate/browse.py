@@ -16,6 +16,7 @@ from memories.recall import fallback, ranking
 from memories.recall.match import Match
 from memories.recall.query import Query
 from memories.recall.ranking import SEARCH_FLOOR
+from memories.search import spaces
 from memories.search.finding import Reach
 from policies.models import Layer
 
@@ -42,7 +43,17 @@ class Filters:
     until: date | None = None
 
 
+@dataclass(frozen=True)
+class Results:
+    memories: QuerySet[Memory]
+    keywords_only: bool = False  # The embeddings endpoint was away.
+
+
 def browse(caller: Caller, filters: Filters) -> QuerySet[Memory]:
+    return results_of(caller, filters).memories
+
+
+def results_of(caller: Caller, filters: Filters) -> Results:
     """Newest first or, with `q`, best match first."""
     namespace = caller.namespace(filters.layer)
     statuses = _statuses(filters.status)
@@ -51,12 +62,14 @@ def browse(caller: Caller, filters: Filters) -> QuerySet[Memory]:
     memories = memories.filter(**lookups)
     text = filters.q.strip()
     if not text:
-        return memories.order_by("-at", "-created_at", "pk")
+        return Results(memories.order_by("-at", "-created_at", "pk"))
     reach = Reach(namespace, statuses, unexpired=False)
     sees_only_some = statuses != [Status.ACTIVE] and not caller.may(Right.INSPECT, namespace)
     if lookups or sees_only_some:
         reach = replace(reach, among=list(memories.values_list("pk", flat=True)))
-    best = fallback.run_query(namespace, text, lambda query: _best_matches(reach, query))
+    best, space = fallback.run_query(
+        namespace, text, lambda query: (_best_matches(reach, query), query.space)
+    )
     # The plain text match finds a word that is still being typed.
     typed = Q(content__icontains=text) | Q(title__icontains=text)
     tagged = Q(tags__contains=[text.casefold().lstrip("#")])
@@ -64,7 +77,8 @@ def browse(caller: Caller, filters: Filters) -> QuerySet[Memory]:
     found = memories.filter(Q(pk__in=best) | typed | tagged)
     found = found.alias(plainly=tagged | (typed & starts_a_word))
     position = _position_in(best[:ORDERED_BY_SCORE])
-    return found.order_by("-plainly", position.asc(nulls_last=True), "-at", "pk")
+    found = found.order_by("-plainly", position.asc(nulls_last=True), "-at", "pk")
+    return Results(found, keywords_only=space is spaces.KEYWORDS)
 
 
 def counts(memories: QuerySet[Memory], field: str) -> dict[str, int]:

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from memories import limits
 from memories.curate import bulk, changes, offers, upkeep
-from memories.curate.browse import ANY, CURRENT, QUERY_CHARS, Filters, browse, counts
+from memories.curate.browse import ANY, CURRENT, QUERY_CHARS, Filters, browse, counts, results_of
 from memories.errors import ConflictError, RefusedError
 from memories.models import Memory, Status
 from memories.pages import telling
@@ -108,12 +108,14 @@ class Memories(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         form = self.valid(FilterForm(request.GET))
         filters = form.filters()
+        results = results_of(self.caller, filters)
         context = {
             "form": form,
             "filters": filters,
             "narrowed": filters != Filters(status=filters.status),
             "chips": [(label, self._without(name)) for name, label in _labels(filters).items()],
-            "page": self.paged(browse(self.caller, filters)),
+            "page": self.paged(results.memories),
+            "keywords_only": results.keywords_only,
             "news": changes.count_new(self.caller),
             "admins_read": settings.ADMINS_READ_PERSONAL,
             "trash_days": upkeep.TRASH_DAYS,

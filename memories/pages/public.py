@@ -11,7 +11,7 @@ from django.urls import reverse
 from memories import limits
 from memories.access import Right
 from memories.curate import fates, moderation, suggestions, upkeep
-from memories.curate.browse import Filters, browse
+from memories.curate.browse import Filters, results_of
 from memories.errors import NotFoundError
 from memories.models import ErasedSuggestion, Memory, Outcome, Status
 from memories.pages import telling
@@ -63,8 +63,10 @@ class Entries(LayerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         search = self.valid(SearchForm(request.GET)).cleaned_data
         filters = Filters(self.layer.key, **search)
+        results = results_of(self.caller, filters)
         context = {
-            "page": self.paged(browse(self.caller, filters)),
+            "page": self.paged(results.memories),
+            "keywords_only": results.keywords_only,
             "search": search,
             "filters": filters,
             "statuses": STATUSES,
