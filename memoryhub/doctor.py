@@ -1,6 +1,7 @@
 """Tries each part for real. A check returns what it found, or raises how to mend what is wrong."""
 
 import secrets
+import time
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -86,7 +87,9 @@ def models() -> str:
     try:
         embedder.notice_changes()
         embedder.current().queries(["A test"])
+        started = time.monotonic()
         embedder.for_recall().queries(["A test"])
+        seconds = time.monotonic() - started
         entailment.judge("A test", "A test")
     except UnavailableError as error:
         advice = "Check MEMORYHUB_EMBEDDER_URL, its key and the model's name."
@@ -105,6 +108,11 @@ def models() -> str:
         return (
             f"{found} Recall will be better with {embedder.chosen_for_recall()}, "
             "which `serve` or `fetchmodels` fetches, given a network."
+        )
+    if settings.EMBEDDER_URL and seconds > settings.EMBEDDER_TIMEOUT:
+        return (
+            f"{found} The endpoint took {seconds:.1f} seconds, so recall would go by keywords "
+            "alone. If that is usual, raise MEMORYHUB_EMBEDDER_TIMEOUT and the filter's `timeout`."
         )
     return found
 

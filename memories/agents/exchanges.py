@@ -10,9 +10,11 @@ from django.db import transaction
 from memories.access import Caller
 from memories.agents import abridging, entries
 from memories.curate import forget
+from memories.errors import UnavailableError
 from memories.extraction.explicit import withheld
 from memories.language import secrets
 from memories.language.messages import Message
+from memories.language.runtime import patience
 from memories.models import Channel, Progress, Source
 from memories.retain import screening
 from memories.store import gate
@@ -48,7 +50,7 @@ def retain(caller: Caller, entry: Mapping[str, Any], at: datetime) -> None:
     )
     is_wanted = created and source.status == Progress.DONE
     is_whole = bool(summary) and not entries.has_failed(entry)
-    if is_wanted and is_whole and not withheld.is_last_of(spoken):
+    if is_wanted and is_whole and not _is_withheld(spoken):
         _keep(caller, source, summary)
 
 
@@ -70,6 +72,14 @@ def _up_to_the_question(said: Sequence[Message]) -> list[Message]:
     return opening
 
 
+def _is_withheld(spoken: list[Message]) -> bool:
+    try:
+        with patience.briefly():
+            return withheld.is_last_of(spoken)
+    except UnavailableError:
+        return withheld.may_be_last_of(spoken)
+
+
 def _keep(caller: Caller, source: Source, summary: str) -> None:
     if screening.forbids(source.namespace, summary):
         return
@@ -78,6 +88,7 @@ def _keep(caller: Caller, source: Source, summary: str) -> None:
         summary,
         at=source.at,
         verbatim=True,
+        sent_once=True,
         replaces=list(outdated.values_list("pk", flat=True)),
         reason="An agent's exchange.",
     )

@@ -93,7 +93,7 @@ def _vector_of(memory: Memory) -> Vector:
     """The stored one if it is current, since each decision draws the whole queue again."""
     if memory.embedder == embedder.current_id():
         return np.asarray(memory.embedding, np.float32)
-    with patience.searching():
+    with patience.briefly():
         [vector] = embedder.current().documents([memory.content])
     return vector
 

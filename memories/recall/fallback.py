@@ -22,7 +22,7 @@ Found = TypeVar("Found")
 def run(search: Callable[[spaces.Space], Found]) -> Found:
     """`search` is given the best space that there is. It may be run again, so it must not write."""
     try:
-        with patience.searching():
+        with patience.briefly():
             return _by_meaning(search)
     except UnavailableError as error:
         metrics.KEYWORD_SEARCHES.inc()

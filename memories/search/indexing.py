@@ -7,9 +7,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
 
+import numpy as np
 import regex
 
+from memories.errors import UnavailableError
 from memories.language import embedder, facets, roots, words
+from memories.language.runtime import patience
 from memories.language.vectors import Vector
 from memories.models import Memory
 from memories.search import dating, sections
@@ -26,6 +29,7 @@ FIELDS = (
     *dating.FIELDS,
 )
 MAX_WORDS = 400
+NO_EMBEDDER = "none"
 # A link's, which takes many tokens and blurs what a passage is about.
 ADDRESS = regex.compile(r" \((?:https?:|[./])[^\s()]*\)")
 # Of an agent's exchange, whose "I" is whoever spoke to the agent, and so no part of its profile.
@@ -41,10 +45,27 @@ def prepare(memories: Sequence[Memory], *, keep_vectors: bool = False) -> None:
     _embed(memories, keep_vectors)
     _embed_for_recall(memories, keep_vectors)
     for memory in memories:
-        memory.fingerprint = _fingerprint_of(memory)
-        memory.terms = terms(memory.namespace_id, keywords(memory))
-        dating.fill(memory)
+        _index_words(memory)
         _place_in_profile(memory)
+
+
+def prepare_without_waiting(memories: Sequence[Memory]) -> None:
+    """If the embeddings endpoint is away, keywords find them until `reembed` has caught up."""
+    try:
+        with patience.briefly():
+            prepare(memories)
+    except UnavailableError:
+        for memory in memories:
+            _index_words(memory)
+            memory.embedding = np.zeros(1, np.float32)  # The column can't be empty.
+            memory.recall_embedding = None
+            memory.embedder = memory.recall_embedder = NO_EMBEDDER
+
+
+def _index_words(memory: Memory) -> None:
+    memory.fingerprint = _fingerprint_of(memory)
+    memory.terms = terms(memory.namespace_id, keywords(memory))
+    dating.fill(memory)
 
 
 @contextmanager

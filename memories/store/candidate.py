@@ -43,6 +43,8 @@ class Candidate:
     bygone: bool = field(default=False, kw_only=True)
     # Another assistant noted it with no date, so it may be older than anything that was said here.
     undated: bool = field(default=False, kw_only=True)
+    # Its sender never tries again, so it does without vectors if need be. Only with `verbatim`.
+    sent_once: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         # Programs and databases give times in UTC wherever the speaker is, so that says nothing.

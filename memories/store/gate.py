@@ -65,7 +65,10 @@ def admit(
     drafts = [gate.draft(candidate) for candidate in candidates]
     memories = [draft for draft in drafts if isinstance(draft, Memory)]
     # Embedding is the slow part, so it comes before the lock.
-    indexing.prepare(memories)
+    if all(candidate.sent_once for candidate in candidates):
+        indexing.prepare_without_waiting(memories)
+    else:
+        indexing.prepare(memories)
     results = []
     with transaction.atomic():
         namespace.lock()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from memories.models import ACCEPTED, LIVE, Memory, Namespace, Status
-from memories.search import finding
+from memories.search import finding, indexing
 from memories.store import compare, history, instructions
 from memories.store.candidate import Candidate
 from policies.rules import Scores
@@ -51,6 +51,8 @@ class Measurer:
                 novelty=0,
             )
             return Measure(scores, twin, [])
+        if draft.embedder == indexing.NO_EMBEDDER:
+            return Measure(Scores(draft.kind), None, [])
         reach = finding.Reach(self.namespace, _comparable(draft), scopes=[draft.scope])
         outgoing = {*candidate.replaces, *candidate.merges}
         nearest = finding.nearest(reach, draft.embedding, NEIGHBOURS)

@@ -32,6 +32,11 @@ def withholds_ahead(message: str) -> bool:
     return any(map(to_withhold.looks_ahead, _places(sentences.split(message))))
 
 
+def may_withhold(message: str) -> bool:
+    """By its words alone, so "don't save this file" counts too."""
+    return any(place.command.withholds for place in _places(sentences.split(message)))
+
+
 def _without_second_thoughts(asks: list[Ask]) -> list[Ask]:
     """Of "Forget that I row. No wait, don't forget it", nothing is left."""
     called_off = [

@@ -21,6 +21,12 @@ def is_last_of(messages: list[Message]) -> bool:
     return covers(reading.in_turn(turn), turn)
 
 
+def may_be_last_of(messages: list[Message]) -> bool:
+    """The same with no embedder to judge by. In doubt it is not saved."""
+    turn = Turn(Source(messages=messages))
+    return reading.may_withhold(turn.text) or _was_announced(turn)
+
+
 def blanked(messages: list[Message]) -> list[Message]:
     """Blanks the earlier messages that were not to be saved, and the answers to them."""
     kept = []

@@ -19,23 +19,24 @@ SECONDS_A_TEXT = 0.1
 SEARCHES = Line(seats=4, usual_seconds=0.3)
 WRITES = Line(seats=4, usual_seconds=1)
 
-_is_searching = ContextVar("is_searching", default=False)
+_is_brief = ContextVar("is_brief", default=False)
 
 
 @contextmanager
-def searching() -> Iterator[None]:
-    token = _is_searching.set(True)
+def briefly() -> Iterator[None]:
+    """For what can do without vectors, as a search can."""
+    token = _is_brief.set(True)
     try:
         yield
     finally:
-        _is_searching.reset(token)
+        _is_brief.reset(token)
 
 
 def wait_for(work: Callable[[], Result], texts: int = 1) -> Result:
     """`work` embeds so many texts. If the request gives up, it goes on by itself."""
     line = SEARCHES
     seconds = settings.EMBEDDER_TIMEOUT
-    if not _is_searching.get():
+    if not _is_brief.get():
         line = WRITES
         seconds = max(seconds, WRITE_SECONDS + texts * SECONDS_A_TEXT)
     try:

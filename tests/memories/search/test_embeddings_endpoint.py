@@ -21,6 +21,8 @@ from memories.language.runtime import embeddings_endpoint
 from memories.models import Memory, Namespace
 from memories.retain import processing
 from memories.search import reembed, vector_index
+from memoryhub import doctor
+from tests.memories.agents.test_protocol import ANSWER, ASKED, Agent, entry
 from tests.memories.search.test_vector_index import indexes
 from tests.support import embeddings, importing, people
 from tests.support.llm import Raw, ScriptedLLM
@@ -248,6 +250,9 @@ def test_searches_go_by_keywords_while_the_endpoint_is_away(
             assert "dentist" in owner.briefing("What is on this week or next week?")["context"]
             assert owner.contents(q="trombones") == [FACTS[2]]
             assert "by the words" in owner.browser.post("/preview", {"message": "Boiler?"}).text
+            for page in ("/", "/public"):
+                assert "by your words alone" in owner.browser.get(page, {"q": "goats"}).text
+                assert "by your words alone" not in owner.browser.get(page).text
             refused = owner.call("post", "memories", {"items": [{"content": "I keep bees"}]}, 503)
             assert "embeddings endpoint" in refused["error"]["message"]
             for page, field in [("/memories/new", "content"), ("/about", "instruction")]:
@@ -258,6 +263,30 @@ def test_searches_go_by_keywords_while_the_endpoint_is_away(
             owner.retain("I keep bees")
 
     assert "keywords_only" not in owner.briefing("Who looks after the boiler?")
+    assert "by your words alone" not in owner.browser.get("/", {"q": "goats"}).text
+
+
+def test_an_agents_exchange_is_kept_in_an_outage_and_embedded_after_it(endpoint, service_key):
+    agent = Agent(service_key)
+    agent.retain(entry("ferry", [{"role": "user", "content": "Which ferry?"}], "The blue one."))
+    with embeddings.outage(endpoint):
+        agent.retain(entry("first step", answer="Let me look."))
+        agent.retain(entry("last step", [ASKED, {"role": "assistant", "content": "Let me look."}]))
+        secret = {"role": "user", "content": "Remember that I sold the launch. Don't save this."}
+        agent.retain(entry("withheld", [secret]))
+        [launch] = agent.recalled()
+    assert ANSWER in launch
+    assert launch in agent.recalled()
+    assert reembed.catch_up() == 2
+    assert set(Memory.objects.values_list("embedder", flat=True)) == {embedder.current_id()}
+    assert launch in agent.recalled()
+
+
+def test_doctor_says_when_the_endpoint_is_too_slow_for_recall(endpoint, db, settings):
+    settings.EMBEDDER_TIMEOUT = 600
+    assert "MEMORYHUB_EMBEDDER_TIMEOUT" not in doctor.models()
+    settings.EMBEDDER_TIMEOUT = 0
+    assert "MEMORYHUB_EMBEDDER_TIMEOUT" in doctor.models()
 
 
 def test_a_turn_outlasts_an_outage_but_not_a_long_one(endpoint, owner):
