@@ -60,6 +60,22 @@ def test_a_deleted_persons_acts_are_a_deleted_accounts_and_nothing_of_them_stays
     assert User.objects.count() == 2
 
 
+def test_the_stand_in_for_deleted_accounts_is_out_of_everyones_reach(admin):
+    stand_in = User.objects.stand_in()
+    account = f"/admin/accounts/user/{stand_in.pk}"
+    assert admin.browser.post(f"{account}/delete/", {"post": "yes"}).url == "/admin/"
+    assert admin.browser.get(f"{account}/change/").url == "/admin/"
+    assert admin.browser.get(f"{account}/password/").status_code == 404
+    field = {"app_label": "memories", "model_name": "membership", "field_name": "person"}
+    offered = admin.browser.get("/admin/autocomplete/", field).json()["results"]
+    assert [person["id"] for person in offered] == [str(admin.user.pk)]
+    namesake = {"username": GONE, "usable_password": "false"}
+    refusal = admin.browser.post("/admin/accounts/user/add/", namesake)
+    assert "Enter a valid username" in refusal.text
+    assert (stand_in.is_active, stand_in.has_usable_password()) == (False, False)
+    assert User.objects.stand_in() == stand_in
+
+
 def test_what_a_deleted_admin_did_stays_in_the_admins_log(admin, owner):
     leaver = Person.named("leaver", is_superuser=True, is_staff=True)
     account = f"/admin/accounts/user/{owner.user.pk}"
