@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 import psutil
 from celery.beat import Service
+from celery.utils.imports import symbol_by_name
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection, transaction
@@ -136,7 +137,7 @@ def start_schedule(supervisor: Supervisor) -> Service:
     # If a broker is away, the worker says so.
     with suppress(Exception), celery.app.connection_for_write() as broker:
         celery.app.send_task("memories.tasks.sweep", connection=broker)
-    schedule = Service(celery.app, scheduler_cls=settings.CELERY_BEAT_SCHEDULER)
+    schedule = Service(celery.app, scheduler_cls=symbol_by_name(settings.CELERY_BEAT_SCHEDULER))
     supervisor.start_thread("schedule", schedule.start)
     return schedule
 
