@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.contrib.auth import get_user_model
 from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
@@ -22,9 +23,10 @@ def overview(caller: Caller) -> dict[str, Any]:
     in_an_open_team = Q(namespace__layer=Layer.TEAM, namespace__closed_at=None)
     failed = Q(status=Progress.FAILED)
     unfinished = Source.objects.filter(status__in=UNFINISHED)
-    owners = Namespace.objects.aggregate(
-        people=Count("pk", filter=Q(owner__is_agent=False)),
-        agents=Count("pk", filter=Q(owner__is_agent=True)),
+    accounts = get_user_model().objects.aggregate(
+        people=Count("pk", filter=Q(is_agent=False)), agents=Count("pk", filter=Q(is_agent=True))
+    )
+    teams = Namespace.objects.aggregate(
         teams=Count("pk", filter=Q(layer=Layer.TEAM, closed_at=None)),
         closed_teams=Count("pk", filter=Q(closed_at__isnull=False)),
     )
@@ -41,7 +43,8 @@ def overview(caller: Caller) -> dict[str, Any]:
     causes = errors.annotate(count=Count("pk"), latest=Max("due_at"))
     commonest = list(causes.order_by("-count", "error")[:CAUSES])
     return {
-        **owners,
+        **accounts,
+        **teams,
         **memories,
         **turns,
         "reports": Review.objects.filter(public, closed_at=None).count(),

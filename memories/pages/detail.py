@@ -158,11 +158,15 @@ def _standing_links(caller: Caller, memory: Memory) -> QuerySet[Link]:
 
 def _around(memory: Memory, links: list[Link]) -> list[Neighbour]:
     """Each with a place on an ellipse around the memory, starting at the top left."""
-    step = math.tau / min(len(links) or 1, LINKS_DRAWN)
+    # Two links to one memory lead to one place.
+    others = list(dict.fromkeys(link.other_than(memory).pk for link in links))
+    places = {pk: number for number, pk in enumerate(others)}
+    step = math.tau / min(len(places) or 1, LINKS_DRAWN)
     neighbours = []
-    for number, link in enumerate(links):
-        angle = step * number - 0.75 * math.pi
+    for link in links:
+        other = link.other_than(memory)
+        angle = step * places[other.pk] - 0.75 * math.pi
         x = round(135 * math.cos(angle))
         y = round(80 * math.sin(angle))
-        neighbours.append(Neighbour(link, link.other_than(memory), x, y))
+        neighbours.append(Neighbour(link, other, x, y))
     return neighbours

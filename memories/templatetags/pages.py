@@ -1,4 +1,3 @@
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -8,9 +7,10 @@ from django.urls import reverse
 from django.utils.dateformat import format as format_date
 
 from memories.access import Caller, Right
-from memories.curate import changes, moderation, review, teams
+from memories.curate import moderation, review
 from memories.language.times import days
-from memories.models import Memory, Namespace, Status
+from memories.models import Memory, Namespace
+from memories.templatetags.tabs import Tab, in_groups
 from policies.models import Layer
 
 register = template.Library()
@@ -19,57 +19,17 @@ LISTS: dict[str, str] = {Layer.PERSONAL: "/", Layer.PUBLIC: "/public"}
 PUBLIC_PAGES = {"entries": "public", "add": "public-add"}
 
 
-@dataclass(frozen=True)
-class Tab:
-    label: str
-    url: str
-    waiting: int = 0
-    counted: str = "waiting"  # What a screen reader says after the number.
-
-
 @register.inclusion_tag("parts/navigation.html", takes_context=True)
 def navigation(context: Context) -> dict[str, Any]:
     request = context["request"]
-    caller = context.get("caller") or Caller(request.user)
-    mine, shared, setup = _own_tabs(caller), _shared_tabs(caller), _setup_tabs(request.user, caller)
-    tabs = mine + shared + setup
+    groups = in_groups(request.user, context.get("caller") or Caller(request.user))
+    tabs = [tab for group in groups.values() for tab in group]
     path = context.get("section") or request.path
-    # Every path starts with the first tab's, so the last that fits is the one.
-    fitting = (tab for tab in reversed(tabs) if path.startswith(tab.url))
     return {
-        "groups": {"Mine": mine, "Shared": shared, "Setup": setup},
-        "current": next(fitting, None),
+        "groups": groups,
+        "current": next((tab for tab in tabs if tab.holds(path)), None),
         "waiting": sum(tab.waiting for tab in tabs),
     }
-
-
-def _own_tabs(caller: Caller) -> list[Tab]:
-    return [
-        Tab("Memories", "/"),
-        Tab("About me", "/about"),
-        Tab("Changes", "/changes", changes.count_new(caller), counted="new"),
-        Tab("Review", "/review", review.waiting(caller)),
-        Tab("Import", "/import"),
-    ]
-
-
-def _shared_tabs(caller: Caller) -> list[Tab]:
-    tabs = []
-    if caller.teams:
-        tabs.append(Tab("Teams", "/teams", teams.waiting(caller).total()))
-    tabs.append(Tab("Public", "/public"))
-    if caller.may(Right.INSPECT, caller.public):
-        candidates = caller.public.memories.filter(status=Status.PENDING).count()
-        reports = review.open_reviews(caller, caller.public.layer).count()
-        tabs.append(Tab("Moderation", "/moderation", candidates + reports))
-    return tabs
-
-
-def _setup_tabs(person: Any, caller: Caller) -> list[Tab]:
-    tabs = [Tab("Settings", "/settings"), Tab("Policies", "/policies")]
-    if caller.is_admin and person.is_staff:
-        tabs.append(Tab("Admin", "/admin/"))
-    return tabs
 
 
 @register.simple_tag(takes_context=True)

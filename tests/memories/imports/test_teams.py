@@ -97,6 +97,8 @@ def test_a_members_version_of_a_document_is_suggested(member, lead, colleague, s
     for option in ("overwrite", "remove_missing"):
         send(member, SECOND, team=support, status=403, **{option: True})
     member.call("delete", f"documents/{before[1]['leave.md']['id']}", status=403)
+    preview = bring(member, SECOND, team=support, preview=True)
+    assert "your file lacks stays" in member.browser.get(f"/import/{preview['id']}").text
     importing.undo(member, bring(member, SECOND, team=support))
     assert support.memories.count() == 3
     assert bring(member, SECOND, team=support)["pending"] == 2

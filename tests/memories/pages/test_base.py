@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from bs4 import BeautifulSoup
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -137,3 +138,19 @@ def test_a_form_that_is_too_large_or_too_long_says_so(owner, settings):
     assert (many.status_code, "up to 1,000 values" in many.text) == (400, True)
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
     assert "too large" in owner.browser.post("/memories/new", {"content": "x" * 200}).text
+
+
+@pytest.mark.parametrize(
+    ("path", "marked"),
+    [
+        ("/", ["Memories"]),
+        ("/memories/new", ["Memories"]),
+        ("/review/skipped", ["Review"]),
+        ("/documents", ["Public"]),
+        ("/teams", []),
+        ("/no-such-page", []),
+    ],
+)
+def test_the_navigation_marks_where_a_page_belongs(owner, path, marked):
+    page = BeautifulSoup(owner.browser.get(path).text, "html.parser")
+    assert [link.text.strip() for link in page.select("#navigation [aria-current]")] == marked

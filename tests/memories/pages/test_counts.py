@@ -180,3 +180,7 @@ def test_an_import_counts_only_what_still_waits_in_review(owner, outsider):
     question = owner.namespace.reviews.first()
     owner.call("post", f"reviews/{question.pk}/answer", {"answer": "keep"})
     assert "1 waits for you" in owner.browser.get(page).text
+
+
+def test_the_overview_counts_a_person_who_has_stored_nothing(admin, owner):
+    assert admin.browser.get("/admin/").context["counts"]["people"] == 2

@@ -2,10 +2,10 @@ import pytest
 
 from memories.curate import editing
 from memories.models import Link
-from memories.pages import telling
 from memories.pages.detail import REVISIONS_SHOWN
 from memories.pages.differences import pieces
 from memories.recall import usage
+from memories.templatetags.pages import undo_form
 from tests.support.curation import fresh, keep, merged
 
 
@@ -88,7 +88,7 @@ def test_each_act_on_the_page_names_its_object_and_can_be_undone(owner):
 
     def post(url, **fields):
         [*_, message] = owner.browser.post(url, fields, follow=True).context["messages"]
-        return str(message), telling.form_of(message.extra_tags or "")
+        return str(message), undo_form(message.extra_tags or "")
 
     def undo(form):
         return post(form["action"], **dict(form["fields"]))
@@ -115,3 +115,13 @@ def test_each_act_on_the_page_names_its_object_and_can_be_undone(owner):
     assert post(f"{page}/restore")[0] == "“I snowboard” had already been restored."
     undo(trash)
     assert fresh(ski).status == "trashed"
+
+
+def test_a_memory_that_is_linked_twice_has_one_place_in_the_graph(owner):
+    oboe, reeds, choir = keep(owner, "I play the oboe.", "I buy reeds in May.", "I sing alto.")
+    Link.objects.all().delete()
+    for target, kind in ((reeds, "related"), (reeds, "conflicts"), (choir, "related")):
+        owner.call("post", "links", {"origin": oboe.pk, "target": target.pk, "kind": kind})
+    drawn = owner.browser.get(f"/memories/{oboe.pk}").context["drawn"]
+    assert len(drawn) == 3
+    assert len({(node.x, node.y) for node in drawn}) == 2
