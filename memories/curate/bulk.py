@@ -51,7 +51,10 @@ class Batch:
         return self.chosen - len(self.changed) - len(self.refused)
 
     def move(self, memories: QuerySet[Memory], act: moves.Move, to: str = "") -> None:
-        chosen = list(self._only(memories))
+        rows = self._only(memories)
+        if act == moves.TRASH:  # It reads no more, and whole rows would double its time.
+            rows = rows.only("namespace", "status", "version")
+        chosen = list(rows)
         lifecycle.move(chosen, act, self.caller.person, to=to)
         self.changed += [memory.pk for memory in chosen]
 
@@ -76,11 +79,11 @@ class Batch:
 
     def _only(self, memories: QuerySet[Memory]) -> QuerySet[Memory]:
         """The same memories, even after the change has made them miss the caller's filter."""
-        return self.namespace.memories.filter(pk__in=list(memories.values_list("pk", flat=True)))
+        return self.namespace.memories.filter(pk__among=list(memories.values_list("pk", flat=True)))
 
 
 def by_id(caller: Caller, memory_ids: Collection[UUID]) -> QuerySet[Memory]:
-    memories = caller.memories().filter(pk__in=memory_ids)
+    memories = caller.memories().filter(pk__among=memory_ids)
     if memories.count() < len(set(memory_ids)):
         raise NotFoundError("There is no such memory.")
     return memories

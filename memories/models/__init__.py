@@ -1,3 +1,4 @@
+from memories.models import lookups  # noqa: F401 (It registers them.)
 from memories.models.briefing import Briefing
 from memories.models.change import Change, Effect
 from memories.models.decision import Decision, Outcome

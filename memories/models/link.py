@@ -23,7 +23,8 @@ class LinkQuerySet(models.QuerySet["Link"]):
         return self.filter(Q(origin=first, target=second) | Q(origin=second, target=first))
 
     def touching(self, memories: Collection[Memory | uuid.UUID]) -> "LinkQuerySet":
-        return self.filter(Q(origin__in=memories) | Q(target__in=memories))
+        ids = [getattr(memory, "pk", memory) for memory in memories]
+        return self.filter(Q(origin__among=ids) | Q(target__among=ids))
 
     def with_ends(self) -> "LinkQuerySet":
         return self.select_related("origin", "target").defer(*bulky_of("origin", "target"))

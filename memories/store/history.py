@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from django.db import connection
 from django.db.models import Exists, F, Max, OuterRef
 from django.utils import timezone
 
 from memories.errors import ConflictError
-from memories.models import ACCEPTED, LIVE, AuditEntry, Memory, Namespace, Revision
+from memories.models import ACCEPTED, LIVE, AuditEntry, Memory, Namespace, Revision, rows
 from memories.search import dating, indexing
 from memories.store import moves, pins
 
@@ -19,6 +20,12 @@ WORDING = ("content", "title", "kind", "tags")
 INDEXED = {"content", "section", "title", "tags", "at"}
 # By these, a person stands by a memory without saying it again.
 AFFIRMING = ("pinned", "resumed", "restored", "undone")
+COPY_TO_REVISIONS = f"""
+    INSERT INTO memories_revision
+        (action, actor_id, created_at, memory_id, version, status, {", ".join(WORDING)})
+    SELECT %s, %s, %s, id, version, status, {", ".join(WORDING)}
+    FROM memories_memory WHERE id = ANY(%s::uuid[])
+"""
 HAS_TWIN = "Another memory already says exactly this."
 
 
@@ -87,6 +94,15 @@ def record(memories: Sequence[Memory], action: str, actor: "User | None") -> lis
     )
     audit_all(memories, action, actor)
     return revisions
+
+
+def record_stored(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
+    """As `record`, but Postgres copies their rows, which for thousands is several times quicker."""
+    ids = rows.array(memory.pk for memory in memories)
+    actor_id = getattr(actor, "pk", None)
+    with connection.cursor() as cursor:
+        cursor.execute(COPY_TO_REVISIONS, [action, actor_id, timezone.now(), ids])
+    audit_all(memories, action, actor)
 
 
 def audit(memory: Memory, action: str, actor: "User | None") -> None:

@@ -78,7 +78,7 @@ def move(
         _require_no_twins(were_gone)
         changes["held_until"] = None
     _write(moving, changes | {"status": status, "updated_at": timezone.now()})
-    history.record(moving, act.action, actor)
+    history.record_stored(moving, act.action, actor)
 
     if status != Status.TRASHED:
         ancestry.stand_alone(were_gone)
@@ -115,7 +115,7 @@ def _require_no_twins(returning: Collection[Memory]) -> None:
 
 
 def _write(memories: Collection[Memory], changes: dict[str, Any]) -> None:
-    rows = Memory.objects.filter(pk__in=[memory.pk for memory in memories])
+    rows = Memory.objects.filter(pk__among=[memory.pk for memory in memories])
     rows.update(**changes, version=F("version") + 1)
     for memory in memories:
         memory.version += 1

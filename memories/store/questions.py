@@ -71,4 +71,5 @@ def inherit(whole: Memory, part: Memory) -> None:
 
 
 def about(memories: Collection[Memory]) -> QuerySet[Review]:
-    return Review.objects.filter(Q(memory__in=memories) | Q(other__in=memories))
+    ids = [memory.pk for memory in memories]
+    return Review.objects.filter(Q(memory__among=ids) | Q(other__among=ids))
