@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A process for each core. Each loads the models and has a Postgres of its own.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: run test slow lint e2e bench
 

@@ -19,12 +19,20 @@ hypothesis.settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one process: a file's, and all of Open WebUI's."""
     for item in items:
-        if "connected" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("openwebui"))
-        elif not item.get_closest_marker("slow"):
-            item.add_marker(pytest.mark.xdist_group(item.module.__name__))
+        if not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
+
+def group_of(item):
+    """Tests that may share a costly fixture go to one process: a file's, or all of Open WebUI's."""
+    if "connected" in item.fixturenames:
+        return "openwebui"
+    # Those that commit leave indexes and statistics behind, so pytest-django puts them last.
+    marker = item.get_closest_marker("django_db")
+    if "transactional_db" in item.fixturenames or (marker and marker.kwargs.get("transaction")):
+        return f"{item.module.__name__}-committing"
+    return item.module.__name__
 
 
 @pytest.fixture(scope="session")
