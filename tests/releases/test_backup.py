@@ -59,9 +59,9 @@ def kept(path, object_hook=None):
 
 
 def on_any_processor(row):
-    """Postgres works a similarity out in float32, whose last digit depends on the processor."""
+    """A similarity varies with the processor, and may come from a stored 16-bit vector."""
     if "similarity" in row:
-        row["similarity"] = pytest.approx(row["similarity"], abs=1e-6)
+        row["similarity"] = pytest.approx(row["similarity"], abs=1e-4)
     return row
 
 

@@ -10,7 +10,7 @@ from tests.support.dump import everything
 from tests.support.forms import Form
 from tests.support.llm import Raw, fact, facts
 
-ADD = 'form[aria-label="Never remember"]'
+ADD = "#settings"
 OFFER = 'form[aria-label="What is already there"]'
 MIXED = "I live in Leeds and I take sertraline every morning."
 
@@ -118,7 +118,7 @@ def test_the_page_offers_to_erase_and_keeps_what_is_unticked(owner):
     owner.say("I am allergic to penicillin.")
     owner.add("I live in Leeds.")
     pills = owner.add("I take sertraline.")["id"]
-    added = Form.open(owner, "/settings", ADD).save(save="topic", topic="my health")
+    added = Form.open(owner, "/settings", ADD).save(save="all", topic="my health")
     assert added.url == "/settings/topics"
     assert "Erase or keep" in owner.browser.get("/").text
     offer = Form.open(owner, added.url, OFFER)
@@ -141,7 +141,7 @@ def test_keeping_settles_only_the_topics_that_were_shown(owner):
 
 
 def test_with_nothing_stored_there_is_no_offer(owner):
-    added = Form.open(owner, "/settings", ADD).save(save="topic", topic="my health")
+    added = Form.open(owner, "/settings", ADD).save(save="all", topic="my health")
     assert added.url == "/settings"
     assert (owner.namespace.never_remember, owner.namespace.new_topics) == (["my health"], [])
 
@@ -149,13 +149,13 @@ def test_with_nothing_stored_there_is_no_offer(owner):
 def test_the_page_shows_a_topic_as_text_and_removes_it(owner):
     set_topics(owner, '<b>"Dana"</b>', "my health")
     assert "<b>" not in owner.browser.get("/settings").text
-    Form.open(owner, "/settings", "#topic-1").save(save="no-topic")
+    Form.open(owner, "/settings", "#no-topic").save(topic='<b>"Dana"</b>')
     assert owner.namespace.never_remember == owner.namespace.new_topics == ["my health"]
 
 
 def test_the_page_says_why_a_topic_is_refused(owner):
     set_topics(owner, *[f"project {number}" for number in range(limits.TOPICS)])
-    form = Form.open(owner, "/settings", ADD).refused(save="topic", topic="my health")
+    form = Form.open(owner, "/settings", ADD).refused(save="all", topic="my health")
     assert "holds up to 30 topics" in form.reply.text
     assert form.values["topic"] == ["my health"]
 
