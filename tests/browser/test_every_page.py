@@ -16,6 +16,8 @@ PHONE = {"width": 360, "height": 740}
 # Preloading copies style sheets into the page, which the content security policy refuses.
 AXE = {"resultTypes": ["violations"], "preload": False}
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+# A button that is fading from one theme to the other has the colours of neither.
+SETTLE = "document.getAnimations().forEach((fade) => fade.cancel())"
 UNFOLD = "document.querySelectorAll('details').forEach((part) => (part.open = true))"
 
 
@@ -32,6 +34,7 @@ def faults_of(tab):
     for scheme, size in (("light", DESK), ("dark", PHONE)):
         tab.emulate_media(color_scheme=scheme)
         tab.set_viewport_size(size)
+        tab.evaluate(SETTLE)
         for violation in Axe().run(tab, options=AXE).response["violations"]:
             if violation["impact"] in ("serious", "critical"):
                 yield f"{tab.url}, {scheme}: {violation['id']} at {violation['nodes'][0]['html']}"
@@ -49,7 +52,7 @@ def test_every_page_is_accessible_in_both_themes_and_fits_a_phone(visit):
         # The API's page is drawn by its script.
         expect(tab.locator("h1, h2").first).to_be_visible()
         faults += faults_of(tab)
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_a_phone_folds_the_navigation_behind_a_button(visit, owner):
