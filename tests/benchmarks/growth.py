@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+from django.conf import settings
 from django.db import connection
 from django.test import override_settings
 
@@ -41,10 +42,9 @@ def own_database():
     """Its statistics are from before the rows that are timed, as they are just after an import."""
     name = connection.settings_dict["NAME"]
     connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
-    # This process has no data folder, and so no key.
-    as_a_server = override_settings(ALLOWED_HOSTS=["testserver"], SECRET_KEY=uuid.uuid4().hex)
+    settings.SECRET_KEY = uuid.uuid4().hex  # This process has no data folder, and so no key.
     try:
-        with as_a_server, connection.cursor() as cursor:
+        with override_settings(ALLOWED_HOSTS=["testserver"]), connection.cursor() as cursor:
             for table in connection.introspection.table_names():
                 cursor.execute(f"ALTER TABLE {table} SET (autovacuum_enabled = off)")
             for _ in range(10):
