@@ -1,12 +1,13 @@
 """Shortens a message to the sentences that are most likely to be asked for again."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import regex
 
 from memories.language import sentences
+from memories.language.shortening import GAP, best_of
 
-GAP = "…"
 POINTED_OUT = regex.compile(
     r"\b(?:remember|note|keep in mind|don['’]t forget|important|fyi|by the way|btw|from now on)\b",
     regex.IGNORECASE,
@@ -27,19 +28,7 @@ def abridged(text: str, most: int) -> str:
     if len(said) > 1:
         longest = longest * 3 // 4  # No one sentence may crowd out all the others.
     said = [_both_ends(sentence, longest) for sentence in said]
-    kept, room = set(), most - len(f"{GAP} ")
-    for place in sorted(range(len(said)), key=lambda place: _rank(said, place)):
-        needed = len(f"{said[place]} {GAP} ")
-        if needed <= room:
-            kept.add(place)
-            room -= needed
-    parts = []
-    for place, sentence in enumerate(said):
-        if place in kept:
-            parts.append(sentence)
-        elif place == 0 or place - 1 in kept:
-            parts.append(GAP)
-    return " ".join(parts)
+    return best_of(said, partial(_rank, said), most)
 
 
 def _rank(said: Sequence[str], place: int) -> tuple[bool, bool, bool, int]:

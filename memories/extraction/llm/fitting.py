@@ -6,8 +6,8 @@ from math import ceil
 
 from memories.language import sentences
 from memories.language.messages import Message
+from memories.language.shortening import GAP, best_of
 
-GAP = "…"
 BYTES_A_TOKEN = 3
 ENTRY_TOKENS = 25  # The JSON around one message or memory.
 
@@ -34,19 +34,7 @@ def latest(text: str, own: Collection[str], room: int) -> str:
         is_personal = parts[index] in own and sentences.is_first_person(parts[index])
         return from_an_end > 0, not is_personal, from_an_end
 
-    chosen = set()
-    for index in sorted(range(len(parts)), key=urgency):
-        cost = tokens(f"{parts[index]} {GAP}")
-        if cost <= room:
-            chosen.add(index)
-            room -= cost
-    shown = []
-    for index, part in enumerate(parts):
-        if index in chosen:
-            shown.append(part)
-        elif index - 1 in chosen:
-            shown.append(GAP)
-    return " ".join(shown)
+    return best_of(parts, urgency, room, tokens)
 
 
 def earlier(messages: Sequence[Message], room: int) -> list[Message]:
