@@ -2,32 +2,20 @@
 
 from collections.abc import Sequence
 
-from memories import limits
 from memories.models import rows
-from memories.search import indexing
-from memories.search.finding import COLUMNS, COMMON, KEYWORD_WEIGHT, Hit, Reach
+from memories.search import finding, indexing
+from memories.search.finding import COLUMNS, KEYWORDS, PINS, RARITY, TELLING_HITS, Hit, Reach
 
-# Keywords score as in `finding.HYBRID`.
 STATEMENT = f"""
-    WITH hit AS (
-        SELECT id, visible, count(*) OVER (PARTITION BY term) AS sharers
-        FROM unnest(%(terms)s::bigint[]) term, LATERAL (
-            SELECT id, {{visible}} AS visible
-            FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
-        ) found
-    ), pin AS (
-        SELECT id FROM memories_memory WHERE {{visible}} AND pinned
-        ORDER BY created_at LIMIT {limits.PINNED}
-    ), candidate AS (
-        SELECT id, ln({COMMON}.0::float / sharers) AS rarity
-        FROM hit WHERE visible AND sharers < {COMMON}
+    WITH hit AS ({finding.hits_with("id")}), pin AS ({PINS}), candidate AS (
+        SELECT id, {RARITY} AS rarity FROM {TELLING_HITS}
         UNION ALL SELECT id, 0 FROM pin
         UNION ALL (
             SELECT id, 0 FROM memories_memory WHERE {{visible}} ORDER BY at DESC LIMIT {{newest}}
         )
     )
     SELECT {COLUMNS}, keywords FROM (
-        SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords FROM candidate GROUP BY id
+        SELECT id, {KEYWORDS} AS keywords FROM candidate GROUP BY id
     ) scored JOIN memories_memory memory USING (id)
     ORDER BY id IN (SELECT id FROM pin) DESC, keywords DESC, at DESC, id
     LIMIT {{limit}} + (SELECT count(*) FROM pin)

@@ -38,29 +38,41 @@ NEAREST = f"""
 VECTOR_IF_CURRENT = "CASE WHEN {stamp} = %(embedder)s THEN halfvec_send({column}) END"
 DISTANCE_OR_GUESS = f"CASE WHEN {{stamp}} = %(embedder)s THEN {DISTANCE} ELSE -0.5 END"
 
-# Each part gives a row's distance as it reads it, so only the best are read again, whole.
-HYBRID = f"""
-    WITH hit AS (
-        SELECT id, term, distance, visible, count(*) OVER (PARTITION BY term) AS sharers
+# The parts that the searches by keyword share. `hit` is the name that they give to `hits_with`.
+RARITY = f"ln({COMMON}.0::float / sharers)"
+TELLING_HITS = f"hit WHERE visible AND sharers < {COMMON}"
+KEYWORDS = f"{KEYWORD_WEIGHT} * sum(rarity)"
+PINS = f"""
+    SELECT id FROM memories_memory WHERE {{visible}} AND pinned
+    ORDER BY created_at LIMIT {limits.PINNED}
+"""
+
+
+def hits_with(columns: str) -> str:
+    """A row for each term and memory that has it, with these of the memory's columns."""
+    return f"""
+        SELECT found.*, term, count(*) OVER (PARTITION BY term) AS sharers
         FROM unnest(%(terms)s::bigint[]) term, LATERAL (
-            SELECT id, {DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
+            SELECT {columns}, {{visible}} AS visible
             FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
         ) found
-    ), pin AS (
-        SELECT id FROM memories_memory WHERE {{visible}} AND pinned
-        ORDER BY created_at LIMIT {limits.PINNED}
-    ), candidate AS (
-        SELECT id, distance, ln({COMMON}.0::float / sharers) AS rarity
-        FROM hit WHERE visible AND sharers < {COMMON}
+    """
+
+
+# Each part gives a row's distance as it reads it, so only the best are read again, whole.
+HYBRID = f"""
+    WITH hit AS ({hits_with(f"id, {DISTANCE_OR_GUESS} AS distance")}), pin AS ({PINS}),
+    candidate AS (
+        SELECT id, distance, {RARITY} AS rarity FROM {TELLING_HITS}
         UNION ALL (
             SELECT id, {DISTANCE}, 0 FROM memories_memory
             WHERE {{visible}} AND {{stamp}} = %(embedder)s ORDER BY {DISTANCE} LIMIT {{limit}}
         )
         UNION ALL SELECT id, '-Infinity', 0 FROM pin
     ), best AS (
-        SELECT id, {KEYWORD_WEIGHT} * sum(rarity) AS keywords, min(distance) AS distance
+        SELECT id, {KEYWORDS} AS keywords, min(distance) AS distance
         FROM candidate GROUP BY id
-        ORDER BY min(distance) - {KEYWORD_WEIGHT} * sum(rarity)
+        ORDER BY min(distance) - {KEYWORDS}
         LIMIT {{limit}} + (SELECT count(*) FROM pin)
     )
     SELECT {COLUMNS}, {VECTOR_IF_CURRENT}, keywords,

@@ -12,10 +12,11 @@ from memories.models import rows
 from memories.search import finding, indexing
 from memories.search.finding import (
     COLUMNS,
-    COMMON,
     DISTANCE,
     DISTANCE_OR_GUESS,
-    KEYWORD_WEIGHT,
+    KEYWORDS,
+    RARITY,
+    TELLING_HITS,
     VECTOR_IF_CURRENT,
     Hit,
     Reach,
@@ -29,19 +30,12 @@ _TOGETHER = f"""
     WITH quota AS (
         SELECT * FROM unnest(%(namespaces)s::bigint[], %(most)s::int[], %(least)s::float[])
         AS quota (namespace_id, most, least)
-    ), hit AS (
-        SELECT found.*, count(*) OVER (PARTITION BY term) AS sharers
-        FROM unnest(%(terms)s::bigint[]) term, LATERAL (
-            SELECT {_FOUND}, {DISTANCE_OR_GUESS} AS distance, {{visible}} AS visible
-            FROM memories_memory WHERE terms @> ARRAY[term] LIMIT {COMMON}
-        ) found
-    ), pin AS (
+    ), hit AS ({finding.hits_with(f"{_FOUND}, {DISTANCE_OR_GUESS} AS distance")}), pin AS (
         SELECT {_FOUND} FROM memories_memory WHERE {{visible}} AND pinned
         ORDER BY row_number() OVER (PARTITION BY namespace_id ORDER BY created_at, id), namespace_id
         LIMIT {limits.PINNED}
     ), candidate AS (
-        SELECT id, namespace_id, wording, distance, ln({COMMON}.0::float / sharers) AS rarity
-        FROM hit WHERE visible AND sharers < {COMMON}
+        SELECT id, namespace_id, wording, distance, {RARITY} AS rarity FROM {TELLING_HITS}
         UNION ALL SELECT near.*, 0 FROM quota, LATERAL (
             SELECT {_FOUND}, {DISTANCE} AS distance FROM memories_memory
             WHERE quota.least <= 1 AND namespace_id = quota.namespace_id AND {{within}}
@@ -50,8 +44,8 @@ _TOGETHER = f"""
         ) near
         UNION ALL SELECT *, '-Infinity', 0 FROM pin
     ), scored AS (
-        SELECT id, namespace_id, wording, {KEYWORD_WEIGHT} * sum(rarity) AS keywords,
-            {KEYWORD_WEIGHT} * sum(rarity) - min(distance) AS score
+        SELECT id, namespace_id, wording, {KEYWORDS} AS keywords,
+            {KEYWORDS} - min(distance) AS score
         FROM candidate GROUP BY id, namespace_id, wording
     ), placed AS (
         SELECT scored.*, most, score - quota.least AS margin, row_number() OVER (
