@@ -52,8 +52,8 @@ class Batch:
 
     def move(self, memories: QuerySet[Memory], act: moves.Move, to: str = "") -> None:
         rows = self._only(memories)
-        if act == moves.TRASH:  # It reads no more, and whole rows would double its time.
-            rows = rows.only("namespace", "status", "version")
+        if act == moves.TRASH:
+            rows = rows.only(*lifecycle.READ_TO_TRASH)
         chosen = list(rows)
         lifecycle.move(chosen, act, self.caller.person, to=to)
         self.changed += [memory.pk for memory in chosen]

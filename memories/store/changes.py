@@ -81,19 +81,18 @@ def settings_of(memory: Memory) -> dict[str, Any]:
     return to_jsonable_python({name: getattr(memory, name) for name in SETTINGS})
 
 
-def record_additions(
-    first_sources: Sequence[Evidence], revisions: Sequence[Revision], cause: Cause
-) -> None:
-    """For new memories that touched no other. `revisions` holds the first of each."""
+def record_additions(first_sources: Sequence[Evidence], cause: Cause) -> None:
+    """For new memories that touched no other, once each has its first revision."""
     action = Change.Action.ADDED
     if not cause.lists(action):
         return
+    personal = [evidence for evidence in first_sources if evidence.memory.namespace.is_personal]
+    memories = [evidence.memory for evidence in personal]
+    revisions = Revision.objects.filter(memory__in=memories, action="created")
     first_revisions = {revision.memory_id: revision for revision in revisions}
     effects = []
-    for evidence in first_sources:
+    for evidence in personal:
         memory = evidence.memory
-        if not memory.namespace.is_personal:
-            continue
         change = _entry(memory.namespace, action, memory.pk, cause)
         change.evidence = evidence
         effects.append(

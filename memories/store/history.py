@@ -80,24 +80,10 @@ def wording_of(worded: object) -> dict[str, Any]:
     return {name: getattr(worded, name) for name in WORDING}
 
 
-def record(memories: Sequence[Memory], action: str, actor: "User | None") -> list[Revision]:
-    revisions = Revision.objects.bulk_create(
-        Revision(
-            memory=memory,
-            version=memory.version,
-            action=action,
-            actor=actor,
-            status=memory.status,
-            **wording_of(memory),
-        )
-        for memory in memories
-    )
-    audit_all(memories, action, actor)
-    return revisions
-
-
-def record_stored(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
-    """As `record`, but Postgres copies their rows, which for thousands is several times quicker."""
+def record(memories: Sequence[Memory], action: str, actor: "User | None") -> None:
+    """Of memories that are saved. Postgres copies their rows several times quicker than the ORM."""
+    if not memories:
+        return
     ids = rows.array(memory.pk for memory in memories)
     actor_id = getattr(actor, "pk", None)
     with connection.cursor() as cursor:

@@ -74,13 +74,13 @@ class Ledger:
             self.flush()
 
     def flush(self) -> None:
-        revisions = history.record(self.created, "created", self.actor)
+        history.record(self.created, "created", self.actor)
         if self.job_id:
             arrivals.record(self.job_id, [memory.pk for memory in self.created], made=True)
         Evidence.objects.bulk_create(self.evidence)
         Link.objects.bulk_create(self.links)
         Decision.objects.bulk_create(self.decisions)
         cause = changes.Cause(self.channel, self.source)
-        changes.record_additions(self.additions, revisions, cause)
+        changes.record_additions(self.additions, cause)
         for rows in (self.created, self.evidence, self.additions, self.links, self.decisions):
             rows.clear()

@@ -39,6 +39,9 @@ from memories.store.candidate import Candidate
 if TYPE_CHECKING:
     from memoryhub.accounts.models import User
 
+# All that `move` reads of a memory on its way to the trash. Whole rows would double its time.
+READ_TO_TRASH = ("namespace", "status", "version")
+
 
 def hold_back(draft: Memory) -> None:
     """Has a memory that is not yet stored begin by waiting for its owner."""
@@ -78,7 +81,7 @@ def move(
         _require_no_twins(were_gone)
         changes["held_until"] = None
     _write(moving, changes | {"status": status, "updated_at": timezone.now()})
-    history.record_stored(moving, act.action, actor)
+    history.record(moving, act.action, actor)
 
     if status != Status.TRASHED:
         ancestry.stand_alone(were_gone)
