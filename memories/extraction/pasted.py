@@ -16,8 +16,10 @@ TITLE_CHARS = 60
 CODE_OR_REPLY = regex.compile(r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*", regex.DOTALL | regex.MULTILINE)
 # Several words in quotation marks are someone's text; one or two are a name.
 QUOTATION = regex.compile(
-    r'""".*?"""|(?<![\w"])"(?=\S)[^"]{25,2000}"(?!\w)|[“„][^“”]{25,2000}[“”]|«[^»]{25,2000}»'
-    r"|「[^」]{8,2000}」|(?<![\w'’])['‘](?=\w)(?:[^'‘’\n]|\b['’]\b){25,2000}+['’](?!\w)",
+    r'""".*?"""|(?<![\w"])"(?=\S)[^"]{25,2000}"(?!\w)'
+    # Of a run of opening marks, only the last looks for its end.
+    r"|[“„](?!„)[^“”]{25,2000}+[“”]|«(?!«)[^»]{25,2000}+»|「(?!「)[^」]{8,2000}+」"
+    r"|(?<![\w'’])['‘](?=\w)(?:[^'‘’\n]|\b['’]\b){25,2000}+['’](?!\w)",
     regex.DOTALL,
 )
 

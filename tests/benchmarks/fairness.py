@@ -48,7 +48,8 @@ def _is_queued(client, status_url):
 def table():
     with ScriptedLLM() as llm:
         variables = {"LLM_URL": llm.url, "LLM_MODEL": "scripted", "WORKER_THREADS": THREADS}
-        with Server(**variables) as hub:
+        # A database of its own, or the other server's worker would take from the same queue.
+        with Server(DATABASE_URL="", **variables) as hub:
             found = waits(hub, llm)
     lines = [f"| A live turn of, while {PEOPLE} people import | LLM calls |", "| --- | --- |"]
     return "\n".join(lines + [f"| {who} | {calls:.1f} |" for who, calls in found.items()])

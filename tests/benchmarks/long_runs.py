@@ -26,7 +26,7 @@ from memories.language.times import periods
 SHORT, LONG = 2_000, 20_000
 # Below this, at LONG, a ratio is the clock's noise, and nobody would wait.
 NOTICED_SECONDS = 0.01
-SIGNS = [*string.punctuation, *" \t\n\r“‘«「…—。a1A中"]
+SIGNS = [*string.punctuation, *" \t\n\r“„‘«「…—。a1A中"]
 OPENERS = ["<a ", "<!--", "[a](", "```\n", "token=", "password is ", "remember that ", "next "]
 UNITS = [*SIGNS, *OPENERS, "- a\n", "a, ", "a. ", "1.", "1 "]
 WORDS_EACH = 10
