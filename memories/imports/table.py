@@ -19,7 +19,7 @@ SUFFIXES = (".csv", ".tsv")
 HEAD_CHARS = 20_000
 HEAD_ROWS = 30
 GUARD = regex.compile(rf"^'(?={archive.FORMULA})")
-SINGLE_CELL = regex.compile(rf'"(?:[^"]|"")*"?\s*|[^{DELIMITERS}]*')
+SINGLE_CELL = regex.compile(rf'"(?:[^"]|"")*+"?\s*+|[^{DELIMITERS}]*+')
 
 
 @dataclass(frozen=True)

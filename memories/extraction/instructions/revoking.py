@@ -15,7 +15,7 @@ from memories.language.instructions.directions import Direction
 from memories.models import Memory
 from memories.store import instructions
 
-LEAD = r"(?:(?:please|pls|now|just|actually|let['’]?s|(?:can|could) (?:you|u|we)|you can) )*"
+LEAD = r"(?:(?:please|pls|now|just|actually|let['’]?s|(?:can|could) (?:you|u|we)|you can) )*+"
 RULE = r"(?:rule|instruction)s?"
 WITHDRAWAL = regex.compile(
     rf"{LEAD}(?:forget(?: about)?|remove|delete|drop|cancel|scrap|ditch|lift|get rid of)"

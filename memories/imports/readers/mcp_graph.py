@@ -28,7 +28,9 @@ VERB = regex.compile(
     r" (?!(?:is|are|was|were|of) )",
     regex.IGNORECASE,
 )
-NEEDS_IS = regex.compile(r"(?:married|related|located|based|interested|allergic) .*|.* (?:of|by)")
+NEEDS_IS = regex.compile(
+    r"(?:married|related|located|based|interested|allergic) .*|.*+(?<= of| by)"
+)
 HAS_A_VERB = regex.compile(r"\w+[^s\W]s |(?:is|was|has) ")
 
 

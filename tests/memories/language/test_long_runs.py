@@ -3,10 +3,11 @@
 import pytest
 
 from memories.agents import blocks
-from memories.extraction import instructions
+from memories.extraction import instructions, pasted
 from memories.extraction.explicit import to_share
-from memories.extraction.instructions import discussed
-from memories.imports.readers import chatgpt_traces, conversation
+from memories.extraction.instructions import discussed, revoking
+from memories.imports import table
+from memories.imports.readers import chatgpt_traces, conversation, mcp_graph
 from memories.language import codes, messages, secrets, sentences
 from memories.language.comparing import details
 from memories.language.instructions import directions
@@ -39,9 +40,22 @@ def test_a_pattern_finds_what_follows_a_long_run(pattern, unit, then, last_match
     assert last[0] == last_match
 
 
-def test_instructions_that_open_with_endless_backticks_are_not_quoted():
-    text = f"The user provided {run_of('`')}x"
-    assert not chatgpt_traces.QUOTED.fullmatch(text, timeout=GIVE_UP_SECONDS)
+@pytest.mark.parametrize(
+    ("pattern", "opening", "unit"),
+    [
+        (chatgpt_traces.QUOTED, "The user provided ", "`"),
+        (mcp_graph.NEEDS_IS, "", "1 "),
+        (revoking.SWITCH, "", "now "),
+        (table.SINGLE_CELL, "", '"'),
+    ],
+)
+def test_a_pattern_gives_up_on_a_long_run(pattern, opening, unit):
+    assert not pattern.fullmatch(f"{opening}{run_of(unit) * 10}x,", timeout=GIVE_UP_SECONDS)
+
+
+def test_a_quotation_is_found_after_a_run_of_opening_marks():
+    quotation = "«I have lived in Lyon for twenty years»"
+    assert pasted.QUOTATION.findall(f"{run_of('«')}{quotation}") == [quotation]
 
 
 @pytest.mark.parametrize("unit", ["\n", "“", "token="])
