@@ -54,7 +54,8 @@ def names():
         if NOT_IMPORTED.isdisjoint(parts):
             module = import_module(".".join(parts).removesuffix(".__init__"))
             body = ast.parse(path.read_text(encoding="utf-8")).body
-            listed = [*_defined(body), *getattr(module, "__all__", ())]
+            # An `__all__` from `aliases` lists an earlier release's names, which that one keeps.
+            listed = [*_defined(body), *vars(module).get("__all__", ())]
             found[module.__name__] = {name: describe(look_up(module, name)) for name in listed}
     return found
 

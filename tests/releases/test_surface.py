@@ -10,7 +10,11 @@ import pytest
 from memories.pages.stale import KeepsOthersChanges
 from tests.releases import surface
 
-RELEASED = json.loads((Path(__file__).parent / "v1" / "surface.json").read_text())
+RELEASES = {
+    name: json.loads((Path(__file__).parent / name / "surface.json").read_text())
+    for name in ("v1", "v2")
+}
+MODULES = [(release, path) for release, kept in RELEASES.items() for path in kept["names"]]
 
 
 def split(parameters):
@@ -54,27 +58,30 @@ def past_the_mixin(found):
     return found
 
 
-@pytest.mark.parametrize("path", RELEASED["names"])
-def test_a_released_module_has_its_names_and_takes_their_parameters(path):
+@pytest.mark.parametrize(("release", "path"), MODULES)
+def test_a_released_module_has_its_names_and_takes_their_parameters(release, path):
     module = import_module(path)
-    for name, then in RELEASED["names"][path].items():
+    for name, then in RELEASES[release]["names"][path].items():
         found = surface.look_up(module, name)
         if then is not None:
-            now = surface.describe(past_the_mixin(found))
-            assert now is not None, name
-            assert takes_every_call(now, then), f"{name}({now}) was {name}({then})"
+            # A form may have been released before it had the mixin, or with it.
+            ways = [surface.describe(found), surface.describe(past_the_mixin(found))]
+            fitting = [now for now in ways if now is not None and takes_every_call(now, then)]
+            assert fitting, f"{name}({ways[0]}) was {name}({then})"
 
 
-def test_a_message_that_a_release_queued_finds_its_task():
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_message_that_a_release_queued_finds_its_task(release):
     tasks = surface.tasks()
-    for name, then in RELEASED["tasks"].items():
+    for name, then in RELEASES[release]["tasks"].items():
         assert takes_every_call(tasks[name], then), name
 
 
 @pytest.mark.parametrize("part", surface.LISTS)
-def test_nothing_released_is_gone_and_nothing_more_is_required(part):
+@pytest.mark.parametrize("release", RELEASES)
+def test_nothing_released_is_gone_and_nothing_more_is_required(release, part):
     now = set(map(with_sorted_apps, surface.LISTS[part]()))
-    then = set(map(with_sorted_apps, RELEASED[part]))
+    then = set(map(with_sorted_apps, RELEASES[release][part]))
     required = {line for line in now | then if line.endswith(" is required")}
     assert sorted(then - now - required) == []
     # What is new may require whatever it likes.

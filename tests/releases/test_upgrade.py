@@ -11,7 +11,7 @@ from memories.search import reembed
 from memoryhub import doctor
 from memoryhub.postgres import schema
 from policies.models import PolicyProfile
-from tests.releases.test_backup import mira, restored  # noqa: F401
+from tests.releases.test_release_1 import mira, restored  # noqa: F401
 from tests.support.caches import as_release_1_left_it, bring_model_for_recall
 
 pytestmark = pytest.mark.django_db

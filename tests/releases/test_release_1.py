@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 from django.conf import global_settings
-from django.contrib.contenttypes.models import ContentType
-from django.db import transaction
 from django.test import Client
 from kombu import serialization
 
@@ -15,8 +13,13 @@ from memories.imports import running
 from memories.models import Endpoint, Memory
 from memoryhub.accounts.models import User
 from memoryhub.celery import app
+from tests.releases.kept import (
+    import_called,
+    on_any_processor,
+    restored_for_a_module,
+    without_new_fields,
+)
 from tests.support import importing
-from tests.support.backups import restore
 from tests.support.curation import keep
 from tests.support.dump import everything
 from tests.support.people import Person
@@ -36,11 +39,8 @@ DENTISTS = {"My dentist is Dr Aho.", "My dentist is Dr Costa."}
 @pytest.fixture(scope="module", autouse=True)
 def restored(django_db_setup, django_db_blocker):
     """Once for all tests here, each of which rolls back to this point."""
-    with django_db_blocker.unblock(), transaction.atomic():
-        restore(V1 / "backup.zip")
+    with restored_for_a_module(V1 / "backup.zip", django_db_blocker):
         yield
-        transaction.set_rollback(True)
-    ContentType.objects.clear_cache()
 
 
 def person_called(name):
@@ -58,20 +58,8 @@ def kept(path, object_hook=None):
     return json.loads((V1 / path).read_text(), object_hook=object_hook)
 
 
-def on_any_processor(row):
-    """A similarity varies with the processor, and may come from a stored 16-bit vector."""
-    if "similarity" in row:
-        row["similarity"] = pytest.approx(row["similarity"], abs=1e-4)
-    return row
-
-
 def id_of(content):
     return str(Memory.objects.get(content=content, namespace__layer="personal").pk)
-
-
-def import_called(person, name):
-    [job] = [job for job in person.call("get", "imports")["results"] if job["name"] == name]
-    return job
 
 
 def pair_of(question):
@@ -81,15 +69,6 @@ def pair_of(question):
 def conflicts(person):
     questions = person.call("get", "reviews")["results"]
     return [pair_of(question) for question in questions if question["kind"] == "conflict"]
-
-
-def without_new_fields(now, before):
-    """`now`, less the fields that `before` lacks, at any depth. No item of a list is dropped."""
-    if isinstance(now, dict) and isinstance(before, dict):
-        return {name: without_new_fields(now[name], before[name]) for name in before if name in now}
-    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
-        return [without_new_fields(*pair) for pair in zip(now, before, strict=True)]
-    return now
 
 
 def is_reopened(row):
