@@ -102,6 +102,14 @@ def test_the_persons_switch_is_honoured(hub, provider, ada):
     assert is_used(hub, provider, ada)
 
 
+def test_with_learning_off_a_request_to_forget_is_still_heard(hub, provider, ada):
+    hub.add(ada, "I am allergic to walnuts.")
+    hub.choose(ada, capture=False)
+    ada.chat("Forget that I am allergic to walnuts.")
+    wait_for(lambda: hub.contents(ada) == [])
+    assert not provider.extractions
+
+
 def test_it_works_with_the_built_in_memory_off_for_everyone_and_can_still_be_declined(
     hub, provider, webui, ada
 ):
