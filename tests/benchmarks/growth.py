@@ -10,6 +10,7 @@ import uuid
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import psutil
 from django.conf import settings
@@ -26,6 +27,7 @@ from tests.support.people import Person
 
 HEADING = ("Work", "Small", "Ten times", "Ratio")
 MANY = 10_000
+SAMPLES = 3
 EVERYDAY = Path(__file__).parents[1] / "data/realistic/more_everyday.json"
 
 
@@ -218,8 +220,12 @@ WORK = {
 def rows():
     for name, (prepare, size) in WORK.items():
         prepare(10)()  # The first run loads models and fills caches.
-        small, large = (cpu_seconds(prepare(count)) for count in (size, 10 * size))
-        yield name.format(f"{size:,}"), small, large
+        yield name.format(f"{size:,}"), _usual(prepare, size), _usual(prepare, 10 * size)
+
+
+def _usual(prepare, size):
+    """One time alone can be off by half, as when Python collects its garbage."""
+    return median(cpu_seconds(prepare(size)) for _ in range(SAMPLES))
 
 
 def trashing_many():
